@@ -1,0 +1,1 @@
+//! Safe bindings to BOINC's application API.

@@ -1,0 +1,17 @@
+//! The mathematics of the targeted Martinet search for decic fields with a quadratic subfield.
+//!
+//! A [`Unit`] describes a region of monic quintics over a quadratic field. A back end inspects
+//! that region batch by batch, and the quintics whose decics pass three tests make the
+//! [`Report`]. Nothing here opens a file or starts a thread.
+
+mod modulus;
+mod polynomial;
+mod quadratic;
+mod report;
+mod unit;
+
+pub use modulus::Modulus;
+pub use polynomial::{Decic, Quintic};
+pub use quadratic::{Element, QuadraticField};
+pub use report::{Counts, Report};
+pub use unit::{Limits, Scale, StepRange, Unit, Vector};

@@ -1,0 +1,38 @@
+//! The candidates of the search: quintics over K, and their norms down to Q.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Element, QuadraticField};
+
+/// The quintic x⁵ + a1·x⁴ + … + a5 over a quadratic field, as `[a1, a2, a3, a4, a5]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Quintic(pub [Element; 5]);
+
+/// The monic decic x¹⁰ + b1·x⁹ + … + b10, as `[1, b1, …, b10]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Decic(pub [i64; 11]);
+
+impl Quintic {
+    /// The product of the quintic and its conjugate. Coordinates and coefficients of the region
+    /// of any accepted unit keep it inside an `i64`.
+    pub fn decic(&self, field: QuadraticField) -> Decic {
+        let [a1, a2, a3, a4, a5] = self.0;
+        let a = [Element::ONE, a1, a2, a3, a4, a5];
+        let mut b = [0; 11];
+        for i in 0..6 {
+            b[2 * i] += field.norm(a[i]);
+            for j in 0..i {
+                b[i + j] += field.trace(field.mul(a[i], field.conjugate(a[j])));
+            }
+        }
+        Decic(b)
+    }
+
+    /// A key that sorts the quintics of one vector in search order: a5, a2, a3, a4.
+    pub fn search_order(&self) -> [Element; 4] {
+        let [_, a2, a3, a4, a5] = self.0;
+        [a5, a2, a3, a4]
+    }
+}

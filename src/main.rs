@@ -1,0 +1,3 @@
+//! The `getdecics` command.
+
+fn main() {}
