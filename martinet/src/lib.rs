@@ -4,12 +4,14 @@
 //! that region batch by batch, and the quintics whose decics pass three tests make the
 //! [`Report`]. Nothing here opens a file or starts a thread.
 
+mod field_tests;
 mod modulus;
 mod polynomial;
 mod quadratic;
 mod report;
 mod unit;
 
+pub use field_tests::{FieldTests, Verdict, plain};
 pub use modulus::Modulus;
 pub use polynomial::{Decic, Quintic};
 pub use quadratic::{Element, QuadraticField};

@@ -1,0 +1,48 @@
+//! The three tests from the decic alone, by textbook methods in multiprecision arithmetic.
+//!
+//! They hold for every monic decic with 64-bit coefficients, and are the reference for the faster
+//! [`FieldTests`](crate::FieldTests).
+
+mod discriminant;
+mod irreducibility;
+mod kernel;
+mod order;
+mod polynomial;
+mod ramification;
+
+use rug::Integer;
+
+pub use discriminant::discriminant;
+
+use self::polynomial::Polynomial;
+use crate::{Decic, Verdict};
+
+/// Whether `n` is not zero, and |n| without its factors in `primes` is a square.
+pub fn is_square_apart_from(n: &Integer, primes: &[u32]) -> bool {
+    *n != 0 && without(n, primes).is_perfect_square()
+}
+
+/// Whether the monic decic is irreducible and, if so, whether its field is unramified outside
+/// `primes`. The decic need not have passed the first test.
+pub fn judge(decic: &Decic, primes: &[u32]) -> Verdict {
+    let f = Polynomial::new(decic.0.iter().rev().map(|&b| b.into()).collect());
+    let discriminant = discriminant(decic);
+    if discriminant == 0 || !irreducibility::is_irreducible(&f, &discriminant) {
+        Verdict::Reducible
+    } else if ramification::some_prime_ramifies(&f, &without(&discriminant, primes)) {
+        Verdict::Ramified
+    } else {
+        Verdict::Unramified
+    }
+}
+
+/// |n| without its factors in `primes`.
+fn without(n: &Integer, primes: &[u32]) -> Integer {
+    let mut rest = n.clone().abs();
+    for &p in primes {
+        if rest.is_divisible_u(p) {
+            rest.remove_factor_mut(&p.into());
+        }
+    }
+    rest
+}
