@@ -1,7 +1,22 @@
 //! The three tests that an inspected polynomial must pass.
+//!
+//! [`FieldTests`] works on the quintic g over K, in machine integers. Each of its shortcuts either
+//! proves its answer or gives none, and what is left goes to [`plain`].
 
+mod clusters;
+mod factor;
+mod patterns;
 pub mod plain;
+mod ramification;
+mod subresultants;
+#[cfg(test)]
+mod tests;
+mod wide;
 
+use rug::Integer;
+
+use self::patterns::SplitPrime;
+use self::subresultants::Subresultants;
 use crate::{QuadraticField, Quintic};
 
 /// The outcome of the second and third tests.
@@ -16,26 +31,103 @@ pub enum Verdict {
 }
 
 /// The three tests for one base field and one set of primes, worked on the quintic.
+///
+/// They give the same answers as [`plain`] on every quintic whose decic has 64-bit coefficients.
 #[derive(Clone, Debug)]
 pub struct FieldTests {
     field: QuadraticField,
     primes: Vec<u32>,
+    split_primes: Vec<SplitPrime>,
 }
 
 impl FieldTests {
-    /// The tests over `field` for the set S of `primes`, which must hold those of dK.
+    /// How many split primes try to prove a quintic irreducible before a factor is looked for.
+    const FIRST_PRIMES: usize = 10;
+
+    /// The tests over `field` for the set S of `primes`.
+    ///
+    /// # Panics
+    ///
+    /// If a prime of dK is not among `primes`.
     pub fn new(field: QuadraticField, primes: &[u32]) -> Self {
-        let primes = primes.to_vec();
-        Self { field, primes }
+        let outside = plain::without(field.discriminant().into(), primes);
+        assert!(outside == 1, "S must hold the primes of dK");
+        Self {
+            field,
+            primes: primes.to_vec(),
+            split_primes: patterns::split_primes(field, primes),
+        }
     }
 
     /// The first test: the discriminant of the decic is not zero, and a square apart from S.
     pub fn has_square_discriminant(&self, g: &Quintic) -> bool {
+        // disc f = N(Δ)·dK·r², and r = 0 if g is rational.
+        if is_rational(g) {
+            return false;
+        }
+        if let Some(subresultants) = Subresultants::new(self.field, g) {
+            if self.root_of_norm(&subresultants).is_none() {
+                return false;
+            }
+            if subresultants::is_surely_prime_to_conjugate(g) {
+                return true;
+            }
+        }
         plain::is_square_apart_from(&plain::discriminant(&g.decic(self.field)), &self.primes)
     }
 
-    /// The second and third tests, for a quintic that passed the first.
+    /// The second and third tests. Tuned for quintics that passed the first, but right for all.
     pub fn judge(&self, g: &Quintic) -> Verdict {
-        plain::judge(&g.decic(self.field), &self.primes)
+        self.judge_by_shortcuts(g)
+            .unwrap_or_else(|| plain::judge(&g.decic(self.field), &self.primes))
     }
+
+    fn judge_by_shortcuts(&self, g: &Quintic) -> Option<Verdict> {
+        // Apart from these, the decic is irreducible over Q exactly if g is so over K.
+        if is_rational(g) {
+            return Some(Verdict::Reducible);
+        }
+        let subresultants = Subresultants::new(self.field, g)?;
+        if !self.is_irreducible(g, &subresultants)? {
+            return Some(Verdict::Reducible);
+        }
+        // N(Δ) is the norm of the relative discriminant times a square.
+        let ramified = match self.root_of_norm(&subresultants) {
+            Some(m) => {
+                ramification::some_prime_ramifies(self.field, g, &subresultants, m.to_u64()?)?
+            }
+            None => true,
+        };
+        Some(if ramified {
+            Verdict::Ramified
+        } else {
+            Verdict::Unramified
+        })
+    }
+
+    /// Whether g is irreducible over K, if a proof either way turns up.
+    fn is_irreducible(&self, g: &Quintic, subresultants: &Subresultants) -> Option<bool> {
+        let delta = subresultants.discriminant;
+        let mut primes = self.split_primes.iter();
+        if delta.is_zero() {
+            Some(false)
+        } else if patterns::prove_irreducible(g, delta, primes.by_ref().take(Self::FIRST_PRIMES)) {
+            Some(true)
+        } else if factor::finds_factor(self.field, g) {
+            Some(false)
+        } else {
+            patterns::prove_irreducible(g, delta, primes).then_some(true)
+        }
+    }
+
+    /// The square root of |N(Δ)| without the primes of S, if it is a positive integer.
+    fn root_of_norm(&self, subresultants: &Subresultants) -> Option<Integer> {
+        let norm = subresultants.discriminant.norm(self.field);
+        let (root, rest) = plain::without(norm, &self.primes).sqrt_rem(Integer::new());
+        (root != 0 && rest == 0).then_some(root)
+    }
+}
+
+fn is_rational(g: &Quintic) -> bool {
+    g.0.iter().all(|a| a.v == 0)
 }

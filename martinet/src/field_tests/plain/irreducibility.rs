@@ -5,9 +5,11 @@ use rug::ops::Pow;
 
 use super::kernel::relations;
 use super::polynomial::Polynomial;
+use crate::Decic;
 
-/// Whether the monic f, whose discriminant is not zero, is irreducible over Q.
-pub fn is_irreducible(f: &Polynomial, discriminant: &Integer) -> bool {
+/// Whether a monic decic, whose discriminant is not zero, is irreducible over Q.
+pub fn is_irreducible(decic: &Decic, discriminant: &Integer) -> bool {
+    let f = &Polynomial::from(decic);
     let p = (2u32..)
         .filter(|p| (2..=p.isqrt()).all(|d| p % d != 0))
         .find(|&p| !discriminant.is_divisible_u(p))

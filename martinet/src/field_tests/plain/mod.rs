@@ -13,23 +13,22 @@ mod ramification;
 use rug::Integer;
 
 pub use discriminant::discriminant;
+pub(super) use ramification::some_prime_ramifies;
 
-use self::polynomial::Polynomial;
 use crate::{Decic, Verdict};
 
 /// Whether `n` is not zero, and |n| without its factors in `primes` is a square.
 pub fn is_square_apart_from(n: &Integer, primes: &[u32]) -> bool {
-    *n != 0 && without(n, primes).is_perfect_square()
+    *n != 0 && without(n.clone(), primes).is_perfect_square()
 }
 
 /// Whether the monic decic is irreducible and, if so, whether its field is unramified outside
 /// `primes`. The decic need not have passed the first test.
 pub fn judge(decic: &Decic, primes: &[u32]) -> Verdict {
-    let f = Polynomial::new(decic.0.iter().rev().map(|&b| b.into()).collect());
     let discriminant = discriminant(decic);
-    if discriminant == 0 || !irreducibility::is_irreducible(&f, &discriminant) {
+    if discriminant == 0 || !irreducibility::is_irreducible(decic, &discriminant) {
         Verdict::Reducible
-    } else if ramification::some_prime_ramifies(&f, &without(&discriminant, primes)) {
+    } else if some_prime_ramifies(decic, &without(discriminant, primes)) {
         Verdict::Ramified
     } else {
         Verdict::Unramified
@@ -37,8 +36,8 @@ pub fn judge(decic: &Decic, primes: &[u32]) -> Verdict {
 }
 
 /// |n| without its factors in `primes`.
-fn without(n: &Integer, primes: &[u32]) -> Integer {
-    let mut rest = n.clone().abs();
+pub(super) fn without(n: Integer, primes: &[u32]) -> Integer {
+    let mut rest = n.abs();
     for &p in primes {
         if rest.is_divisible_u(p) {
             rest.remove_factor_mut(&p.into());

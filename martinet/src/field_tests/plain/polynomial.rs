@@ -3,9 +3,17 @@
 use rug::Integer;
 use rug::ops::RemRounding;
 
+use crate::Decic;
+
 /// A polynomial: constant term first, and no zero in the leading place.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Polynomial(Vec<Integer>);
+
+impl From<&Decic> for Polynomial {
+    fn from(decic: &Decic) -> Self {
+        Self::new(decic.0.iter().rev().map(|&b| b.into()).collect())
+    }
+}
 
 impl Polynomial {
     pub fn new(mut coefficients: Vec<Integer>) -> Self {

@@ -16,6 +16,7 @@ use super::kernel::{Divisor, relations};
 use super::order::Order;
 use super::polynomial::Polynomial;
 use super::without;
+use crate::Decic;
 
 /// The primes up to the degree, at which the trace form does not show nilpotence.
 const SMALL_PRIMES: [u32; 4] = [2, 3, 5, 7];
@@ -23,9 +24,10 @@ const SMALL_PRIMES: [u32; 4] = [2, 3, 5, 7];
 /// Whether a prime of `part` ramifies in the field of the monic irreducible decic f.
 ///
 /// `part` is the positive part of disc f that is made of the primes in question.
-pub fn some_prime_ramifies(f: &Polynomial, part: &Integer) -> bool {
-    let mut order = Order::new(f, part);
-    let mut moduli = vec![without(part, &SMALL_PRIMES)];
+pub fn some_prime_ramifies(decic: &Decic, part: &Integer) -> bool {
+    let f = Polynomial::from(decic);
+    let mut order = Order::new(&f, part);
+    let mut moduli = vec![without(part.clone(), &SMALL_PRIMES)];
     let small = SMALL_PRIMES.into_iter().filter(|&p| part.is_divisible_u(p));
     moduli.extend(small.map(Integer::from));
     while let Some(q) = moduli.pop() {

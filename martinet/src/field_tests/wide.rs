@@ -1,0 +1,87 @@
+//! Integers of K with 128-bit coordinates.
+//!
+//! Arithmetic wraps, that is, it works modulo 2¹²⁸. So the value of a polynomial expression is
+//! exact whenever that value fits, however large the terms on the way.
+
+use std::ops::{Add, Sub};
+
+use rug::Integer;
+
+use crate::{Element, QuadraticField};
+
+/// The integer u + v·w.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wide {
+    pub u: i128,
+    pub v: i128,
+}
+
+impl From<Element> for Wide {
+    fn from(x: Element) -> Self {
+        Self {
+            u: x.u.into(),
+            v: x.v.into(),
+        }
+    }
+}
+
+impl Add for Wide {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self {
+            u: self.u.wrapping_add(other.u),
+            v: self.v.wrapping_add(other.v),
+        }
+    }
+}
+
+impl Sub for Wide {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self {
+            u: self.u.wrapping_sub(other.u),
+            v: self.v.wrapping_sub(other.v),
+        }
+    }
+}
+
+impl Wide {
+    pub fn is_zero(self) -> bool {
+        self == Self::default()
+    }
+
+    /// Applies a function to both coordinates.
+    pub fn map(self, function: impl Fn(i128) -> i128) -> Self {
+        Self {
+            u: function(self.u),
+            v: function(self.v),
+        }
+    }
+
+    /// The product with a rational integer.
+    pub fn scaled(self, factor: i128) -> Self {
+        self.map(|c| c.wrapping_mul(factor))
+    }
+
+    /// The product with w.
+    pub fn times_w(self, field: QuadraticField) -> Self {
+        Self {
+            u: self.v.wrapping_mul((-field.n()).into()),
+            v: self.u.wrapping_add(self.v.wrapping_mul(field.t().into())),
+        }
+    }
+
+    pub fn times(self, other: Self, field: QuadraticField) -> Self {
+        self.scaled(other.u) + self.times_w(field).scaled(other.v)
+    }
+
+    /// The exact norm.
+    pub fn norm(self, field: QuadraticField) -> Integer {
+        let (u, v) = (Integer::from(self.u), Integer::from(self.v));
+        let mut norm = Integer::with_capacity(320);
+        norm += &v * field.t();
+        norm += &u;
+        norm *= &u;
+        norm + v.square() * field.n()
+    }
+}
