@@ -9,6 +9,7 @@ mod modulus;
 mod polynomial;
 mod quadratic;
 mod report;
+mod syntax;
 mod unit;
 
 pub use field_tests::{FieldTests, Verdict, plain};
@@ -16,4 +17,5 @@ pub use modulus::Modulus;
 pub use polynomial::{Decic, Quintic};
 pub use quadratic::{Element, QuadraticField};
 pub use report::{Counts, Report};
+pub use syntax::{SyntaxError, Warning};
 pub use unit::{Limits, Scale, StepRange, Unit, Vector};

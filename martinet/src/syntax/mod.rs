@@ -1,0 +1,42 @@
+//! Units, results and polynomials as text, in the syntax of PARI/GP.
+//!
+//! Every format holds one item a line and has a fixed depth, so the parsers read straight into
+//! the final values, with no recursion and no syntax tree.
+
+mod cursor;
+mod modulus;
+mod options;
+mod polynomial;
+mod report;
+mod unit;
+
+use std::fmt;
+
+/// Why a text was refused, and where. Displays as `LINE:COLUMN: CAUSE`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{line}:{column}: {cause}")]
+pub struct SyntaxError {
+    /// The line, from 1. Blank lines count.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+    /// What is wrong.
+    pub cause: String,
+}
+
+/// Something in an accepted unit that its author may not have meant. Displays as `LINE: CAUSE`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The line, from 1. Blank lines count.
+    pub line: usize,
+    /// What was found, and how it is treated.
+    pub cause: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.line, self.cause)
+    }
+}
+
+type Result<T> = std::result::Result<T, SyntaxError>;
