@@ -1,3 +1,6 @@
 //! The `getdecics` command.
 
+#[allow(dead_code, unused_imports)]
+mod gpu;
+
 fn main() {}

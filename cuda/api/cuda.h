@@ -1,0 +1,60 @@
+// The kernels' vocabulary in CUDA C++. opencl.h defines the same names.
+//
+// Both languages also have min, max and, on floats, sqrt, floor, ceil, rint, fabs, fmin, fmax and
+// fma. Give min and max two arguments of one type.
+
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned int u32;
+typedef long long i64;
+typedef unsigned long long u64;
+
+// An entry point, and any other function.
+#define KERNEL extern "C" __global__
+#define DEVICE static __device__ __forceinline__
+// What a pointer points into: a buffer, or the memory of the group. Unmarked, the thread's own.
+#define GLOBAL
+#define LOCAL
+#define RESTRICT __restrict__
+// Declares a variable of the group. Only at the top level of an entry point.
+#define SHARED __shared__
+// Declares a table at file level.
+#define CONSTANT static __constant__ const
+// Before a loop.
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+DEVICE u32 thread_id() { return threadIdx.x; }
+DEVICE u32 group_size() { return blockDim.x; }
+DEVICE u32 group_id() { return blockIdx.x; }
+DEVICE u32 group_count() { return gridDim.x; }
+DEVICE u64 global_id() { return (u64)blockIdx.x * blockDim.x + threadIdx.x; }
+DEVICE u64 global_size() { return (u64)gridDim.x * blockDim.x; }
+
+// Every thread of the group must reach the same call. Orders local memory only.
+#define sync_group() __syncthreads()
+
+// Each returns the old value.
+DEVICE u32 atomic_add_global(u32 *word, u32 x) { return atomicAdd(word, x); }
+DEVICE u32 atomic_add_local(u32 *word, u32 x) { return atomicAdd(word, x); }
+DEVICE u32 atomic_or_global(u32 *word, u32 x) { return atomicOr(word, x); }
+DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomicOr(word, x); }
+
+DEVICE u32 mul_hi32(u32 a, u32 b) { return __umulhi(a, b); }
+DEVICE u64 mul_hi64(u64 a, u64 b) { return __umul64hi(a, b); }
+DEVICE u32 popcount32(u32 x) { return __popc(x); }
+DEVICE u32 popcount64(u64 x) { return __popcll(x); }
+// Leading zeros: the whole width for 0.
+DEVICE u32 clz32(u32 x) { return __clz(x); }
+DEVICE u32 clz64(u64 x) { return __clzll(x); }
+
+// For guesses only: accuracy differs from card to card.
+DEVICE float rough_divide(float a, float b) { return __fdividef(a, b); }
+DEVICE float rough_sqrt(float x) {
+    float root;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+}

@@ -1,0 +1,44 @@
+// The kernels' vocabulary in OpenCL C 1.2. cuda.h explains each name.
+
+typedef char i8;
+typedef uchar u8;
+typedef short i16;
+typedef ushort u16;
+typedef int i32;
+typedef uint u32;
+typedef long i64;
+typedef ulong u64;
+
+#define KERNEL __kernel
+#define DEVICE static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define RESTRICT restrict
+#define SHARED __local
+#define CONSTANT __constant
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+DEVICE u32 thread_id(void) { return get_local_id(0); }
+DEVICE u32 group_size(void) { return get_local_size(0); }
+DEVICE u32 group_id(void) { return get_group_id(0); }
+DEVICE u32 group_count(void) { return get_num_groups(0); }
+DEVICE u64 global_id(void) { return get_global_id(0); }
+DEVICE u64 global_size(void) { return get_global_size(0); }
+
+#define sync_group() barrier(CLK_LOCAL_MEM_FENCE)
+
+DEVICE u32 atomic_add_global(GLOBAL u32 *word, u32 x) { return atomic_add(word, x); }
+DEVICE u32 atomic_add_local(LOCAL u32 *word, u32 x) { return atomic_add(word, x); }
+DEVICE u32 atomic_or_global(GLOBAL u32 *word, u32 x) { return atomic_or(word, x); }
+DEVICE u32 atomic_or_local(LOCAL u32 *word, u32 x) { return atomic_or(word, x); }
+
+DEVICE u32 mul_hi32(u32 a, u32 b) { return mul_hi(a, b); }
+DEVICE u64 mul_hi64(u64 a, u64 b) { return mul_hi(a, b); }
+DEVICE u32 popcount32(u32 x) { return popcount(x); }
+DEVICE u32 popcount64(u64 x) { return popcount(x); }
+DEVICE u32 clz32(u32 x) { return clz(x); }
+DEVICE u32 clz64(u64 x) { return clz(x); }
+
+DEVICE float rough_divide(float a, float b) { return native_divide(a, b); }
+DEVICE float rough_sqrt(float x) { return native_sqrt(x); }

@@ -1,0 +1,164 @@
+//! Typed memory on a card.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::device::Memory;
+use super::error::report_release;
+use super::ledger::Entry;
+use super::{Gpu, Result, Stream};
+
+/// An array that kernels can use. Its contents start undefined.
+///
+/// One from [`Gpu::buffer`] or [`Stream::upload`] lives on the card, and any stream may use it.
+/// Counters for atomic operations, and tables that are read many times, belong there.
+pub struct Buffer<T> {
+    memory: Box<dyn Memory>,
+    len: usize,
+    /// The only stream that may use it, if it is unified.
+    owner: Option<Stream>,
+    element: PhantomData<T>,
+    _ledger_entry: Entry,
+    gpu: Gpu,
+}
+
+/// A [`Buffer`] that the host sees too. It belongs to the stream that made it, which is what lets
+/// the host use it while other streams run. Access costs in proportion to the range touched.
+pub struct UnifiedBuffer<T>(Buffer<T>);
+
+/// The size of an allocation. Drivers refuse an empty one.
+fn allocation_size<T>(len: usize) -> usize {
+    size_of::<T>()
+        .checked_mul(len.max(1))
+        .expect("a buffer fits in the address space")
+}
+
+impl Gpu {
+    /// Allocates `len` elements on the card.
+    pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let bytes = allocation_size::<T>(len);
+        Ok(Buffer {
+            memory: self.device.allocate(bytes)?,
+            len,
+            owner: None,
+            element: PhantomData,
+            _ledger_entry: self.ledger.enter("device", bytes),
+            gpu: self.clone(),
+        })
+    }
+
+    pub(super) fn is(&self, other: &Gpu) -> bool {
+        Arc::ptr_eq(&self.ledger, &other.ledger)
+    }
+}
+
+impl Stream {
+    /// Allocates `len` elements of unified memory for this stream.
+    pub fn unified<T: Pod>(&self, len: usize) -> Result<UnifiedBuffer<T>> {
+        let bytes = allocation_size::<T>(len);
+        Ok(UnifiedBuffer(Buffer {
+            memory: self.enqueue(|queue| queue.allocate_unified(bytes))?,
+            len,
+            owner: Some(self.clone()),
+            element: PhantomData,
+            _ledger_entry: self.gpu().ledger.enter("unified", bytes),
+            gpu: self.gpu().clone(),
+        }))
+    }
+
+    /// Puts a table on the card, ready for every stream. This allocates and waits: data that
+    /// change go faster by [`UnifiedBuffer::write`] and [`Stream::copy`].
+    pub fn upload<T: Pod>(&self, table: &[T]) -> Result<Buffer<T>> {
+        let buffer = self.gpu().buffer(table.len())?;
+        let mut staging = self.unified(table.len())?;
+        staging.write(table)?;
+        self.copy(&staging, &buffer, table.len())?;
+        self.wait()?;
+        Ok(buffer)
+    }
+}
+
+impl<T> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The size of the first `count` elements, which must exist.
+    pub(super) fn bytes(&self, count: usize) -> usize {
+        assert!(count <= self.len, "{count} elements of {}", self.len);
+        count * size_of::<T>()
+    }
+
+    /// The memory, for a stream that must be entitled to it.
+    pub(super) fn memory_for(&self, stream: &Stream) -> &dyn Memory {
+        assert!(self.gpu.is(stream.gpu()), "a buffer of another card");
+        let owner = self.owner.as_ref().unwrap_or(stream);
+        assert!(owner.is(stream), "a unified buffer of another stream");
+        &*self.memory
+    }
+}
+
+impl<T: Pod> UnifiedBuffer<T> {
+    /// Waits for the stream, then replaces the first elements by `values`.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        let bytes = self.bytes(values.len());
+        if bytes == 0 {
+            return Ok(());
+        }
+        let stream = self.stream();
+        stream.wait()?;
+        // SAFETY: the range lies in the allocation. Only the idle stream could touch it, and
+        // nothing can queue work on this buffer while it is borrowed mutably.
+        unsafe { values.as_ptr().copy_to(self.host_address(), values.len()) };
+        stream.publish(&*self.0.memory, bytes)
+    }
+
+    /// Waits for the stream, then returns the elements in `range`.
+    pub fn read(&mut self, range: Range<usize>) -> Result<&[T]> {
+        let bytes = self.bytes(range.start)..self.bytes(range.end);
+        let stream = self.stream();
+        if !bytes.is_empty() {
+            stream.fetch(&*self.0.memory, bytes)?;
+        }
+        stream.wait()?;
+        // SAFETY: as in `write`, for as long as the slice lives; and any bytes are a valid `T`.
+        Ok(
+            unsafe {
+                std::slice::from_raw_parts(self.host_address().add(range.start), range.len())
+            },
+        )
+    }
+
+    fn host_address(&self) -> *mut T {
+        let address = self.0.memory.host_address().expect("unified memory");
+        let address = address.as_ptr().cast::<T>();
+        assert!(address.is_aligned());
+        address
+    }
+}
+
+impl<T> UnifiedBuffer<T> {
+    fn stream(&self) -> &Stream {
+        self.0.owner.as_ref().expect("unified memory has a stream")
+    }
+}
+
+impl<T> Deref for UnifiedBuffer<T> {
+    type Target = Buffer<T>;
+
+    fn deref(&self) -> &Buffer<T> {
+        &self.0
+    }
+}
+
+impl<T> Drop for UnifiedBuffer<T> {
+    fn drop(&mut self) {
+        // Queued work may still use the host's side of the memory.
+        report_release(self.stream().wait());
+    }
+}

@@ -1,0 +1,104 @@
+//! Which card to open.
+
+use std::fmt;
+
+#[cfg(feature = "cuda")]
+use super::cuda;
+use super::{DeviceError, DeviceErrorKind, Gpu, Properties, Result, opencl};
+
+/// A way to reach cards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// NVIDIA's driver API.
+    Cuda,
+    /// OpenCL 1.2 or later.
+    OpenCl,
+}
+
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Api::Cuda => "cuda",
+            Api::OpenCl => "opencl",
+        })
+    }
+}
+
+/// How CUDA allocates unified memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum MemoryKind {
+    /// Pinned host memory, which the card reaches over the bus
+    #[default]
+    Mapped,
+    /// CUDA managed memory, which the driver moves on demand
+    Managed,
+}
+
+/// What the user, or BOINC, says about the card. The default takes the first GPU.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    /// The OpenCL platform.
+    pub platform: Option<usize>,
+    /// CUDA's ordinal, or the index among the devices of the OpenCL platform.
+    pub device: Option<usize>,
+    /// BOINC's `gpu_type`. With it, OpenCL takes `device` as `gpu_opencl_dev_index`: the index
+    /// among the GPUs of whichever platform has a card of that vendor there. CUDA ignores it.
+    pub vendor: Option<String>,
+    /// OpenCL ignores it.
+    pub memory: MemoryKind,
+}
+
+/// The devices of one API, or why it has none.
+pub type Listing = Result<Vec<Properties>>;
+
+impl Api {
+    /// Its devices, without opening any.
+    pub fn list(self) -> Listing {
+        match self {
+            Api::Cuda => cuda::list(),
+            Api::OpenCl => opencl::list(),
+        }
+    }
+}
+
+impl Gpu {
+    /// Opens a device of one API. OpenCL takes a processor if it is named, or if there is no GPU.
+    pub fn open(api: Api, choice: &Choice) -> Result<Gpu> {
+        match api {
+            Api::Cuda => cuda::open(choice),
+            Api::OpenCl => opencl::open(choice, opencl::Accept::AnyDevice),
+        }
+    }
+
+    /// Opens a real GPU: by CUDA if that works and no platform is named, else by OpenCL.
+    pub fn auto(choice: &Choice) -> Result<Gpu> {
+        let by_opencl = || opencl::open(choice, opencl::Accept::OnlyGpus);
+        if choice.platform.is_some() {
+            return by_opencl();
+        }
+        cuda::open(choice).or_else(|first| {
+            by_opencl().map_err(|second| {
+                let kind = match first.kind {
+                    DeviceErrorKind::Missing => second.kind,
+                    kind => kind,
+                };
+                DeviceError::new(kind, format!("{first}; {second}"))
+            })
+        })
+    }
+}
+
+#[cfg(not(feature = "cuda"))]
+mod cuda {
+    use super::{Choice, DeviceError, Gpu, Listing, Result};
+
+    const ABSENT: &str = "this build has no CUDA support (the cargo feature `cuda` adds it)";
+
+    pub fn list() -> Listing {
+        Err(DeviceError::missing(ABSENT))
+    }
+
+    pub fn open(_: &Choice) -> Result<Gpu> {
+        Err(DeviceError::missing(ABSENT))
+    }
+}

@@ -1,0 +1,77 @@
+//! Checked calls of NVIDIA's driver, through cust's bindings.
+//!
+//! cust gives the driver's result as a Rust enum with the codes of CUDA 11.4. Later drivers return
+//! others, among them the one for a busy card, and an enum must never hold those. So its functions
+//! are called with the result taken as the integer that it is.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_char, c_int};
+use std::hint::black_box;
+use std::mem::transmute;
+use std::ptr;
+
+use cust::sys::{self, CUresult};
+
+use crate::gpu::{DeviceError, DeviceErrorKind, Result};
+
+/// Calls a function of the driver, and turns its result into a [`Result`]. Needs `unsafe`.
+macro_rules! call {
+    (@any $argument:expr) => { _ };
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let function: unsafe extern "C" fn($(call!(@any $argument)),*) -> _ = cust::sys::$function;
+        let function = $crate::gpu::cuda::call::DriverFunction::returning_integer(function);
+        $crate::gpu::cuda::call::check(stringify!($function), function($($argument),*))
+    }};
+}
+pub(super) use call;
+
+/// A function that returns a `CUresult`.
+pub trait DriverFunction {
+    type ReturningInteger;
+    fn returning_integer(self) -> Self::ReturningInteger;
+}
+
+macro_rules! driver_functions {
+    ($(($($parameter:ident)*))*) => {$(
+        impl<$($parameter),*> DriverFunction for unsafe extern "C" fn($($parameter),*) -> CUresult {
+            type ReturningInteger = unsafe extern "C" fn($($parameter),*) -> c_int;
+
+            fn returning_integer(self) -> Self::ReturningInteger {
+                // SAFETY: the C function returns an int. `black_box` keeps the optimiser from
+                // applying what the binding claims about its values.
+                unsafe { transmute::<Self, Self::ReturningInteger>(black_box(self)) }
+            }
+        }
+    )*};
+}
+driver_functions!((A) (A B) (A B C) (A B C D) (A B C D E F G H I J K));
+
+/// Sorts a result code of `cuda.h` into the kinds of error.
+pub fn check(function: &str, code: c_int) -> Result<()> {
+    let kind = match code {
+        0 => return Ok(()),
+        // OUT_OF_MEMORY, DEVICE_UNAVAILABLE, CONTEXT_ALREADY_IN_USE, SYSTEM_NOT_READY,
+        // MPS_MAX_CLIENTS_REACHED
+        2 | 46 | 216 | 802 | 808 => DeviceErrorKind::Busy,
+        // STUB_LIBRARY, NO_DEVICE, INVALID_DEVICE, SYSTEM_DRIVER_MISMATCH,
+        // COMPAT_NOT_SUPPORTED_ON_DEVICE
+        34 | 100 | 101 | 803 | 804 => DeviceErrorKind::Missing,
+        _ => DeviceErrorKind::Failed,
+    };
+    let function = function.trim_end_matches("_v2");
+    let name = error_name(code).unwrap_or_else(|| "an unknown CUDA error".into());
+    let message = format!("{function} returned {name} ({code})");
+    Err(DeviceError::new(kind, message))
+}
+
+fn error_name(code: c_int) -> Option<String> {
+    type Declared = unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult;
+    type Actual = unsafe extern "C" fn(c_int, *mut *const c_char) -> c_int;
+    let mut name = ptr::null();
+    // SAFETY: as in `returning_integer`. On success `name` points to a static string.
+    unsafe {
+        let function = transmute::<Declared, Actual>(black_box(sys::cuGetErrorName as Declared));
+        (function(code, &mut name) == 0 && !name.is_null())
+            .then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
+    }
+}

@@ -1,0 +1,188 @@
+//! Kernels, their launch shapes and their typed wrappers.
+
+use bytemuck::Pod;
+
+use super::device::{EntryPoint, RawArgument};
+use super::{Buffer, DeviceError, Gpu, KernelProperties, Result, Stream};
+
+/// `MAX_GROUP_SIZE` of `cuda/kernels.cu`.
+const MAX_GROUP_SIZE: u32 = 256;
+
+/// Groups this small still fill every card, and leave little idle at the end of a launch.
+const USUAL_GROUP_SIZE: u32 = 128;
+
+/// Replaces the usual group size, as far as each kernel allows.
+const GROUP_SIZE_VARIABLE: &str = "GETDECICS_GROUP_SIZE";
+
+/// How many threads a launch has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The number of groups.
+    pub groups: u32,
+    /// The threads in each.
+    pub group_size: u32,
+}
+
+/// A kernel on one card. It is launched through a wrapper declared with [`kernel!`].
+pub struct Kernel {
+    name: &'static str,
+    entry_point: Box<dyn EntryPoint>,
+    properties: KernelProperties,
+    group_size: u32,
+    gpu: Gpu,
+}
+
+impl Gpu {
+    /// The names of all the kernels.
+    pub fn kernel_names() -> impl Iterator<Item = &'static str> {
+        env!("GETDECICS_KERNELS").split(',')
+    }
+
+    /// The kernel of that name.
+    pub fn kernel(&self, name: &'static str) -> Result<Kernel> {
+        let (entry_point, mut properties) = self.device.entry_point(name)?;
+        properties.max_group_size = properties.max_group_size.clamp(1, MAX_GROUP_SIZE);
+        let usual = USUAL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
+        Ok(Kernel {
+            name,
+            entry_point,
+            properties,
+            group_size: (forced_group_size()?.unwrap_or(usual)).min(properties.max_group_size),
+            gpu: self.clone(),
+        })
+    }
+}
+
+fn forced_group_size() -> Result<Option<u32>> {
+    let Ok(text) = std::env::var(GROUP_SIZE_VARIABLE) else {
+        return Ok(None);
+    };
+    match text.parse() {
+        Ok(size @ 1..) => Ok(Some(size)),
+        _ => Err(DeviceError::failed(format!(
+            "{GROUP_SIZE_VARIABLE} must be a positive integer, not {text:?}"
+        ))),
+    }
+}
+
+impl Kernel {
+    /// What the driver says of the kernel.
+    pub fn properties(&self) -> KernelProperties {
+        self.properties
+    }
+
+    /// The group size to launch it with.
+    pub fn group_size(&self) -> u32 {
+        self.group_size
+    }
+
+    /// A thread for each of `items`, but no more than fill the card several times over: kernels
+    /// stride over what is left.
+    pub fn shape(&self, items: u64) -> Shape {
+        const GROUPS_PER_COMPUTE_UNIT: u32 = 32;
+        let most = GROUPS_PER_COMPUTE_UNIT * self.gpu.properties().compute_units.max(1);
+        let groups = items.div_ceil(self.group_size.into());
+        Shape {
+            groups: groups.clamp(1, most.into()) as u32,
+            group_size: self.group_size,
+        }
+    }
+
+    /// Queues a launch, with arguments that must match the kernel's parameters. For [`kernel!`].
+    pub(super) fn launch_untyped(
+        &self,
+        stream: &Stream,
+        shape: Shape,
+        arguments: &[RawArgument],
+    ) -> Result<()> {
+        assert!(self.gpu.is(stream.gpu()), "a kernel of another card");
+        assert!(shape.groups > 0);
+        assert!((1..=self.properties.max_group_size).contains(&shape.group_size));
+        let launch = stream.enqueue(|queue| queue.launch(&*self.entry_point, shape, arguments));
+        let timer = launch.map_err(|error| {
+            DeviceError::new(error.kind, format!("kernel {}: {error}", self.name))
+        })?;
+        if let Some(timer) = timer {
+            stream.keep_timer(self.name, timer);
+        }
+        Ok(())
+    }
+}
+
+/// What a kernel's parameter can be: a buffer for a `GLOBAL` pointer, a number, or [`ByValue`].
+pub trait Argument {
+    /// The argument as a launch on `stream` passes it.
+    fn raw(&self, stream: &Stream) -> RawArgument<'_>;
+}
+
+/// A `#[repr(C)]` structure as an argument. OpenCL promises 1,024 bytes for all arguments together.
+pub struct ByValue<'a, T>(pub &'a T);
+
+impl<T> Argument for &Buffer<T> {
+    fn raw(&self, stream: &Stream) -> RawArgument<'_> {
+        RawArgument::Memory(self.memory_for(stream))
+    }
+}
+
+impl<T: Pod> Argument for ByValue<'_, T> {
+    fn raw(&self, _: &Stream) -> RawArgument<'_> {
+        RawArgument::Value(bytemuck::bytes_of(self.0))
+    }
+}
+
+macro_rules! numbers_are_arguments {
+    ($($number:ty),*) => {$(
+        impl Argument for $number {
+            fn raw(&self, _: &Stream) -> RawArgument<'_> {
+                RawArgument::Value(bytemuck::bytes_of(self))
+            }
+        }
+    )*};
+}
+numbers_are_arguments!(u32, i32, u64, i64, f32);
+
+/// Declares the typed wrapper of a kernel, with the parameters of its source in order:
+///
+/// ```text
+/// kernel! {
+///     /// What it does.
+///     struct Scale = scale(values: &Buffer<u32>, count: u64);
+/// }
+/// let scale = Scale::load(&gpu)?;
+/// scale.launch(&stream, scale.shape(count), &values, count)?;
+/// ```
+macro_rules! kernel {
+    ($(#[$doc:meta])* $vis:vis struct $wrapper:ident =
+        $name:ident($($parameter:ident: $type:ty),* $(,)?);) => {
+        $(#[$doc])*
+        $vis struct $wrapper($crate::gpu::Kernel);
+
+        impl $wrapper {
+            /// Finds the kernel on a card.
+            $vis fn load(gpu: &$crate::gpu::Gpu) -> $crate::gpu::Result<Self> {
+                gpu.kernel(stringify!($name)).map(Self)
+            }
+
+            /// Queues a launch.
+            #[allow(clippy::too_many_arguments)]
+            $vis fn launch(
+                &self,
+                stream: &$crate::gpu::Stream,
+                shape: $crate::gpu::Shape,
+                $($parameter: $type),*
+            ) -> $crate::gpu::Result<()> {
+                let arguments = [$($crate::gpu::Argument::raw(&$parameter, stream)),*];
+                self.0.launch_untyped(stream, shape, &arguments)
+            }
+        }
+
+        impl std::ops::Deref for $wrapper {
+            type Target = $crate::gpu::Kernel;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+    };
+}
+pub(crate) use kernel;

@@ -1,0 +1,62 @@
+//! Graphics cards, through CUDA or OpenCL.
+//!
+//! A [`Gpu`] is an open card with the kernels of `cuda/` loaded. Work goes to its in-order
+//! [`Stream`]s, through the typed wrappers that [`kernel!`] declares. Every resource is an owned
+//! value that keeps the card open, and any thread may use it. The two APIs differ only behind the
+//! traits of [`device`].
+
+mod buffer;
+mod choice;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod device;
+pub mod discriminant;
+mod error;
+mod kernel;
+mod ledger;
+pub mod multiply_add;
+mod opencl;
+mod stream;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use buffer::{Buffer, UnifiedBuffer};
+pub use choice::{Api, Choice, Listing, MemoryKind};
+pub use device::{KernelProperties, Properties};
+pub use error::{DeviceError, DeviceErrorKind, Result};
+pub(crate) use kernel::kernel;
+pub use kernel::{Argument, ByValue, Kernel, Shape};
+pub use stream::{Stream, Timing};
+
+use device::Device;
+use ledger::Ledger;
+
+/// An open card. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    device: Arc<dyn Device>,
+    ledger: Arc<Ledger>,
+}
+
+impl Gpu {
+    fn new(device: impl Device + 'static) -> Gpu {
+        Gpu {
+            device: Arc::new(device),
+            ledger: Arc::default(),
+        }
+    }
+
+    /// What the card is and has. It displays as one line that names the card.
+    pub fn properties(&self) -> &Properties {
+        self.device.properties()
+    }
+
+    /// The bytes of device memory now free, if the driver tells.
+    pub fn free_memory(&self) -> Result<Option<u64>> {
+        self.device.free_memory()
+    }
+}

@@ -1,0 +1,181 @@
+//! Finding and opening devices through OpenCL, whose library is loaded at run time.
+
+mod queue;
+mod select;
+
+use std::sync::{Arc, Mutex};
+
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device as ClDevice};
+use opencl3::error_codes::{self as codes, ClError};
+use opencl3::kernel::Kernel;
+use opencl3::platform::{Platform, get_platforms};
+use opencl3::program::Program;
+
+use super::device::{Device, EntryPoint, Memory, Queue};
+use super::{
+    Api, Choice, DeviceError, DeviceErrorKind, Gpu, KernelProperties, Listing, Properties, Result,
+};
+pub use select::Accept;
+use select::{Candidate, select};
+
+pub const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/kernels.cl"));
+
+/// Turns OpenCL's results into ours.
+trait Checked<T> {
+    /// `function` is the name of the call that gave this result.
+    fn of(self, function: &str) -> Result<T>;
+}
+
+impl<T, E: Into<ClError>> Checked<T> for std::result::Result<T, E> {
+    fn of(self, function: &str) -> Result<T> {
+        self.map_err(|error| {
+            let ClError(code) = error.into();
+            let kind = match code {
+                codes::CL_DEVICE_NOT_FOUND | codes::CL_PLATFORM_NOT_FOUND_KHR => {
+                    DeviceErrorKind::Missing
+                }
+                codes::CL_DEVICE_NOT_AVAILABLE
+                | codes::CL_MEM_OBJECT_ALLOCATION_FAILURE
+                | codes::CL_OUT_OF_HOST_MEMORY => DeviceErrorKind::Busy,
+                // Drivers also give this code for a kernel that crashed.
+                codes::CL_OUT_OF_RESOURCES if function.starts_with("clCreate") => {
+                    DeviceErrorKind::Busy
+                }
+                _ => DeviceErrorKind::Failed,
+            };
+            let name = codes::error_text(code);
+            DeviceError::new(kind, format!("{function} returned {name} ({code})"))
+        })
+    }
+}
+
+pub fn list() -> Listing {
+    Ok(candidates()?.into_iter().map(|it| it.properties).collect())
+}
+
+pub fn open(choice: &Choice, accept: Accept) -> Result<Gpu> {
+    open_with_source(choice, accept, SOURCE)
+}
+
+pub fn open_with_source(choice: &Choice, accept: Accept, source: &str) -> Result<Gpu> {
+    let candidates = candidates()?;
+    let Candidate { id, properties, .. } = select(&candidates, choice, accept)?;
+    let context = Context::from_device(id).of("clCreateContext")?;
+    Ok(Gpu::new(Card {
+        program: build(&context, source)?,
+        context: Arc::new(context),
+        properties: properties.clone(),
+    }))
+}
+
+/// All devices, of which there is at least one.
+fn candidates() -> Result<Vec<Candidate<ClDevice>>> {
+    // While one thread starts PoCL, it tells the others that it has no device.
+    static DISCOVERY: Mutex<()> = Mutex::new(());
+    let _turn = DISCOVERY.lock().unwrap();
+    let platforms = match get_platforms() {
+        Err(ClError(codes::DLOPEN_RUNTIME_LOAD_FAILED)) => {
+            return Err(DeviceError::missing("no OpenCL library is installed"));
+        }
+        Err(ClError(codes::CL_PLATFORM_NOT_FOUND_KHR)) => {
+            return Err(DeviceError::missing("no OpenCL driver is installed"));
+        }
+        platforms => platforms.of("clGetPlatformIDs")?,
+    };
+    let mut candidates = Vec::new();
+    for (number, platform) in platforms.iter().enumerate() {
+        // One broken driver must not hide the cards of the others.
+        match devices_of(number, platform) {
+            Ok(devices) => candidates.extend(devices),
+            Err(error) => log::warn!("skipping OpenCL platform {number}: {error}"),
+        }
+    }
+    if candidates.is_empty() {
+        return Err(DeviceError::missing("no OpenCL driver reports a device"));
+    }
+    Ok(candidates)
+}
+
+fn devices_of(number: usize, platform: &Platform) -> Result<Vec<Candidate<ClDevice>>> {
+    let describe = |index, id: ClDevice| -> opencl3::Result<_> {
+        let properties = Properties {
+            api: Api::OpenCl,
+            platform: Some(number),
+            index,
+            name: id.name()?.trim().into(),
+            version: format!("{}, driver {}", id.version()?.trim(), id.driver_version()?),
+            is_gpu: id.dev_type()? & CL_DEVICE_TYPE_GPU != 0,
+            compute_units: id.max_compute_units()?,
+            total_memory: id.global_mem_size()?,
+            local_memory: id.local_mem_size()?,
+        };
+        Ok(Candidate {
+            id,
+            vendor: id.vendor()?,
+            properties,
+        })
+    };
+    let ids = platform.get_devices(CL_DEVICE_TYPE_ALL);
+    (ids.of("clGetDeviceIDs")?.into_iter().enumerate())
+        .map(|(index, id)| describe(index, ClDevice::new(id)).of("clGetDeviceInfo"))
+        .collect()
+}
+
+fn build(context: &Context, source: &str) -> Result<Program> {
+    let mut program =
+        Program::create_from_source(context, source).of("clCreateProgramWithSource")?;
+    // Without -w some compilers count their warnings on standard error.
+    let built = program.build(context.devices(), "-cl-std=CL1.2 -w");
+    if let Err(mut error) = built.of("clBuildProgram") {
+        let log = program.get_build_log(context.default_device());
+        let log = log.of("clGetProgramBuildInfo")?;
+        error.message += &format!(". The compiler's log:\n{}", log.trim_end());
+        return Err(error);
+    }
+    Ok(program)
+}
+
+struct Card {
+    program: Program,
+    context: Arc<Context>,
+    properties: Properties,
+}
+
+/// A kernel holds its arguments from their setting until the launch, so threads take turns.
+impl EntryPoint for Mutex<Kernel> {}
+
+impl Device for Card {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn free_memory(&self) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    fn entry_point(&self, name: &str) -> Result<(Box<dyn EntryPoint>, KernelProperties)> {
+        let kernel = Kernel::create(&self.program, name).of("clCreateKernel")?;
+        let device = self.context.default_device();
+        let describe = || -> opencl3::Result<_> {
+            Ok(KernelProperties {
+                max_group_size: kernel.get_work_group_size(device)? as u32,
+                group_size_multiple: kernel.get_work_group_size_multiple(device)? as u32,
+                registers: None,
+                local_memory: kernel.get_local_mem_size(device)?,
+                private_memory: kernel.get_private_mem_size(device)?,
+            })
+        };
+        let properties = describe().of("clGetKernelWorkGroupInfo")?;
+        Ok((Box::new(Mutex::new(kernel)), properties))
+    }
+
+    fn queue(&self, timed: bool) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::InOrderQueue::new(&self.context, timed)?))
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        let allocation = queue::Allocation::on_device(&self.context, bytes)?;
+        Ok(Box::new(allocation))
+    }
+}

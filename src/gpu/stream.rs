@@ -1,0 +1,131 @@
+//! In-order queues of work on a card.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use bytemuck::Pod;
+
+use super::device::{Memory, Queue, Timer};
+use super::{Buffer, Gpu, Result};
+
+/// A queue whose work runs in order, and may overlap with that of other streams. Clones share it.
+#[derive(Clone)]
+pub struct Stream(Arc<Shared>);
+
+struct Shared {
+    /// How many operations have been queued, and how many of those are known to have finished.
+    queued: AtomicU64,
+    finished: AtomicU64,
+    timers: Mutex<Vec<(&'static str, Box<dyn Timer>)>>,
+    queue: Box<dyn Queue>,
+    gpu: Gpu,
+}
+
+/// How long one launch held the card, by the card's clock.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// From its start to its end, without the time in the queue.
+    pub duration: Duration,
+}
+
+impl Gpu {
+    /// A new stream.
+    pub fn stream(&self) -> Result<Stream> {
+        self.new_stream(false)
+    }
+
+    /// A new stream that times its launches, for [`Stream::take_timings`].
+    pub fn timed_stream(&self) -> Result<Stream> {
+        self.new_stream(true)
+    }
+
+    fn new_stream(&self, timed: bool) -> Result<Stream> {
+        Ok(Stream(Arc::new(Shared {
+            queued: AtomicU64::new(0),
+            finished: AtomicU64::new(0),
+            timers: Mutex::default(),
+            queue: self.device.queue(timed)?,
+            gpu: self.clone(),
+        })))
+    }
+}
+
+impl Stream {
+    /// The card that runs this stream.
+    pub fn gpu(&self) -> &Gpu {
+        &self.0.gpu
+    }
+
+    /// Queues the zeroing of a whole buffer.
+    pub fn clear<T: Pod>(&self, buffer: &Buffer<T>) -> Result<()> {
+        let memory = buffer.memory_for(self);
+        match buffer.bytes(buffer.len()) {
+            0 => Ok(()),
+            bytes => self.enqueue(|queue| queue.clear(memory, bytes)),
+        }
+    }
+
+    /// Queues a copy of the first `count` elements.
+    pub fn copy<T: Pod>(&self, from: &Buffer<T>, to: &Buffer<T>, count: usize) -> Result<()> {
+        let bytes = from.bytes(count).min(to.bytes(count));
+        if bytes == 0 {
+            return Ok(());
+        }
+        self.enqueue(|queue| queue.copy(from.memory_for(self), to.memory_for(self), bytes))
+    }
+
+    /// Sleeps until all that was queued has finished. Costs nothing if that is already known.
+    pub fn wait(&self) -> Result<()> {
+        let queued = self.0.queued.load(Ordering::Acquire);
+        if self.0.finished.load(Ordering::Acquire) < queued {
+            self.0.queue.wait()?;
+            self.0.finished.fetch_max(queued, Ordering::Release);
+        }
+        Ok(())
+    }
+
+    /// Waits, and returns the times of the launches since the last call, in order. Only a
+    /// [timed stream](Gpu::timed_stream) has any.
+    pub fn take_timings(&self) -> Result<Vec<Timing>> {
+        let timers = std::mem::take(&mut *self.0.timers.lock().unwrap());
+        self.wait()?;
+        let timing = |(kernel, timer): (_, Box<dyn Timer>)| {
+            let duration = timer.elapsed()?;
+            Ok(Timing { kernel, duration })
+        };
+        timers.into_iter().map(timing).collect()
+    }
+
+    /// Uses the queue in a way that the next [`Stream::wait`] must wait for.
+    pub(super) fn enqueue<R>(&self, operation: impl FnOnce(&dyn Queue) -> Result<R>) -> Result<R> {
+        let result = operation(&*self.0.queue);
+        self.0.queued.fetch_add(1, Ordering::Release);
+        result
+    }
+
+    pub(super) fn publish(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
+        match self.0.queue.mirror() {
+            Some(mirror) => self.enqueue(|_| mirror.publish(memory, bytes)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn fetch(&self, memory: &dyn Memory, bytes: Range<usize>) -> Result<()> {
+        match self.0.queue.mirror() {
+            Some(mirror) => self.enqueue(|_| mirror.fetch(memory, bytes)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn keep_timer(&self, kernel: &'static str, timer: Box<dyn Timer>) {
+        self.0.timers.lock().unwrap().push((kernel, timer));
+    }
+
+    pub(super) fn is(&self, other: &Stream) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

@@ -1,0 +1,42 @@
+//! What the unit tests of the kernels share. They run on OpenCL, which PoCL provides on any host.
+
+use std::env;
+use std::sync::LazyLock;
+
+use super::opencl::{self, Accept};
+use super::{Choice, DeviceErrorKind, Gpu, Result};
+
+/// The factor by which seeded tests multiply their number of cases.
+pub fn effort() -> usize {
+    env::var("GETDECICS_TEST_EFFORT").map_or(1, |text| text.parse().unwrap())
+}
+
+/// The first OpenCL device, opened once.
+pub fn shared_gpu() -> Option<Gpu> {
+    static GPU: LazyLock<Result<Gpu>> =
+        LazyLock::new(|| opencl::open(&Choice::default(), Accept::AnyDevice));
+    unless_missing(GPU.clone())
+}
+
+/// The same device, with the kernels' source changed.
+pub fn open_edited(edit: impl FnOnce(String) -> String) -> Option<Gpu> {
+    unless_missing(try_edited(edit))
+}
+
+/// Like [`open_edited`], for a source that may not build.
+pub fn try_edited(edit: impl FnOnce(String) -> String) -> Result<Gpu> {
+    let source = edit(opencl::SOURCE.into());
+    opencl::open_with_source(&Choice::default(), Accept::AnyDevice, &source)
+}
+
+fn unless_missing(gpu: Result<Gpu>) -> Option<Gpu> {
+    match gpu {
+        Err(error) if error.kind == DeviceErrorKind::Missing && env::var_os("CI").is_none() => {
+            // Unlike `eprintln!`, this is not captured.
+            let notice = format!("SKIPPED: {error} (install pocl-opencl-icd)\n");
+            std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+            None
+        }
+        gpu => Some(gpu.unwrap()),
+    }
+}
