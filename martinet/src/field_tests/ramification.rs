@@ -67,7 +67,7 @@ fn some_deep_prime_ramifies(field: QuadraticField, g: &Quintic, part: u64) -> Op
 }
 
 /// The primes of n with their exponents. `None` if an odd one has an exponent below 3.
-fn factors_if_cubeful(mut n: u64) -> Option<Vec<(u64, u32)>> {
+pub fn factors_if_cubeful(mut n: u64) -> Option<Vec<(u64, u32)>> {
     let mut factors = Vec::new();
     let mut p = 2u64;
     while p == 2 || p.checked_pow(6).is_some_and(|power| power <= n) {

@@ -70,13 +70,9 @@ fn ramifies(order: &mut Order, q: &Integer) -> Result<bool, Divisor> {
 fn nilpotent(order: &Order, q: &Integer) -> Result<Option<Polynomial>, Divisor> {
     let basis = order.basis();
     let image = |x: &Polynomial| match q.to_u32().filter(|p| SMALL_PRIMES.contains(p)) {
-        // Raising to a power of p is linear modulo p, and from the degree on it kills exactly the
-        // nilpotents. Without those, O/pO is a product of fields and p does not divide disc O.
-        Some(p) => {
-            let exponent = (basis.len() as u32).ilog(p) + 1;
-            let power = (1..p.pow(exponent)).fold(x.clone(), |y, _| order.product(&y, x));
-            order.coordinates(power)
-        }
+        // Raising to the power p is linear modulo p. If it kills nothing, O/pO has no nilpotents, so
+        // it is a product of fields and p does not divide disc O.
+        Some(p) => order.coordinates((1..p).fold(x.clone(), |y, _| order.product(&y, x))),
         // If q divides Tr(x·y) for all y, it divides the trace of each power of x, and then, by
         // Newton's identities, each coefficient of its characteristic polynomial but the first.
         None => (basis.iter())

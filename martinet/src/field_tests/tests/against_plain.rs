@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use rug::Integer;
 
-use super::super::ramification::some_prime_ramifies;
+use super::super::factor::finds_factor;
+use super::super::ramification::{factors_if_cubeful, some_prime_ramifies};
 use super::super::subresultants::{RADIUS, Subresultants};
 use super::{cases, part};
 use crate::{Element, FieldTests, QuadraticField, Quintic, Verdict, plain};
@@ -262,6 +263,46 @@ fn deep_primes_beyond_trial_division() {
             }
         }
     }
+}
+
+#[test]
+fn cubeful_numbers_are_factored_and_no_others() {
+    let mut rng = Rng::with_seed(7);
+    for _ in 0..cases(5000) {
+        let primes = [2u64, 3, 5, 7, 37, 41, 1621, 1627, 65_521, 2_642_239];
+        let mut factors: Vec<_> = primes.iter().map(|&p| (p, rng.u32(1..=7))).collect();
+        factors.retain(|_| rng.u8(..5) == 0);
+        let product =
+            (factors.iter()).try_fold(1u64, |n, &(p, e)| n.checked_mul(p.checked_pow(e)?));
+        if let Some(n) = product {
+            let cubeful = factors.iter().all(|&(p, e)| p == 2 || e >= 3);
+            assert_eq!(factors_if_cubeful(n), cubeful.then_some(factors), "{n}");
+        }
+    }
+}
+
+/// Adding 1 to a product with large roots hardly moves them, and yet destroys the factor.
+#[test]
+fn factors_are_found_and_near_misses_are_not() {
+    let (mut products, mut found) = (0, 0);
+    for seed in 0..cases(500) {
+        let mut source = Source::new(seed);
+        let degree = source.rng.u32(1..=2);
+        let factors = [source.monic(degree, 20), source.monic(5 - degree, 20)];
+        let mut g = Quintic(
+            source.product(&factors[0], &factors[1])[1..]
+                .try_into()
+                .unwrap(),
+        );
+        if Subresultants::new(source.field, &g).is_some() {
+            products += 1;
+            found += usize::from(finds_factor(source.field, &g));
+            g.0[4].u += 1;
+            let reducible = || plain::judge(&g.decic(source.field), &[]) == Verdict::Reducible;
+            assert!(!finds_factor(source.field, &g) || reducible(), "{g:?}");
+        }
+    }
+    assert!(found > products * 99 / 100, "{found} of {products}");
 }
 
 /// On both sides of the radius, the discriminant is exact or is not computed.
