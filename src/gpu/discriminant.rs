@@ -96,27 +96,39 @@ pub fn discriminants(gpu: &Gpu, decics: &[Decic]) -> Result<Vec<Integer>> {
     Ok(discriminants)
 }
 
-/// The rising indices of the decics that pass the first test, by one launch.
-fn passes(gpu: &Gpu, decics: &[Decic], primes: &[u32]) -> Result<Vec<u64>> {
+/// For each set of primes, the rising indices of the decics that pass the first test.
+fn passes(gpu: &Gpu, decics: &[Decic], sets: &[&[u32]]) -> Result<Vec<Vec<u64>>> {
     let kernel = SquareTest::load(gpu)?;
     let stream = gpu.stream()?;
     let count = u32::try_from(decics.len()).expect("a launch counts in 32 bits");
+    let (shape, len) = (kernel.shape(count.into()), u64::from(count));
     let (mut input, mut output) = (stream.unified(decics.len())?, stream.unified(decics.len())?);
-    let (counters, mut seen) = (stream.upload(&[count, 0])?, stream.unified(2)?);
+    let (counters, mut host_counters) = (gpu.buffer(2)?, stream.unified(2)?);
     input.write(decics)?;
-    let (shape, set) = (kernel.shape(count.into()), PrimeSet::new(primes));
-    let (capacity, set) = (count.into(), ByValue(&set));
-    kernel.launch(
-        &stream, shape, &input, capacity, &counters, set, &output, capacity,
-    )?;
-    stream.copy(&counters, &seen, 2)?;
-    let passed = seen.read(1..2)?[0];
-    if passed > count {
-        return Err(wrong_answer("more passes than decics"));
-    }
-    let mut indices = output.read(0..passed as usize)?.to_vec();
-    indices.sort_unstable();
-    Ok(indices)
+    let passes_for = |primes: &&[u32]| {
+        let set = PrimeSet::new(primes);
+        host_counters.write(&[count, 0])?;
+        stream.copy(&host_counters, &counters, 2)?;
+        kernel.launch(
+            &stream,
+            shape,
+            &input,
+            len,
+            &counters,
+            ByValue(&set),
+            &output,
+            len,
+        )?;
+        stream.copy(&counters, &host_counters, 2)?;
+        let passed = host_counters.read(1..2)?[0];
+        if passed > count {
+            return Err(wrong_answer("more passes than decics"));
+        }
+        let mut indices = output.read(0..passed as usize)?.to_vec();
+        indices.sort_unstable();
+        Ok(indices)
+    };
+    sets.iter().map(passes_for).collect()
 }
 
 /// Runs both kernels on decics of every size and kind, and compares with the plain arithmetic.
@@ -136,8 +148,8 @@ pub fn self_test(gpu: &Gpu) -> Result<usize> {
             decics[i].0, expected[i], found[i]
         )));
     }
-    for primes in SETS {
-        if passes(gpu, &decics, primes)? != plain_passes(&expected, primes) {
+    for (primes, found) in SETS.iter().zip(passes(gpu, &decics, &SETS)?) {
+        if found != plain_passes(&expected, primes) {
             return Err(wrong_answer(format_args!(
                 "other decics passed the test for a square apart from {primes:?}"
             )));

@@ -1,5 +1,7 @@
 //! What can go wrong with a card.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 /// The result of an operation on a card.
 pub type Result<T> = std::result::Result<T, DeviceError>;
 
@@ -44,9 +46,15 @@ impl DeviceError {
     }
 }
 
-/// Reports a failure in a destructor, which has nobody to return it to.
+/// Reports a failure in a destructor, which has nobody to return it to. After a crash on the card
+/// every release fails alike, so only the first is a warning.
 pub(super) fn report_release(result: Result<()>) {
+    static WARNED: AtomicBool = AtomicBool::new(false);
     if let Err(error) = result {
-        log::warn!("while releasing the card: {error}");
+        let level = match WARNED.swap(true, Ordering::Relaxed) {
+            false => log::Level::Warn,
+            true => log::Level::Debug,
+        };
+        log::log!(level, "while releasing the card: {error}");
     }
 }

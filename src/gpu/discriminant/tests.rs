@@ -25,7 +25,7 @@ fn both_kernels_agree_with_rug() {
     for primes in [&[5][..], &[2, 3, 23, LARGEST_PRIME]] {
         let expected = plain_passes(&expected, primes);
         assert!(expected.len() > decics.len() / 10);
-        assert_eq!(passes(&gpu, &decics, primes).unwrap(), expected);
+        assert_eq!(passes(&gpu, &decics, &[primes]).unwrap(), [expected]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finding and opening devices through OpenCL, whose library is loaded at run time.
 
+mod owned;
 mod queue;
 mod select;
 
@@ -16,6 +17,7 @@ use super::device::{Device, EntryPoint, Memory, Queue};
 use super::{
     Api, Choice, DeviceError, DeviceErrorKind, Gpu, KernelProperties, Listing, Properties, Result,
 };
+use owned::{Owned, Release};
 pub use select::Accept;
 use select::{Candidate, select};
 
@@ -61,7 +63,7 @@ pub fn open(choice: &Choice, accept: Accept) -> Result<Gpu> {
 pub fn open_with_source(choice: &Choice, accept: Accept, source: &str) -> Result<Gpu> {
     let candidates = candidates()?;
     let Candidate { id, properties, .. } = select(&candidates, choice, accept)?;
-    let context = Context::from_device(id).of("clCreateContext")?;
+    let context = Context::from_device(id).of("clCreateContext")?.owned();
     Ok(Gpu::new(Card {
         program: build(&context, source)?,
         context: Arc::new(context),
@@ -122,9 +124,10 @@ fn devices_of(number: usize, platform: &Platform) -> Result<Vec<Candidate<ClDevi
         .collect()
 }
 
-fn build(context: &Context, source: &str) -> Result<Program> {
-    let mut program =
-        Program::create_from_source(context, source).of("clCreateProgramWithSource")?;
+fn build(context: &Context, source: &str) -> Result<Owned<Program>> {
+    let mut program = Program::create_from_source(context, source)
+        .of("clCreateProgramWithSource")?
+        .owned();
     // Without -w some compilers count their warnings on standard error.
     let built = program.build(context.devices(), "-cl-std=CL1.2 -w");
     if let Err(mut error) = built.of("clBuildProgram") {
@@ -137,13 +140,13 @@ fn build(context: &Context, source: &str) -> Result<Program> {
 }
 
 struct Card {
-    program: Program,
-    context: Arc<Context>,
+    program: Owned<Program>,
+    context: Arc<Owned<Context>>,
     properties: Properties,
 }
 
 /// A kernel holds its arguments from their setting until the launch, so threads take turns.
-impl EntryPoint for Mutex<Kernel> {}
+impl EntryPoint for Mutex<Owned<Kernel>> {}
 
 impl Device for Card {
     fn properties(&self) -> &Properties {
@@ -155,7 +158,8 @@ impl Device for Card {
     }
 
     fn entry_point(&self, name: &str) -> Result<(Box<dyn EntryPoint>, KernelProperties)> {
-        let kernel = Kernel::create(&self.program, name).of("clCreateKernel")?;
+        let kernel = Kernel::create(&self.program, name).of("clCreateKernel");
+        let kernel = kernel?.owned();
         let device = self.context.default_device();
         let describe = || -> opencl3::Result<_> {
             Ok(KernelProperties {

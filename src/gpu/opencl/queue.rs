@@ -21,20 +21,21 @@ use opencl3::memory::{
 use opencl3::types::{CL_NON_BLOCKING, cl_event, cl_int, cl_mem, cl_mem_flags};
 
 use super::Checked;
+use super::owned::{Owned, Release};
 use crate::gpu::device::{EntryPoint, Memory, Mirror, Queue, RawArgument, Timer, own};
 use crate::gpu::error::report_release;
 use crate::gpu::{Result, Shape};
 
 pub struct Allocation {
-    buffer: Buffer<u8>,
+    buffer: Owned<Buffer<u8>>,
     mirror: Option<Pinned>,
 }
 
 /// Host memory that the driver copies to and from without blocking.
 struct Pinned {
-    buffer: Buffer<u8>,
+    buffer: Owned<Buffer<u8>>,
     address: NonNull<u8>,
-    queue: Arc<CommandQueue>,
+    queue: Arc<Owned<CommandQueue>>,
 }
 
 // SAFETY: the mapping is not tied to a thread, and `UnifiedBuffer` orders all access to it.
@@ -42,10 +43,15 @@ unsafe impl Send for Pinned {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Pinned {}
 
-fn create_buffer(context: &Context, flags: cl_mem_flags, bytes: usize) -> Result<Buffer<u8>> {
+fn create_buffer(
+    context: &Context,
+    flags: cl_mem_flags,
+    bytes: usize,
+) -> Result<Owned<Buffer<u8>>> {
     // SAFETY: no host pointer is passed.
     unsafe { Buffer::create(context, CL_MEM_READ_WRITE | flags, bytes, ptr::null_mut()) }
         .of("clCreateBuffer")
+        .map(Release::owned)
 }
 
 impl Allocation {
@@ -69,7 +75,7 @@ impl Drop for Pinned {
         // SAFETY: this is the buffer's mapping, which nothing uses any more.
         let event = unsafe { self.queue.enqueue_unmap_mem_object(buffer, address, &[]) };
         let event = event.of("clEnqueueUnmapMemObject");
-        report_release(event.and_then(|event| sleep_until(&self.queue, &event)));
+        report_release(event.and_then(|event| sleep_until(&self.queue, &event.owned())));
     }
 }
 
@@ -94,26 +100,26 @@ fn sleep_until(queue: &CommandQueue, event: &Event) -> Result<()> {
             // It returns at once, and unlike a query it promises that the results are visible.
             CL_COMPLETE => return event.wait().of("clWaitForEvents"),
             code @ ..0 => return Err(code).of("a queued command"),
-            _ => thread::sleep((start.elapsed() / 32).clamp(SHORTEST, LONGEST)),
+            _ => thread::sleep((start.elapsed() / 16).clamp(SHORTEST, LONGEST)),
         }
     }
 }
 
 pub struct InOrderQueue {
     /// The commands that nobody has waited for yet.
-    pending: Mutex<Vec<Arc<Event>>>,
-    queue: Arc<CommandQueue>,
+    pending: Mutex<Vec<Arc<Owned<Event>>>>,
+    queue: Arc<Owned<CommandQueue>>,
     timed: bool,
-    context: Arc<Context>,
+    context: Arc<Owned<Context>>,
 }
 
 impl InOrderQueue {
-    pub fn new(context: &Arc<Context>, timed: bool) -> Result<InOrderQueue> {
+    pub fn new(context: &Arc<Owned<Context>>, timed: bool) -> Result<InOrderQueue> {
         let properties = if timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         let queue = CommandQueue::create_default(context, properties);
         Ok(InOrderQueue {
             pending: Mutex::default(),
-            queue: Arc::new(queue.of("clCreateCommandQueue")?),
+            queue: Arc::new(queue.of("clCreateCommandQueue")?.owned()),
             timed,
             context: Arc::clone(context),
         })
@@ -124,8 +130,8 @@ impl InOrderQueue {
         &self,
         function: &str,
         result: std::result::Result<cl_event, cl_int>,
-    ) -> Result<Arc<Event>> {
-        let event = Arc::new(Event::new(result.of(function)?));
+    ) -> Result<Arc<Owned<Event>>> {
+        let event = Arc::new(Event::new(result.of(function)?).owned());
         self.pending.lock().unwrap().push(Arc::clone(&event));
         Ok(event)
     }
@@ -165,7 +171,7 @@ impl Queue for InOrderQueue {
         shape: Shape,
         arguments: &[RawArgument],
     ) -> Result<Option<Box<dyn Timer>>> {
-        let kernel = own::<Mutex<Kernel>>(entry_point).lock().unwrap();
+        let kernel = own::<Mutex<Owned<Kernel>>>(entry_point).lock().unwrap();
         for (index, argument) in (0..).zip(arguments) {
             // SAFETY: the driver copies each value, and checks its size against the source.
             unsafe {
@@ -228,7 +234,7 @@ impl Queue for InOrderQueue {
         for event in events.iter().rev() {
             sleep_until(&self.queue, event)?;
         }
-        let finished = |event: &Arc<Event>| events.iter().any(|it| Arc::ptr_eq(it, event));
+        let finished = |event: &Arc<Owned<Event>>| events.iter().any(|it| Arc::ptr_eq(it, event));
         self.pending.lock().unwrap().retain(|it| !finished(it));
         Ok(())
     }
@@ -270,7 +276,7 @@ impl Mirror for InOrderQueue {
     }
 }
 
-impl Timer for Arc<Event> {
+impl Timer for Arc<Owned<Event>> {
     fn elapsed(&self) -> Result<Duration> {
         let start = self.profiling_command_start();
         let interval = start.and_then(|start| Ok((start, self.profiling_command_end()?)));
