@@ -35,16 +35,21 @@ pub enum MemoryKind {
 }
 
 /// What the user, or BOINC, says about the card. The default takes the first GPU.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
 pub struct Choice {
-    /// The OpenCL platform.
+    /// The OpenCL platform, as `getdecics devices` lists it
+    #[arg(long, value_name = "N")]
     pub platform: Option<usize>,
-    /// CUDA's ordinal, or the index among the devices of the OpenCL platform.
+    /// The card, as `getdecics devices` lists it
+    #[arg(long, value_name = "N")]
     pub device: Option<usize>,
     /// BOINC's `gpu_type`. With it, OpenCL takes `device` as `gpu_opencl_dev_index`: the index
     /// among the GPUs of whichever platform has a card of that vendor there. CUDA ignores it.
+    #[arg(skip)]
     pub vendor: Option<String>,
-    /// OpenCL ignores it.
+    /// How CUDA allocates the memory that host and card share
+    #[arg(long, value_enum, default_value_t)]
     pub memory: MemoryKind,
 }
 

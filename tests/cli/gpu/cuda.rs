@@ -1,0 +1,161 @@
+//! CUDA, on the stand-in driver.
+
+use super::*;
+use crate::stand_in::StandIn;
+
+const ALLOCATORS: [&str; 2] = ["--memory mapped", "--memory managed"];
+
+static ONE: LazyLock<Cases> =
+    LazyLock::new(|| Cases::new(&[Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, -2, 2])]));
+
+/// Runs `disc`, which must give back all that it took from the driver, however it ends.
+fn disc(cases: &Cases, flags: &str, settings: &[(&str, usize)]) -> (Output, StandIn) {
+    let mut command = getdecics(format!("disc --backend cuda {flags}").trim());
+    let driver = StandIn::attach(&mut command);
+    for (name, value) in settings {
+        command.env(format!("STAND_IN_{name}"), value.to_string());
+    }
+    let output = cases.disc(&mut command);
+    assert_eq!(driver.total("live"), 0, "{settings:?}");
+    if driver.total("allocations") > 0 {
+        assert_ledger_is_balanced(&output);
+    }
+    (output, driver)
+}
+
+fn allocated(driver: &StandIn, kind: &str) -> bool {
+    let allocations = driver.events("allocate");
+    allocations.iter().any(|event| event.starts_with(kind))
+}
+
+#[test]
+fn disc_is_exact_with_both_allocators() {
+    for (flags, managed) in [("", false), (ALLOCATORS[0], false), (ALLOCATORS[1], true)] {
+        let (output, driver) = disc(&AWKWARD, flags, &[]);
+        AWKWARD.assert_answered(&output);
+        assert_eq!(allocated(&driver, "managed"), managed);
+        assert_eq!(allocated(&driver, "mapped"), !managed);
+    }
+}
+
+#[test]
+fn the_card_asked_for_is_the_one_opened() {
+    assert_eq!(disc(&ONE, "", &[]).1.events("open"), ["0"]);
+    let (output, driver) = disc(&ONE, "--device 1", &[]);
+    assert_eq!(driver.events("open"), ["1"]);
+    assert!(stderr(&output).contains("cuda device 1: Stand-in card 1"));
+
+    let (output, driver) = disc(&ONE, "--device 2", &[]);
+    assert_fails(&output, 1, "there is no CUDA device 2");
+    assert!(driver.events("open").is_empty());
+}
+
+#[test]
+fn auto_takes_a_card_only_if_it_works() {
+    let no_drivers = tempfile::tempdir().unwrap();
+    for (fault, chosen) in [("NONE", "cuda"), ("BUSY", "cpu"), ("CORRUPT", "cpu")] {
+        let mut command = getdecics("disc");
+        command.env("OCL_ICD_VENDORS", no_drivers.path());
+        let output = ONE.disc(command.env(format!("STAND_IN_{fault}"), "1"));
+        ONE.assert_answered(&output);
+        assert!(stderr(&output).contains(&format!("back end: {chosen}")));
+    }
+}
+
+#[test]
+fn a_card_of_the_future_gets_ptx() {
+    assert_eq!(disc(&ONE, "", &[]).1.events("module"), ["binary"]);
+    let (output, driver) = disc(&ONE, "", &[("PTX_ONLY", 1)]);
+    ONE.assert_answered(&output);
+    assert_eq!(driver.events("module"), ["ptx"]);
+}
+
+#[test]
+fn failures_are_named_and_nothing_falls_back() {
+    let cases: [(&[_], _); 4] = [
+        (&[("CARDS", 0)], "cuInit returned CUDA_ERROR_NO_DEVICE"),
+        (&[("BUSY", 1)], "CUDA_ERROR_DEVICE_UNAVAILABLE (46)"),
+        (&[("FAIL_LAUNCH", 2)], "CUDA_ERROR_LAUNCH_FAILED"),
+        (
+            &[("FAIL_LAUNCH", 1), ("ERROR", 12345)],
+            "an unknown CUDA error (12345)",
+        ),
+    ];
+    for (settings, cause) in cases {
+        assert_fails(&disc(&ONE, "", settings).0, 1, cause);
+    }
+}
+
+#[test]
+fn managed_memory_is_refused_above_what_the_card_has_free() {
+    // Enough for either of the self-test's first two buffers, but not for both.
+    let nearly_full = [("FREE_BYTES", 50_000)];
+    let (output, driver) = disc(&ONE, "--memory managed", &nearly_full);
+    assert_fails(&output, 1, "managed memory: the card has 50000 free");
+    assert_eq!(driver.total("allocations"), 1);
+    ONE.assert_answered(&disc(&ONE, "--memory mapped", &nearly_full).0);
+}
+
+#[test]
+fn every_allocation_may_fail() {
+    for flags in ALLOCATORS {
+        let allocations = disc(&ONE, flags, &[]).1.total("allocations");
+        assert!(allocations >= 8);
+        for nth in 1..=allocations {
+            let (output, _) = disc(&ONE, flags, &[("FULL_AT", nth)]);
+            assert_fails(&output, 1, "CUDA_ERROR_OUT_OF_MEMORY");
+        }
+    }
+}
+
+#[test]
+fn every_call_is_checked() {
+    for flags in ALLOCATORS {
+        let calls = disc(&ONE, flags, &[]).1.total("calls");
+        assert!(calls >= 50);
+        for nth in 1..=calls {
+            let (output, driver) = disc(&ONE, flags, &[("FAIL_CALL", nth)]);
+            let function = driver.events("fault")[0].replace("_v2", "");
+            let cause = format!("{function} returned CUDA_ERROR_LAUNCH_FAILED");
+            // A failure while releasing spoils no answer.
+            if stderr(&output).contains(&format!("while releasing the card: {cause}")) {
+                ONE.assert_answered(&output);
+            } else {
+                assert_fails(&output, 1, &cause);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_flipped_bit_in_any_launch_of_the_self_test_is_caught() {
+    // All launches but the last are the self-test's.
+    let launches = disc(&ONE, "", &[]).1.total("launches");
+    assert!(launches >= 3);
+    for nth in 1..launches {
+        let (output, _) = disc(&ONE, "", &[("CORRUPT", nth)]);
+        assert_fails(&output, 1, "the card gave a wrong answer");
+    }
+    // The first limb of the first discriminant, after its sign and length.
+    let (output, _) = disc(&ONE, "", &[("CORRUPT", 1), ("CORRUPT_SKIP", 8)]);
+    assert_fails(&output, 1, "wrong answer: the discriminant of");
+}
+
+#[test]
+fn devices_lists_both_cards_or_why_they_cannot_be_used() {
+    let mut command = getdecics("devices");
+    let driver = StandIn::attach(&mut command);
+    let listing = stdout(&command.output().unwrap());
+    assert!(listing.contains("--backend cuda --device 0\n    Stand-in card 0 (GPU)"));
+    assert!(listing.contains("--backend cuda --device 1\n    Stand-in card 1 (GPU)"));
+    assert!(driver.events("open").is_empty());
+
+    let listing = stdout(&command.arg("--verbose").output().unwrap());
+    assert!(listing.contains("2048 MiB free\n    kernel "), "{listing}");
+    assert_eq!(driver.events("open"), ["0", "1"]);
+
+    let listing = stdout(&command.env("STAND_IN_BUSY", "1").output().unwrap());
+    assert!(listing.contains("unavailable: cuCtxCreate returned"));
+    let listing = stdout(&command.env("STAND_IN_CARDS", "0").output().unwrap());
+    assert!(listing.contains("--backend cuda\n    unavailable: cuInit returned"));
+}
