@@ -8,6 +8,8 @@ mod modulus;
 mod options;
 mod polynomial;
 mod report;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::fmt;

@@ -81,7 +81,7 @@ fn passes(mut line: Cursor, test: &str, tried: u64) -> Result<u64> {
     }
     let place = line.mark();
     let (mantissa, exponent) = line.decimal("a percentage")?;
-    line.expect_phrase("%)")?;
+    line.expect_phrase("%).")?;
     line.expect_end()?;
     let printed = format!("{mantissa}e{exponent}").parse().expect("a float");
     let percentage = Percentage::of(passed, tried);
