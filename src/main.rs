@@ -1,6 +1,29 @@
 //! The `getdecics` command.
 
-#[allow(dead_code, unused_imports)]
-mod gpu;
+// Until every command is registered.
+#![allow(dead_code, unused_imports)]
 
-fn main() {}
+mod backend;
+mod cli;
+mod commands;
+mod driver;
+mod failure;
+mod gpu;
+mod manifest;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use log::Level;
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
+        .format(|out, record| match record.level() {
+            Level::Error => writeln!(out, "error: {}", record.args()),
+            Level::Warn => writeln!(out, "warning: {}", record.args()),
+            Level::Info => writeln!(out, "{}", record.args()),
+            Level::Debug | Level::Trace => writeln!(out, "{}: {}", record.target(), record.args()),
+        })
+        .init();
+    cli::run().unwrap_or_else(|error| failure::report(&error))
+}

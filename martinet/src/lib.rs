@@ -4,18 +4,30 @@
 //! that region batch by batch, and the quintics whose decics pass three tests make the
 //! [`Report`]. Nothing here opens a file or starts a thread.
 
+mod backend;
+mod control;
 mod field_tests;
 mod modulus;
 mod polynomial;
 mod quadratic;
+mod region;
 mod report;
+mod residues;
+mod stages;
 mod syntax;
 mod unit;
 
+pub use backend::{Backend, Harvest, Pending};
+pub use control::{Control, Stopped};
 pub use field_tests::{FieldTests, Verdict, plain};
 pub use modulus::Modulus;
 pub use polynomial::{Decic, Quintic};
 pub use quadratic::{Element, QuadraticField};
+pub use region::{
+    Band, Bands, Batch, Batches, Bound, Family, Lattice, Position, RangeError, Region, Thresholds,
+};
 pub use report::{Counts, Report};
+pub use residues::{PrimeSet, SievePrimes, SplitPrime};
+pub use stages::Stage;
 pub use syntax::{SyntaxError, Warning};
 pub use unit::{Limits, Scale, StepRange, Unit, Vector};

@@ -1,0 +1,122 @@
+//! The search as it is defined, one polynomial at a time.
+//!
+//! From a batch it takes only the two ends. Each coefficient runs over a plain box, and each
+//! candidate's discriminant comes from its decic: no rows, no reduced basis, no sieve. It shares
+//! with the other back ends only what defines the region, [`martinet::Bound`] and [`Thresholds`].
+
+use anyhow::Result;
+use martinet::{
+    Backend, Batch, Control, Element, Harvest, Pending, Position, Quintic, Region, StepRange,
+    Thresholds, Unit, Verdict, plain,
+};
+use rayon::prelude::*;
+
+/// The plain reference.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reference;
+
+impl Backend for Reference {
+    fn describe(&self) -> String {
+        "reference".into()
+    }
+
+    fn batch_cost(&self) -> f64 {
+        2e4
+    }
+
+    fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> Result<Pending<'a>> {
+        let (region, start, end) = (batch.region().clone(), batch.start(), batch.end());
+        Ok(Box::new(move || search(&region, start, end, control)))
+    }
+
+    fn judge(&self, region: &Region, quintic: &Quintic) -> Verdict {
+        plain::judge(&quintic.decic(region.unit().field), &region.unit().primes)
+    }
+}
+
+fn search(region: &Region, start: Position, end: Position, control: &Control) -> Result<Harvest> {
+    let unit = region.unit();
+    let (field, limits) = (unit.field, unit.limits);
+    let mut harvest = Harvest::default();
+    for vector in start.vector..(end.vector + 1).min(region.end().vector) {
+        let [a1, c2, c3, c4, c5] = unit.vectors[vector as usize];
+        let bound = region.bound(vector as usize);
+        let c = bound.value();
+        let a2_values: Vec<Element> = class(unit, c2, 2.0 * c, limits.k2, limits.k1)
+            .flatten()
+            .filter(|&a2| bound.admits_a2(a2))
+            .collect();
+        let (Some(&first), Some(&last)) = (a2_values.first(), a2_values.last()) else {
+            continue;
+        };
+        let place = |a5, a2| Position { vector, a5, a2 };
+        let meets_batch =
+            |low: Element, high: Element| start <= place(high, last) && place(low, first) < end;
+        let a5_values = class(unit, c5, (c / 5.0).powf(2.5), limits.n2, limits.n1)
+            .filter(|row| {
+                row.clone()
+                    .next()
+                    .zip(row.clone().next_back())
+                    .is_some_and(|(low, high)| meets_batch(low, high))
+            })
+            .flatten()
+            .filter(|&a5| meets_batch(a5, a5));
+        for a5 in a5_values {
+            control.check()?;
+            let Some(thresholds) = Thresholds::new(bound, a5) else {
+                continue;
+            };
+            let size = |sizes: [i64; 2]| sizes[0].max(sizes[1]) as f64 / Thresholds::UNIT as f64;
+            for &a2 in a2_values
+                .iter()
+                .filter(|&&a2| (start..end).contains(&place(a5, a2)))
+            {
+                let a3_values = class(unit, c3, size(thresholds.a3_size), None, None).flatten();
+                for a3 in a3_values.filter(|&a3| thresholds.admits_a3(field, [a1, a2, a3])) {
+                    for row in class(unit, c4, size(thresholds.a4_size), None, None) {
+                        control.check()?;
+                        let inspected: Vec<Quintic> = row
+                            .map(|a4| Quintic([a1, a2, a3, a4, a5]))
+                            .filter(|quintic| thresholds.admits_a4(field, quintic))
+                            .collect();
+                        harvest.inspected += inspected.len() as u64;
+                        let passed = inspected
+                            .into_par_iter()
+                            .with_min_len(64)
+                            .filter(|quintic| {
+                                plain::is_square_apart_from(
+                                    &plain::discriminant(&quintic.decic(field)),
+                                    &unit.primes,
+                                )
+                            });
+                        harvest.passed.par_extend(passed);
+                    }
+                }
+            }
+        }
+    }
+    Ok(harvest)
+}
+
+/// The rows, in search order, of a box around the z ≡ `residue` with |z|₁ and |z|₂ at most `size`,
+/// cut to the numbers of steps allowed along (M12, M22) and along (M11, 0).
+fn class(
+    unit: &Unit,
+    residue: Element,
+    size: f64,
+    rows: Option<StepRange>,
+    columns: Option<StepRange>,
+) -> impl Iterator<Item = impl DoubleEndedIterator<Item = Element> + Clone> {
+    let [along, across] = unit.modulus.basis();
+    // The two embeddings differ by v·√dK, and add up to 2u + t·v.
+    let height = (2.0 * size / (unit.field.discriminant().abs() as f64).sqrt()) as i64 + 1;
+    let width = size as i64 + height / 2 + 2;
+    let steps = |from: i64, reach: i64, step: i64, allowed: Option<StepRange>| {
+        let (low, high) = allowed.unwrap_or((i64::MIN, i64::MAX));
+        low.max(-(reach + from).div_euclid(step))..=high.min((reach - from).div_euclid(step))
+    };
+    steps(residue.v, height, across.v, rows).map(move |row| {
+        let start = residue + across * row;
+        steps(start.u, width, along.u, columns).map(move |column| start + along * column)
+    })
+}

@@ -1,0 +1,251 @@
+//! Cuts a region into batches of about a given cost.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::family::Stem;
+use super::spans::Span;
+use super::{Family, Region};
+use crate::Element;
+
+/// A place in the search order. It names coefficients, so it means the same to every back end,
+/// batch size and release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The index of the vector.
+    pub vector: u64,
+    /// a5.
+    pub a5: Element,
+    /// a2.
+    pub a2: Element,
+}
+
+impl Position {
+    /// The place before everything.
+    pub const START: Self = Self::before(0);
+
+    /// The place before everything in the vector with this index.
+    pub const fn before(vector: u64) -> Self {
+        let least = Element::new(i64::MIN, i64::MIN);
+        Self {
+            vector,
+            a5: least,
+            a2: least,
+        }
+    }
+}
+
+/// Consecutive pairs (a5, a2) of one span of a5: pair i has its (i / n)-th a5 and the
+/// (i mod n)-th of the n values of a2.
+#[derive(Clone)]
+struct Run {
+    vector: usize,
+    a2_values: Arc<[Element]>,
+    first_a5: Element,
+    pairs: Range<u64>,
+}
+
+impl Run {
+    fn position(&self, region: &Region, pair: u64) -> Position {
+        let n = self.a2_values.len() as u64;
+        Position {
+            vector: self.vector as u64,
+            a5: self.first_a5 + region.unit().modulus.basis()[0] * (pair / n) as i64,
+            a2: self.a2_values[(pair % n) as usize],
+        }
+    }
+
+    /// The first pair at or after `place`, or the end of the run.
+    fn seek(&self, region: &Region, place: Position) -> u64 {
+        let Range { mut start, mut end } = self.pairs;
+        while start < end {
+            let middle = start.midpoint(end);
+            if self.position(region, middle) < place {
+                start = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        start
+    }
+}
+
+/// The part of a region from one position up to another.
+#[derive(Clone)]
+pub struct Batch {
+    region: Region,
+    range: Range<Position>,
+    runs: Vec<Run>,
+    cost: f64,
+}
+
+impl Batch {
+    /// The region that this is a part of.
+    pub fn region(&self) -> &Region {
+        &self.region
+    }
+
+    /// The first position of the batch.
+    pub fn start(&self) -> Position {
+        self.range.start
+    }
+
+    /// The position after the batch, where the next one starts.
+    pub fn end(&self) -> Position {
+        self.range.end
+    }
+
+    /// The estimated cost, in polynomials, with the set-up of tuples and families counted in.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// The families of the batch in search order, less some that are proved empty.
+    pub fn families(&self) -> impl Iterator<Item = Family> {
+        self.runs.iter().flat_map(move |run| {
+            let n = run.a2_values.len() as u64;
+            let (bound, pairs) = (self.region.bound(run.vector), &run.pairs);
+            let classes = &self.region.unit().vectors[run.vector];
+            let origins = [2, 3].map(|k| self.region.lattice().nearest_to_zero(classes[k]));
+            (pairs.start / n..pairs.end.div_ceil(n)).flat_map(move |i| {
+                let a5 = run.position(&self.region, i * n).a5;
+                let stem = Stem::new(bound, self.region.lattice(), origins, a5);
+                let range = pairs.start.max(i * n) - i * n..pairs.end.min(i * n + n) - i * n;
+                let a2_values = &run.a2_values[range.start as usize..range.end as usize];
+                a2_values
+                    .iter()
+                    .filter_map(move |&a2| stem.as_ref()?.family(a2, run.vector))
+            })
+        })
+    }
+}
+
+/// The batches of a region that have not been taken yet.
+pub struct Batches {
+    region: Region,
+    next: Position,
+    /// The vector after the one that `runs` belongs to.
+    following: usize,
+    /// What is left of a vector, last run first.
+    runs: Vec<Run>,
+}
+
+impl Batches {
+    /// The next batch, of about this cost; it holds at least one pair (a5, a2) or one vector.
+    /// Batches join without gaps, and the last one ends at [`Region::end`].
+    pub fn next(&mut self, cost: f64) -> Option<Batch> {
+        let (region, start) = (&self.region, self.next);
+        if start >= region.end() {
+            return None;
+        }
+        let (mut runs, mut spent) = (Vec::new(), 0.0);
+        while spent < cost.max(1.0) {
+            if let Some(run) = self.runs.last_mut() {
+                let each = region.family_cost(run.vector);
+                let wanted = (((cost - spent) / each).ceil() as u64).max(1);
+                let taken =
+                    run.pairs.start..run.pairs.end.min(run.pairs.start.saturating_add(wanted));
+                spent += each * (taken.end - taken.start) as f64;
+                run.pairs.start = taken.end;
+                runs.push(Run {
+                    pairs: taken,
+                    ..run.clone()
+                });
+                self.runs.pop_if(|run| run.pairs.is_empty());
+            } else if self.following < region.unit().vectors.len() {
+                self.runs = region.runs(self.following);
+                self.runs.retain_mut(|run| {
+                    if start.vector == run.vector as u64 {
+                        run.pairs.start = run.seek(region, start);
+                    }
+                    !run.pairs.is_empty()
+                });
+                self.runs.reverse();
+                self.following += 1;
+                spent += VECTOR_COST;
+            } else {
+                break;
+            }
+        }
+        self.next = match self.runs.last() {
+            Some(run) => run.position(region, run.pairs.start),
+            None => Position::before(self.following as u64),
+        };
+        Some(Batch {
+            region: region.clone(),
+            range: start..self.next,
+            runs,
+            cost: spent,
+        })
+    }
+}
+
+/// The set-up of a vector, a family and a tuple, each in polynomials' worth of time.
+const VECTOR_COST: f64 = 1000.0;
+const FAMILY_COST: f64 = 600.0;
+const TUPLE_COST: f64 = 500.0;
+
+impl Region {
+    /// The position after everything.
+    pub fn end(&self) -> Position {
+        Position::before(self.unit().vectors.len() as u64)
+    }
+
+    /// The batches from a position on.
+    pub fn batches(&self, from: Position) -> Batches {
+        let following = from.vector.min(self.end().vector) as usize;
+        Batches {
+            region: self.clone(),
+            next: from,
+            following,
+            runs: Vec::new(),
+        }
+    }
+
+    /// The estimated share of the unit's cost that lies before a position. It never falls as the
+    /// position rises.
+    pub fn fraction_before(&self, position: Position) -> f64 {
+        if position >= self.end() {
+            return 1.0;
+        }
+        let cost_before = |vector: usize, place: Position| {
+            let pairs: u64 = self
+                .runs(vector)
+                .iter()
+                .map(|run| run.seek(self, place))
+                .sum();
+            pairs as f64 * self.family_cost(vector)
+        };
+        let costs = self.0.costs.get_or_init(|| {
+            let mut costs = vec![0.0];
+            for vector in 0..self.unit().vectors.len() {
+                costs.push(costs[vector] + cost_before(vector, self.end()) + VECTOR_COST);
+            }
+            costs
+        });
+        let vector = position.vector as usize;
+        (costs[vector] + cost_before(vector, position)) / costs[costs.len() - 1]
+    }
+
+    fn runs(&self, vector: usize) -> Vec<Run> {
+        let a2_values: Arc<[Element]> = self.a2_values(vector).into();
+        if a2_values.is_empty() {
+            return Vec::new();
+        }
+        let run = |Span { first, count }| Run {
+            vector,
+            a2_values: a2_values.clone(),
+            first_a5: first,
+            pairs: 0..count * a2_values.len() as u64,
+        };
+        self.a5_spans(vector).into_iter().map(run).collect()
+    }
+
+    /// The mean cost of a family. The ranges of a3 and a4 have areas in proportion to C³ and C⁴.
+    fn family_cost(&self, vector: usize) -> f64 {
+        let (unit, c) = (self.unit(), self.bound(vector).c);
+        let cell = unit.modulus.norm() as f64 * (unit.field.discriminant().abs() as f64).sqrt();
+        let tuples = 0.025 * c * c * c / cell;
+        FAMILY_COST + tuples * (TUPLE_COST + 0.002 * c * c * c * c / cell)
+    }
+}

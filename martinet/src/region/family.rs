@@ -1,0 +1,143 @@
+//! A family: the quintics that share a vector, a5 and a2. It is the record a back end works from.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::lattice::quadratic_form;
+use super::{Bound, Lattice, Thresholds};
+use crate::{Element, QuadraticField};
+
+/// The quintics with one a1, a2 and a5. Fixing a3 too gives a *tuple*, whose a4 lie in a plane
+/// with the coordinates X and Y of [`Lattice`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Family {
+    /// a1.
+    pub a1: Element,
+    /// a2.
+    pub a2: Element,
+    /// a5.
+    pub a5: Element,
+    /// The corner of a box of lattice points that holds every a3.
+    pub a3_corner: Element,
+    /// An a4 of the right class with |X| and |Y| about ½ at most. Lattice steps count from it.
+    pub a4_origin: Element,
+    /// The conditions on a3 and a4.
+    pub thresholds: Thresholds,
+    /// The index of the vector.
+    pub vector: u64,
+    /// The number of points of the box of a3 along e1 and along e2, each from 1 to 2¹⁵.
+    pub a3_box: [u32; 2],
+    /// X and Y of `a4_origin`.
+    pub origin: [f32; 2],
+    /// How far X and Y can be from the point at which p4 vanishes.
+    pub p4_reach: [f32; 2],
+    /// How far X and Y can be from zero.
+    pub size_reach: [f32; 2],
+    /// The coefficients of X², XY and Y² in s₋₂·b10².
+    pub inverse_square_form: [f32; 3],
+    /// The greatest |s₋₂·b10²|.
+    pub inverse_square_bound: f32,
+}
+
+impl Family {
+    /// Every a3 of the family.
+    #[inline]
+    pub fn a3_values(
+        &self,
+        field: QuadraticField,
+        lattice: &Lattice,
+    ) -> impl Iterator<Item = Element> {
+        let [columns, rows] = self.a3_box.map(i64::from);
+        (0..rows)
+            .flat_map(move |y| (0..columns).map(move |x| lattice.point(self.a3_corner, x, y)))
+            .filter(move |&a3| self.thresholds.admits_a3(field, [self.a1, self.a2, a3]))
+    }
+}
+
+/// What the families of one vector and one a5 share.
+pub(super) struct Stem<'a> {
+    field: QuadraticField,
+    lattice: &'a Lattice,
+    /// A family that lacks its a2 and box, and has an origin for a3 in place of the corner.
+    template: Family,
+    /// How far X and Y of a3 can be from the point at which p3 vanishes, and from zero.
+    p3_reach: [f64; 2],
+    a3_reach: [f64; 2],
+}
+
+impl<'a> Stem<'a> {
+    /// `None` if a5 is not in the region. `origins` are the a3 and a4 nearest to zero.
+    pub(super) fn new(
+        bound: &Bound,
+        lattice: &'a Lattice,
+        origins: [Element; 2],
+        a5: Element,
+    ) -> Option<Self> {
+        let field = bound.field;
+        let thresholds = Thresholds::new(bound, a5)?;
+        let size_reach = |sizes: [i64; 2]| {
+            lattice.reach_of_sizes(
+                field,
+                sizes.map(|size| size as f64 / Thresholds::UNIT as f64),
+            )
+        };
+        let single = |pair: [f64; 2]| pair.map(|x| x as f32);
+        // s₋₂·b10² = Tr (a4·ā5)² − 2·b10·Tr (a3·ā5).
+        let products = lattice.basis.map(|e| field.mul(e, field.conjugate(a5)));
+        let trace_of_product = |x: Element, y: Element| {
+            let traces = i128::from(field.trace(x)) * i128::from(field.trace(y));
+            (traces + i128::from(field.discriminant()) * i128::from(x.v) * i128::from(y.v)) as f32
+                / 2.0
+        };
+        Some(Self {
+            field,
+            lattice,
+            template: Family {
+                a1: bound.a1,
+                a2: Element::ZERO,
+                a5,
+                a3_corner: origins[0],
+                a4_origin: origins[1],
+                thresholds,
+                vector: 0,
+                a3_box: [0; 2],
+                origin: single(lattice.coordinates(origins[1])),
+                p4_reach: single(lattice.reach_of_length(thresholds.p4_length as f64 / 16.0)),
+                size_reach: single(size_reach(thresholds.a4_size)),
+                inverse_square_form: quadratic_form(products, trace_of_product),
+                inverse_square_bound: thresholds.inverse_square_bound() as f32,
+            },
+            p3_reach: lattice.reach_of_length(thresholds.p3_length as f64 / 9.0),
+            a3_reach: size_reach(thresholds.a3_size),
+        })
+    }
+
+    /// The family with this a2, unless its box of a3 is empty.
+    pub(super) fn family(&self, a2: Element, vector: usize) -> Option<Family> {
+        let Family {
+            a1,
+            a3_corner: origin,
+            ..
+        } = self.template;
+        // p3 = 3·a1·a2 − a1³ − 3·a3.
+        let centre = self
+            .lattice
+            .coordinates(self.field.mul(a1, a2 * 3 - self.field.mul(a1, a1)));
+        let offset = self.lattice.coordinates(origin);
+        let [(left, right), (bottom, top)] = [0, 1].map(|i| {
+            let low = (centre[i] / 3.0 - self.p3_reach[i]).max(-self.a3_reach[i]);
+            let high = (centre[i] / 3.0 + self.p3_reach[i]).min(self.a3_reach[i]);
+            (
+                (low - offset[i]).ceil() as i64,
+                (high - offset[i]).floor() as i64,
+            )
+        });
+        (left <= right && bottom <= top).then(|| Family {
+            a2,
+            vector: vector as u64,
+            a3_corner: self.lattice.point(origin, left, bottom),
+            a3_box: [right - left, top - bottom].map(|steps| steps as u32 + 1),
+            ..self.template
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! The region of a unit: which quintics are inspected, and in what order.
+
+mod band;
+mod batch;
+mod bound;
+mod family;
+mod lattice;
+mod pohst;
+mod range;
+mod spans;
+mod thresholds;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, OnceLock};
+
+pub use band::{Band, Bands};
+pub use batch::{Batch, Batches, Position};
+pub use bound::Bound;
+pub use family::Family;
+pub use lattice::Lattice;
+pub use range::RangeError;
+pub use thresholds::Thresholds;
+
+use crate::residues::SievePrimes;
+use crate::{Element, FieldTests, Quintic, StepRange, Unit};
+
+/// A unit whose ranges have been checked, with all that is computed once for it. Clones share it.
+#[derive(Clone)]
+pub struct Region(Arc<Shared>);
+
+struct Shared {
+    unit: Unit,
+    lattice: Lattice,
+    bounds: HashMap<Element, Bound>,
+    sieve_primes: OnceLock<SievePrimes>,
+    field_tests: OnceLock<FieldTests>,
+    /// The estimated cost before each vector, and of the whole unit.
+    costs: OnceLock<Vec<f64>>,
+}
+
+impl Region {
+    /// The region of `unit`, unless a quantity could leave the range that holds it.
+    pub fn new(unit: Unit) -> Result<Self, RangeError> {
+        let lattice = Lattice::new(unit.field, unit.modulus).ok_or(RangeError::LargeModulus)?;
+        let radical = Bound::radical(&unit);
+        let mut bounds = HashMap::new();
+        for (vector, &[a1, ..]) in (1..).zip(&unit.vectors) {
+            if let Entry::Vacant(entry) = bounds.entry(a1) {
+                let bound = Bound::new(&unit, &radical, a1).ok_or(RangeError::Bound { vector })?;
+                range::check(entry.insert(bound), &lattice, vector)?;
+            }
+        }
+        Ok(Self(Arc::new(Shared {
+            unit,
+            lattice,
+            bounds,
+            sieve_primes: OnceLock::new(),
+            field_tests: OnceLock::new(),
+            costs: OnceLock::new(),
+        })))
+    }
+
+    /// The unit.
+    pub fn unit(&self) -> &Unit {
+        &self.0.unit
+    }
+
+    /// The modulus in a reduced basis.
+    pub fn lattice(&self) -> &Lattice {
+        &self.0.lattice
+    }
+
+    /// Martinet's bound for the vector with this index.
+    pub fn bound(&self, vector: usize) -> &Bound {
+        &self.0.bounds[&self.unit().vectors[vector][0]]
+    }
+
+    /// The primes to sieve with.
+    pub fn sieve_primes(&self) -> &SievePrimes {
+        self.0
+            .sieve_primes
+            .get_or_init(|| SievePrimes::new(self.unit(), self.lattice()))
+    }
+
+    /// The three tests, for this base field and set of primes.
+    pub fn field_tests(&self) -> &FieldTests {
+        self.0
+            .field_tests
+            .get_or_init(|| FieldTests::new(self.unit().field, &self.unit().primes))
+    }
+
+    /// Whether the vector with this index inspects `quintic`, whatever its coefficients.
+    pub fn contains(&self, vector: usize, quintic: &Quintic) -> bool {
+        let (unit, bound) = (self.unit(), self.bound(vector));
+        let [a1, a2, a3, _, a5] = quintic.0;
+        let classes = unit.vectors[vector];
+        // No coefficient of the region is near these sizes, and below them the tests are in range.
+        let small = |z: Element, bits: u32| {
+            let root = (unit.field.discriminant().abs().isqrt() + 1).unsigned_abs();
+            z.u.unsigned_abs()
+                .max(z.v.unsigned_abs().saturating_mul(root))
+                < 1 << bits
+        };
+        a1 == classes[0]
+            && small(a2, 18)
+            && quintic.0.iter().all(|&z| small(z, 26))
+            && (1..5).all(|k| unit.modulus.reduce(quintic.0[k] - classes[k]) == Element::ZERO)
+            && self.within_limits(a5 - classes[4], unit.limits.n2, unit.limits.n1)
+            && self.within_limits(a2 - classes[1], unit.limits.k2, unit.limits.k1)
+            && bound.admits_a2(a2)
+            && Thresholds::new(bound, a5).is_some_and(|thresholds| {
+                thresholds.admits_a3(unit.field, [a1, a2, a3])
+                    && thresholds.admits_a4(unit.field, quintic)
+            })
+    }
+
+    /// Whether an element of the modulus is an allowed number of steps along each Hermite vector.
+    fn within_limits(
+        &self,
+        z: Element,
+        rows: Option<StepRange>,
+        columns: Option<StepRange>,
+    ) -> bool {
+        let [along, across] = self.unit().modulus.basis();
+        let row = z.v / across.v;
+        let column = (z.u - row * across.u) / along.u;
+        let allows = |range: Option<StepRange>, steps| {
+            range.is_none_or(|(low, high)| (low..=high).contains(&steps))
+        };
+        allows(rows, row) && allows(columns, column)
+    }
+}

@@ -1,0 +1,128 @@
+//! The values of a2 and a5 that a vector allows, found row by row in search order.
+
+use super::Region;
+use crate::{Element, QuadraticField, StepRange};
+
+/// `count` elements from `first` on, one step of (M11, 0) apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub first: Element,
+    pub count: u64,
+}
+
+/// A congruence class cut by the limit lines. With coordinates up to 2³¹ and a modulus up to
+/// 2³⁰, no product here exceeds 2⁶².
+struct Coset {
+    field: QuadraticField,
+    origin: Element,
+    basis: [Element; 2],
+    rows: StepRange,
+    columns: StepRange,
+}
+
+impl Coset {
+    fn new(
+        region: &Region,
+        origin: Element,
+        rows: Option<StepRange>,
+        columns: Option<StepRange>,
+    ) -> Self {
+        let every = (i64::MIN, i64::MAX);
+        Self {
+            field: region.unit().field,
+            origin,
+            basis: region.unit().modulus.basis(),
+            rows: rows.unwrap_or(every),
+            columns: columns.unwrap_or(every),
+        }
+    }
+
+    /// One element of each row whose w-coordinate lies in `low..=high`.
+    fn rows(&self, low: i64, high: i64) -> impl Iterator<Item = Element> + use<> {
+        let (origin, across) = (self.origin, self.basis[1]);
+        let (first, last) = steps(low - origin.v, high - origin.v, across.v, self.rows);
+        (first..=last).map(move |row| origin + across * row)
+    }
+
+    /// The elements in the row of `start` whose trace lies in `low..=high`.
+    fn span(&self, start: Element, low: i64, high: i64) -> Option<Span> {
+        let shift = self.field.t() * start.v;
+        let (low, high) = (-(shift - low).div_euclid(2), (high - shift).div_euclid(2));
+        let (first, last) = steps(low - start.u, high - start.u, self.basis[0].u, self.columns);
+        (first <= last).then(|| Span {
+            first: start + self.basis[0] * first,
+            count: (last - first + 1) as u64,
+        })
+    }
+}
+
+/// The range of k inside `allowed` with `low` ≤ k·`step` ≤ `high`.
+fn steps(low: i64, high: i64, step: i64, allowed: StepRange) -> StepRange {
+    (
+        (-(-low).div_euclid(step)).max(allowed.0),
+        high.div_euclid(step).min(allowed.1),
+    )
+}
+
+impl Region {
+    /// Every a2 of a vector, in search order.
+    pub(super) fn a2_values(&self, vector: usize) -> Vec<Element> {
+        let (unit, bound) = (self.unit(), self.bound(vector));
+        let coset = Coset::new(
+            self,
+            unit.vectors[vector][1],
+            unit.limits.k2,
+            unit.limits.k1,
+        );
+        // p2 = a1² − 2·a2, and 2‖z‖² = (Tr z)² + |dK|·v².
+        let square = unit.field.mul(bound.a1, bound.a1);
+        let reach = (2 * bound.p2_length).isqrt();
+        let height = (2 * bound.p2_length / unit.field.discriminant().abs()).isqrt();
+        let trace = unit.field.trace(square);
+        coset
+            .rows((square.v - height) / 2 - 1, (square.v + height) / 2 + 1)
+            .filter_map(|start| coset.span(start, (trace - reach) / 2 - 1, (trace + reach) / 2 + 1))
+            .flat_map(|span| (0..span.count as i64).map(move |k| span.first + coset.basis[0] * k))
+            .filter(|&a2| bound.admits_a2(a2))
+            .collect()
+    }
+
+    /// Spans that hold every a5 of a vector, and some more, in search order.
+    pub(super) fn a5_spans(&self, vector: usize) -> Vec<Span> {
+        let (unit, bound) = (self.unit(), self.bound(vector));
+        let coset = Coset::new(
+            self,
+            unit.vectors[vector][4],
+            unit.limits.n2,
+            unit.limits.n1,
+        );
+        let size = unit.field.discriminant().abs();
+        let height = (2 * bound.a5_length / size).isqrt();
+        let mut spans = Vec::new();
+        for start in coset.rows(
+            if bound.a1 == Element::ZERO {
+                0
+            } else {
+                -height
+            },
+            height,
+        ) {
+            let across = size * start.v * start.v;
+            let (mut least, mut most) = (0, 2 * bound.a5_length - across);
+            if unit.field.is_real() {
+                // 4·N(a5) = (Tr a5)² − dK·v², and |N(a5)| ≤ (C/10)⁵ by the inequality of the means.
+                // The added 1 covers the rounding up of C in the condition that this follows from.
+                let norm = 4 * (bound.a5_norm + 1);
+                (least, most) = ((across - norm).max(0), most.min(across + norm));
+            }
+            let (inner, outer) = (least.isqrt(), most.isqrt());
+            if inner == 0 {
+                spans.extend(coset.span(start, -outer, outer));
+            } else {
+                spans.extend(coset.span(start, -outer, -inner));
+                spans.extend(coset.span(start, inner, outer));
+            }
+        }
+        spans
+    }
+}

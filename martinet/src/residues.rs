@@ -1,0 +1,127 @@
+//! The primes of the sieve.
+//!
+//! A quintic passes the first test only if N(Δ) is a square times a product of primes of S and a
+//! sign: one of a few *square classes*. Modulo a prime that splits in K, N(Δ) is the product of
+//! Δ at the two primes above it. A quintic is dropped when no class has the Legendre symbols
+//! that N(Δ) has; a symbol of zero rules nothing out.
+
+use crate::{Element, Lattice, Unit};
+
+/// An odd prime under 1000 that splits in K and is not in S.
+#[derive(Clone, Debug)]
+pub struct SplitPrime {
+    /// The prime.
+    pub p: u32,
+    /// The residues of w at the two primes above p.
+    pub roots: [u32; 2],
+    /// Whether each of 0 … p − 1 is a non-residue.
+    pub non_residues: Vec<bool>,
+}
+
+impl SplitPrime {
+    /// The residue of z at the prime above p with this index.
+    pub fn residue(&self, z: Element, ideal: usize) -> u32 {
+        (z.u + z.v * i64::from(self.roots[ideal])).rem_euclid(self.p.into()) as u32
+    }
+
+    /// The residue of 1/z there, if z has one.
+    pub fn inverse(&self, z: Element, ideal: usize) -> Option<u32> {
+        let residue = self.residue(z, ideal);
+        (1..self.p).find(|inverse| inverse * residue % self.p == 1)
+    }
+}
+
+/// At most 32 primes, and the symbols of each square class at them.
+#[derive(Clone, Debug, Default)]
+pub struct PrimeSet {
+    /// The primes.
+    pub primes: Vec<SplitPrime>,
+    /// For each class, bit i is set if it is a non-residue of prime i.
+    pub classes: Vec<u32>,
+}
+
+impl PrimeSet {
+    fn new(primes: Vec<SplitPrime>, generators: &[i64]) -> Self {
+        let mut classes = vec![0];
+        for generator in generators {
+            let symbol = |prime: &SplitPrime| {
+                prime.non_residues[generator.rem_euclid(prime.p.into()) as usize]
+            };
+            let pattern = primes
+                .iter()
+                .rev()
+                .fold(0, |bits, prime| bits << 1 | u32::from(symbol(prime)));
+            if !classes.contains(&pattern) {
+                classes.extend(classes.clone().iter().map(|class| class ^ pattern));
+            }
+        }
+        Self { primes, classes }
+    }
+}
+
+/// The primes of both stages of the sieve.
+#[derive(Clone, Debug)]
+pub struct SievePrimes {
+    /// Primes under 128 at which e1 is invertible, to sieve whole rows by table. Empty where
+    /// there are too few of them for the number of classes.
+    pub rows: PrimeSet,
+    /// Larger primes, to test one quintic at a time.
+    pub points: PrimeSet,
+}
+
+impl SievePrimes {
+    /// The most primes in `rows`.
+    pub const ROW_PRIMES: usize = 12;
+    /// The most classes in `rows`.
+    pub const ROW_CLASSES: usize = 16;
+    /// The most primes in `points`.
+    pub const POINT_PRIMES: usize = 32;
+
+    pub(crate) fn new(unit: &Unit, lattice: &Lattice) -> Self {
+        // A norm from an imaginary field is not negative.
+        let sign = unit.field.is_real().then_some(-1);
+        let generators: Vec<i64> = unit.primes.iter().map(|&p| p.into()).chain(sign).collect();
+        let split = |range: std::ops::Range<u32>| range.filter_map(|p| split_prime(unit, p));
+
+        let invertible =
+            |prime: &SplitPrime| (0..2).all(|i| prime.residue(lattice.basis[0], i) != 0);
+        let rows = split(5..128)
+            .filter(invertible)
+            .take(Self::ROW_PRIMES)
+            .collect();
+        let rows = PrimeSet::new(rows, &generators);
+        let useful = rows.classes.len() <= Self::ROW_CLASSES
+            && 4 * rows.classes.len() <= 1 << rows.primes.len();
+        Self {
+            rows: if useful { rows } else { PrimeSet::default() },
+            points: PrimeSet::new(
+                split(128..1000).take(Self::POINT_PRIMES).collect(),
+                &generators,
+            ),
+        }
+    }
+}
+
+fn split_prime(unit: &Unit, p: u32) -> Option<SplitPrime> {
+    if (2..=p.isqrt()).any(|d| p.is_multiple_of(d)) || unit.primes.contains(&p) {
+        return None;
+    }
+    let residue = |x: i64| x.rem_euclid(p.into()) as u32;
+    let discriminant = residue(unit.field.discriminant());
+    let mut non_residues = vec![true; p as usize];
+    let (mut square, mut root) = (0, 0);
+    for x in 0..=p / 2 {
+        non_residues[square as usize] = false;
+        if square == discriminant {
+            root = i64::from(x);
+        }
+        square += 2 * x + 1;
+        square -= if square >= p { p } else { 0 };
+    }
+    let roots = [root, -root].map(|root| residue((unit.field.t() + root) * i64::from(p / 2 + 1)));
+    (root != 0).then_some(SplitPrime {
+        p,
+        roots,
+        non_residues,
+    })
+}

@@ -1,0 +1,60 @@
+//! The command line.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::commands;
+
+const EXAMPLES: &str = "\
+Examples:
+  Search one unit, and print its result:
+    getdecics run unit.dat
+
+  Search many units on the second NVIDIA card:
+    getdecics run --backend cuda --device 1 --out-dir results units/*.dat
+
+  Find the decic fields with a quadratic subfield that are ramified only at 5:
+    getdecics generate --primes 5 --out-dir units
+    getdecics run --out-dir results units/*.dat
+    getdecics fields results/*.out
+
+With no command, getdecics is the BOINC worker: it searches the file `in` and writes `out`.
+Exit status: 0 done, 2 bad input or usage, 1 other failures.";
+
+/// Search for degree-10 number fields with few ramified primes
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Devices(commands::devices::Args),
+
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+    /// Print the manual page
+    Man,
+}
+
+/// Does what the command line says.
+pub fn run() -> Result<ExitCode> {
+    let cli = Cli::parse();
+    let Some(command) = cli.command else {
+        anyhow::bail!("no command given");
+    };
+    match command {
+        Command::Devices(args) => commands::devices::run(args),
+
+        Command::Completions { shell } => commands::manual::completions(Cli::command(), shell),
+        Command::Man => commands::manual::man(Cli::command()),
+    }
+}

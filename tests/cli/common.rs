@@ -1,0 +1,78 @@
+//! What the tests of the binary share.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The binary under test.
+pub fn getdecics() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_getdecics"))
+}
+
+/// The factor on the effort of seeded random tests.
+pub fn effort() -> usize {
+    std::env::var("GETDECICS_TEST_EFFORT").map_or(1, |text| text.parse().expect("a whole number"))
+}
+
+/// The folder of reference material beside the checkout. CI must have it; elsewhere its absence
+/// is announced, past the test harness's capture, and the caller skips what needs it.
+pub fn shared() -> Option<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+    if folder.join("workunits").is_dir() {
+        return Some(folder);
+    }
+    assert!(
+        std::env::var_os("CI").is_none(),
+        "CI needs {}",
+        folder.display()
+    );
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    writeln!(
+        std::io::stderr(),
+        "SKIPPED: {test} needs {}",
+        folder.display()
+    )
+    .unwrap();
+    None
+}
+
+/// A file of `test_wus/`.
+pub fn test_wu(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("test_wus")
+        .join(name)
+}
+
+/// The units of a folder, by name.
+pub fn units_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut units: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|e| e == "dat"))
+        .collect();
+    assert!(!units.is_empty(), "no units in {}", folder.display());
+    units.sort();
+    units
+}
+
+/// The lines of a result, less the one with the time.
+pub fn without_time(result: &str) -> Vec<&str> {
+    result
+        .lines()
+        .filter(|line| !line.contains("Elapsed Time"))
+        .collect()
+}
+
+/// Asserts that `result` is the one stored beside `unit`.
+#[track_caller]
+pub fn assert_expected(unit: &Path, result: &str) {
+    let expected = std::fs::read_to_string(unit.with_extension("out")).unwrap();
+    assert_eq!(
+        without_time(result),
+        without_time(&expected),
+        "{}",
+        unit.display()
+    );
+}

@@ -1,0 +1,6 @@
+//! Tests of the `getdecics` binary, as users run it. They are one target, to link only once.
+
+// Until every module is registered.
+#![allow(dead_code)]
+
+mod common;
