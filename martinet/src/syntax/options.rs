@@ -11,7 +11,7 @@ use crate::{Limits, Scale};
 const STEPS: [&str; 4] = ["N2", "N1", "k2", "k1"];
 /// The largest absolute value of a limit.
 const MAX_STEPS: i64 = 1_000_000_000_000_000_000;
-/// The scale's denominator, in lowest terms, is at most ten to this power.
+/// The most decimals of a scale, trailing zeros apart.
 const MAX_DECIMALS: u32 = 18;
 
 /// Reads all the lines after the vectors.
@@ -64,62 +64,42 @@ fn limit(mut line: Cursor) -> Result<i64> {
     Ok(value)
 }
 
-/// Reads a decimal number or a fraction, exactly.
+/// Reads a decimal number exactly.
 fn scale(mut line: Cursor, warnings: &mut Vec<Warning>) -> Result<Scale> {
     let place = line.mark();
-    let (mut numerator, exponent) = line.decimal("the scale, a number from 0.5 to 1")?;
-    let mut denominator = Integer::from(1);
-    if line.eat(b'/') {
-        denominator = line.natural("a denominator")?.into();
+    let (mantissa, exponent) = line.decimal("the scale, a number from 0.5 to 1")?;
+    if line.peek() == Some(b'/') {
+        return Err(line.error("write the scale as a decimal: GetDecics takes a fraction for 1"));
     }
     line.expect_end()?;
-    if denominator == 0 {
-        return Err(place.error("the scale is divided by zero"));
-    }
-    let power = Integer::from(Integer::u_pow_u(10, exponent.unsigned_abs()));
-    *(if exponent < 0 {
-        &mut denominator
-    } else {
-        &mut numerator
-    }) *= power;
+    let ten_to = |power: i32| Integer::from(Integer::u_pow_u(10, power.max(0) as u32));
+    let (numerator, denominator) = (mantissa * ten_to(exponent), ten_to(-exponent));
     if numerator > denominator || numerator.clone() * 2 < denominator {
         warnings.push(place.warning("the scale is not from 0.5 to 1, so 1 is used"));
         return Ok(Scale::ONE);
     }
     let common = numerator.clone().gcd(&denominator);
-    match (
-        (numerator / &common).to_u64(),
-        (denominator / &common).to_u64(),
-    ) {
-        (Some(numerator), Some(denominator)) if denominator <= 10u64.pow(MAX_DECIMALS) => {
-            Ok(Scale {
-                numerator,
-                denominator,
-            })
-        }
-        _ => Err(place.error(format!(
-            "the scale is too fine: round it to {MAX_DECIMALS} decimals"
-        ))),
+    let (numerator, denominator) = (numerator / &common, denominator / &common);
+    if !ten_to(MAX_DECIMALS as i32).is_divisible(&denominator) {
+        return Err(place.error(format!(
+            "the scale may have at most {MAX_DECIMALS} decimals"
+        )));
     }
+    Ok(Scale {
+        numerator: numerator.to_u64_wrapping(),
+        denominator: denominator.to_u64_wrapping(),
+    })
 }
 
-/// Writes the lines that differ from the defaults, and those before them.
+/// Writes the lines that differ from the defaults, and those before them. A scale that no file
+/// can hold, such as 2/3, is rounded up, which loses no polynomial.
 pub fn write(f: &mut fmt::Formatter<'_>, scale: Scale, limits: Limits) -> fmt::Result {
-    let Scale {
-        numerator,
-        denominator,
-    } = scale;
-    let ten_power = 10u128.pow(MAX_DECIMALS);
-    let decimals = u128::from(numerator) * ten_power;
-    if numerator == denominator {
-        if limits.n2.is_some() {
-            writeln!(f, "1.0")?;
-        }
-    } else if decimals.is_multiple_of(denominator.into()) {
-        let digits = (decimals / u128::from(denominator)).to_string();
-        writeln!(f, "0.{}", digits.trim_end_matches('0'))?;
-    } else {
-        writeln!(f, "{numerator}/{denominator}")?;
+    let one = 10u128.pow(MAX_DECIMALS);
+    let decimals = (u128::from(scale.numerator) * one).div_ceil(scale.denominator.into());
+    if decimals < one {
+        writeln!(f, "0.{}", decimals.to_string().trim_end_matches('0'))?;
+    } else if limits.n2.is_some() {
+        writeln!(f, "1.0")?;
     }
     let pairs = [limits.n2, limits.n1, limits.k2, limits.k1];
     for (min, max) in pairs.into_iter().map_while(|pair| pair) {

@@ -162,7 +162,6 @@ fn scales_are_exact_fractions() {
         ("0.85000000000000000000000000000000000000", 17, 20),
         ("8.5 E-1", 17, 20),
         ("85e-2", 17, 20),
-        ("4/6", 2, 3),
         ("0.999999999999999999", 10u64.pow(18) - 1, 10u64.pow(18)),
     ];
     for (text, numerator, denominator) in scales {
@@ -176,6 +175,13 @@ fn scales_are_exact_fractions() {
         );
         assert_eq!(parse(&unit.to_string()), unit);
     }
+}
+
+#[test]
+fn a_scale_without_an_end_is_written_rounded_up() {
+    let mut unit = parse(UNIT);
+    (unit.scale.numerator, unit.scale.denominator) = (5, 6);
+    assert!(unit.to_string().ends_with("]\n0.833333333333333334\n"));
 }
 
 #[test]
@@ -333,7 +339,7 @@ fn refuses_ambiguous_optional_lines() {
         ("0.8 ¦5", "space inside a number"),
         ("85¦%", "found `%`"),
         ("¦nan", "expected the scale"),
-        ("¦1/0", "zero"),
+        ("3¦/4", "as a decimal"),
         ("¦0.6666666666666666666667", "18 decimals"),
         ("1e¦1000", "limit"),
         ("1\n¦3", "half a pair"),
