@@ -9,6 +9,7 @@ mod commands;
 mod driver;
 mod failure;
 mod gpu;
+mod input;
 mod manifest;
 
 use std::io::Write;

@@ -1,0 +1,105 @@
+//! Reads units, results and polynomials from files. Every error names the file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use martinet::{Decic, Region, Report, SyntaxError, Unit};
+
+use crate::failure::BadInput;
+
+/// The size of the largest file that is read.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Reads a unit, and logs its warnings.
+pub fn read_unit(path: &Path) -> Result<Unit, BadInput> {
+    unit(path, &text(path)??)
+}
+
+/// Reads a unit, logs its warnings, and checks that its bound is within range.
+pub fn read_region(path: &Path) -> Result<Region, BadInput> {
+    let text = text(path)??;
+    Region::new(unit(path, &text)?).map_err(|error| {
+        // The modulus, D and the vectors are on the third line that is not blank.
+        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let mut filled = lines.filter(|(_, line)| !line.trim().is_empty());
+        let line = filled.nth(2).map_or(3, |(number, _)| number);
+        located(
+            path,
+            SyntaxError {
+                line,
+                column: 1,
+                cause: error.to_string(),
+            },
+        )
+    })
+}
+
+/// Reads a complete result.
+pub fn read_report(path: &Path) -> Result<Report, BadInput> {
+    read_untrusted_report(path)?
+}
+
+/// Reads a result for a verdict on it. The outer error says that the file could not be read,
+/// which is no fault of its sender; the inner one that it does not hold a result.
+pub fn read_untrusted_report(path: &Path) -> Result<Result<Report, BadInput>, BadInput> {
+    Ok(text(path)?.and_then(|text| Report::parse(&text).map_err(|error| located(path, error))))
+}
+
+/// Reads monic decics, one a line.
+pub fn read_decics(path: &Path) -> Result<Vec<Decic>, BadInput> {
+    Decic::parse_lines(&text(path)??).map_err(|error| located(path, error))
+}
+
+fn unit(path: &Path, text: &str) -> Result<Unit, BadInput> {
+    let (unit, warnings) = Unit::parse(text).map_err(|error| located(path, error))?;
+    for warning in warnings {
+        log::warn!("{}:{warning}", path.display());
+    }
+    Ok(unit)
+}
+
+/// The text of a file. The outer error is the system's, the inner one the content's.
+fn text(path: &Path) -> Result<Result<String, BadInput>, BadInput> {
+    let name = path.display();
+    let Some(bytes) =
+        bytes(path).map_err(|error| BadInput(format!("cannot read {name}: {error}")))?
+    else {
+        let limit = MAX_BYTES >> 20;
+        return Ok(Err(BadInput(format!(
+            "{name}: the file is larger than the limit of {limit} MiB"
+        ))));
+    };
+    Ok(String::from_utf8(bytes).map_err(|error| {
+        let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let line = 1 + before.matches('\n').count();
+        let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
+        let cause = "not UTF-8 text: save the file as UTF-8, not UTF-16 or another encoding".into();
+        located(
+            path,
+            SyntaxError {
+                line,
+                column,
+                cause,
+            },
+        )
+    }))
+}
+
+/// The content of a file, or `None` if it is too large.
+fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_BYTES {
+        return Ok(None);
+    }
+    // A pipe has no size to ask for.
+    let mut bytes = Vec::with_capacity(size as usize);
+    let mut limited = file.take(MAX_BYTES);
+    limited.read_to_end(&mut bytes)?;
+    Ok((limited.into_inner().read(&mut [0])? == 0).then_some(bytes))
+}
+
+fn located(path: &Path, error: SyntaxError) -> BadInput {
+    BadInput(format!("{}:{error}", path.display()))
+}
