@@ -35,6 +35,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Devices(commands::devices::Args),
+    Validate(commands::validate::Args),
+    Compare(commands::compare::Args),
 
     /// Print a completion script for a shell
     Completions {
@@ -53,6 +55,8 @@ pub fn run() -> Result<ExitCode> {
     };
     match command {
         Command::Devices(args) => commands::devices::run(args),
+        Command::Validate(args) => commands::validate::run(args),
+        Command::Compare(args) => commands::compare::run(args),
 
         Command::Completions { shell } => commands::manual::completions(Cli::command(), shell),
         Command::Man => commands::manual::man(Cli::command()),

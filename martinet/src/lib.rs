@@ -4,6 +4,7 @@
 //! that region batch by batch, and the quintics whose decics pass three tests make the
 //! [`Report`]. Nothing here opens a file or starts a thread.
 
+mod audit;
 mod backend;
 mod control;
 mod field_tests;
@@ -17,6 +18,7 @@ mod stages;
 mod syntax;
 mod unit;
 
+pub use audit::FalseListing;
 pub use backend::{Backend, Harvest, Pending};
 pub use control::{Control, Stopped};
 pub use field_tests::{FieldTests, Verdict, plain};

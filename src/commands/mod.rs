@@ -1,4 +1,7 @@
 //! The commands, one module each.
 
+pub mod compare;
 pub mod devices;
 pub mod manual;
+pub mod validate;
+mod verdict;
