@@ -37,6 +37,7 @@ enum Command {
     Devices(commands::devices::Args),
     Validate(commands::validate::Args),
     Compare(commands::compare::Args),
+    Fields(commands::fields::Args),
 
     /// Print a completion script for a shell
     Completions {
@@ -57,6 +58,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Devices(args) => commands::devices::run(args),
         Command::Validate(args) => commands::validate::run(args),
         Command::Compare(args) => commands::compare::run(args),
+        Command::Fields(args) => commands::fields::run(args),
 
         Command::Completions { shell } => commands::manual::completions(Cli::command(), shell),
         Command::Man => commands::manual::man(Cli::command()),

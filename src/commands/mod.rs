@@ -2,6 +2,7 @@
 
 pub mod compare;
 pub mod devices;
+pub mod fields;
 pub mod manual;
 pub mod validate;
 mod verdict;
