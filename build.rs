@@ -23,6 +23,10 @@ fn main() -> ExitCode {
 
 fn build() -> Result<()> {
     println!("cargo::rerun-if-changed=cuda");
+    if env::var_os("CARGO_FEATURE_BOINC").is_some() {
+        // Packages ship BOINC's shared libraries beside the program.
+        println!("cargo::rustc-link-arg-bins=-Wl,-rpath,$ORIGIN");
+    }
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
 
     let source = opencl_source()?;

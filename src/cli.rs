@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::commands;
+use crate::{commands, worker};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,13 +27,19 @@ Exit status: 0 done, 2 bad input or usage, 1 other failures.";
 /// Search for degree-10 number fields with few ramified primes
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+// A client that assigns several cards repeats `--device`.
+#[command(args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+
+    #[command(flatten)]
+    worker: worker::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Run(commands::run::Args),
     Devices(commands::devices::Args),
     Validate(commands::validate::Args),
     Compare(commands::compare::Args),
@@ -50,11 +56,12 @@ enum Command {
 
 /// Does what the command line says.
 pub fn run() -> Result<ExitCode> {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(worker::with_two_dashes(std::env::args_os()));
     let Some(command) = cli.command else {
-        anyhow::bail!("no command given");
+        return worker::run(cli.worker);
     };
     match command {
+        Command::Run(args) => commands::run::run(args),
         Command::Devices(args) => commands::devices::run(args),
         Command::Validate(args) => commands::validate::run(args),
         Command::Compare(args) => commands::compare::run(args),

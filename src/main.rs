@@ -4,13 +4,16 @@
 #![allow(dead_code, unused_imports)]
 
 mod backend;
+mod checkpoint;
 mod cli;
 mod commands;
 mod driver;
 mod failure;
 mod gpu;
 mod input;
+mod interrupt;
 mod manifest;
+mod worker;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -4,5 +4,6 @@ pub mod compare;
 pub mod devices;
 pub mod fields;
 pub mod manual;
+pub mod run;
 pub mod validate;
 mod verdict;

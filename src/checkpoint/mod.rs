@@ -1,0 +1,138 @@
+//! Checkpoints: a finished prefix of a unit's search, kept in a file.
+
+pub mod durable;
+mod fingerprint;
+mod format;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use log::{debug, warn};
+use martinet::{Position, Report};
+
+use crate::driver::{Progress, Search};
+use crate::gpu::{DeviceError, DeviceErrorKind};
+pub use fingerprint::Fingerprint;
+
+/// All that is needed to go on with a unit, on any back end.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Checkpoint {
+    pub progress: Progress,
+    /// The time spent so far, summed over restarts.
+    pub elapsed: Duration,
+    /// Whether nothing is left to search.
+    pub finished: bool,
+}
+
+impl Checkpoint {
+    /// The state of a search that is still going on.
+    pub fn of(search: &Search, elapsed: Duration) -> Self {
+        Self {
+            progress: search.progress(),
+            elapsed,
+            finished: false,
+        }
+    }
+
+    /// The state of a search that has ended.
+    pub fn last(progress: Progress, elapsed: Duration) -> Self {
+        Self {
+            progress,
+            elapsed,
+            finished: true,
+        }
+    }
+
+    /// The result, once the search has ended.
+    pub fn into_report(self) -> Report {
+        Report {
+            decics: self.progress.decics,
+            counts: self.progress.counts,
+            seconds: self.elapsed.as_secs(),
+        }
+    }
+}
+
+/// The place where one unit's checkpoint is kept.
+pub struct CheckpointFile {
+    path: PathBuf,
+    unit: Fingerprint,
+    /// How far the checkpoint in the file goes, if there is one.
+    saved: Option<(Position, bool)>,
+}
+
+impl CheckpointFile {
+    /// Reads the checkpoint. Gives the start of the unit if there is none, or if it is damaged or
+    /// foreign, in which case it is set aside with a warning.
+    pub fn open(path: PathBuf, unit: Fingerprint) -> Result<(Self, Checkpoint)> {
+        let found = match fs::read(&path) {
+            Ok(bytes) => match format::decode(&bytes, unit) {
+                Ok(checkpoint) => Some(checkpoint),
+                Err(rejection) => {
+                    let aside = durable::set_aside(&path)?;
+                    let (path, aside) = (path.display(), aside.display());
+                    warn!(
+                        "{path}: {rejection}; it is set aside as {aside} and the unit starts again"
+                    );
+                    None
+                }
+            },
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot read {}", path.display()));
+            }
+        };
+        let saved = found.as_ref().map(|c| (c.progress.next, c.finished));
+        Ok((Self { path, unit, saved }, found.unwrap_or_default()))
+    }
+
+    /// Whether the file holds a checkpoint.
+    pub fn exists(&self) -> bool {
+        self.saved.is_some()
+    }
+
+    /// Replaces the checkpoint, unless the search has not moved. On failure the old one stays.
+    pub fn save(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let reach = (checkpoint.progress.next, checkpoint.finished);
+        if reach == self.saved.unwrap_or((Position::START, false)) {
+            return Ok(());
+        }
+        durable::replace(&self.path, &format::encode(checkpoint, self.unit))
+            .context("cannot save a checkpoint (any earlier one is kept)")?;
+        self.saved = Some(reach);
+        let inspected = checkpoint.progress.counts.inspected;
+        debug!("{}: saved at {inspected} polynomials", self.path.display());
+        Ok(())
+    }
+
+    /// Deletes the checkpoint of a unit whose result is safe.
+    pub fn remove(self) -> Result<()> {
+        durable::remove(&self.path)
+    }
+
+    /// Saves a search that has ended early for this reason. If that is a faulty card, nothing it
+    /// computed can be trusted, and the earlier checkpoint is set aside instead.
+    pub fn save_after(&mut self, reason: &anyhow::Error, checkpoint: &Checkpoint) -> Result<()> {
+        let kind = reason.downcast_ref::<DeviceError>().map(|error| error.kind);
+        if kind != Some(DeviceErrorKind::Failed) {
+            return self.save(checkpoint);
+        }
+        if self.saved.take().is_some() {
+            let aside = durable::set_aside(&self.path)?;
+            let (path, aside) = (self.path.display(), aside.display());
+            warn!("{path}: it may hold the work of a faulty card, and is set aside as {aside}");
+        }
+        Ok(())
+    }
+}
+
+/// Reads the value of `--checkpoint-interval`.
+pub fn parse_interval(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a positive number of seconds, such as 60 or 0.5")
+}

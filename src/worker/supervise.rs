@@ -1,0 +1,156 @@
+//! Runs the search on other threads, while this one answers the client and saves checkpoints.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{iter, thread};
+
+use anyhow::{Result, bail};
+use boinc_rs::{Request, Task};
+use log::info;
+use martinet::{Control, Stopped};
+
+use crate::backend::BackendOptions;
+use crate::checkpoint::{Checkpoint, CheckpointFile};
+use crate::driver::{Search, Settings, drive};
+use crate::interrupt::Interrupt;
+
+/// The time between looks at the client's requests, which the library reads every 100 ms.
+const POLL: Duration = Duration::from_millis(50);
+/// How long a stopped search gets to release its card. One that is still compiling kernels, or
+/// stuck in a driver, is left to the end of the process.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// How the search ended, if not by an error.
+pub enum Ending {
+    Finished(Checkpoint),
+    Quit,
+    Aborted,
+    Interrupted(Interrupt),
+}
+
+/// A search under way.
+pub struct Supervisor {
+    search: Arc<Search>,
+    control: Arc<Control>,
+    outcome: Receiver<Result<()>>,
+    /// Time not spent suspended, summed over restarts.
+    elapsed: Duration,
+}
+
+impl Supervisor {
+    /// Opens the back end and starts to search, both on another thread: requests must be answered
+    /// while a driver compiles kernels.
+    pub fn start(
+        search: Search,
+        elapsed: Duration,
+        options: BackendOptions,
+        settings: Settings,
+    ) -> Self {
+        let (sender, outcome) = mpsc::channel();
+        let (search, control) = (Arc::new(search), Arc::<Control>::default());
+        let supervisor = Self {
+            search: search.clone(),
+            control: control.clone(),
+            outcome,
+            elapsed,
+        };
+        thread::spawn(move || {
+            sender.send(options.open(settings.threads).and_then(|backend| {
+                info!(
+                    "back end: {}; host threads: {}",
+                    backend.describe(),
+                    settings.threads
+                );
+                let jobs = iter::once((search, ()));
+                drive(&*backend, settings, &control, jobs, |(), _| Ok(()))
+            }))
+        });
+        supervisor
+    }
+
+    /// Watches until the search ends, and leaves its last state in the file. With no `interval`,
+    /// checkpoints follow the client's period.
+    pub fn watch(
+        mut self,
+        task: &Task,
+        file: &mut CheckpointFile,
+        interval: Option<Duration>,
+    ) -> Result<Ending> {
+        let interrupt = Interrupt::catch()?;
+        let mut last_saved = Instant::now();
+        let ending = loop {
+            let polled = Instant::now();
+            let request = task.request();
+            match request {
+                _ if interrupt.received() => break Ending::Interrupted(interrupt),
+                Request::Run => self.control.resume(),
+                Request::Suspend => self.control.suspend(),
+                Request::Quit => break Ending::Quit,
+                Request::ClientLost => {
+                    info!("the client is gone");
+                    break Ending::Quit;
+                }
+                Request::Abort => {
+                    self.stop();
+                    return Ok(Ending::Aborted);
+                }
+            }
+            task.report_progress(self.search.fraction_done());
+            if interval.map_or_else(|| task.checkpoint_is_due(), |i| last_saved.elapsed() >= i) {
+                file.save(&self.checkpoint())?;
+                task.checkpoint_completed();
+                last_saved = Instant::now();
+            }
+            let outcome = self
+                .outcome
+                .recv_timeout(interval.unwrap_or(POLL).min(POLL));
+            if request == Request::Run {
+                self.elapsed += polled.elapsed();
+            }
+            match outcome {
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => bail!("the search ended in a panic"),
+                Ok(Err(error)) => return self.fail(error, file),
+                Ok(Ok(())) => {
+                    let last = Checkpoint::last(self.search.progress(), self.elapsed);
+                    file.save(&last)?;
+                    return Ok(Ending::Finished(last));
+                }
+            }
+        };
+        if let Some(error) = self.stop() {
+            return self.fail(error, file);
+        }
+        let last = self.checkpoint();
+        file.save(&last)?;
+        info!(
+            "stopped after {} polynomials",
+            last.progress.counts.inspected
+        );
+        Ok(ending)
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint::of(&self.search, self.elapsed)
+    }
+
+    /// Stops the search. Gives its error, if it had failed meanwhile.
+    fn stop(&self) -> Option<anyhow::Error> {
+        self.control.stop();
+        let error = self.outcome.recv_timeout(GRACE).ok()?.err();
+        error.filter(|error| !error.is::<Stopped>())
+    }
+
+    fn fail(&self, error: anyhow::Error, file: &mut CheckpointFile) -> Result<Ending> {
+        file.save_after(&error, &self.checkpoint())?;
+        Err(error)
+    }
+}
+
+impl Drop for Supervisor {
+    /// After an error here, the search must not be inside a driver while the process exits.
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

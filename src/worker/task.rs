@@ -1,0 +1,109 @@
+//! One BOINC task, from its start to one of its endings.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use boinc_rs::{STDERR_FILE, Task};
+use log::{info, warn};
+use martinet::Unit;
+
+use super::slot::{ResultFile, shorten_log};
+use super::supervise::{Ending, Supervisor};
+use super::{Args, grant};
+use crate::checkpoint::{CheckpointFile, Fingerprint};
+use crate::driver::{Search, Settings};
+use crate::failure::BadInput;
+use crate::gpu::{DeviceError, DeviceErrorKind};
+use crate::input::read_region;
+
+const CHECKPOINT: &str = "checkpoint";
+/// The wait for a busy card. The client gives up after 100 such exits, which is then 16 hours.
+const BUSY_DELAY: Duration = Duration::from_secs(600);
+
+/// Returns only with an error: every other ending is one of BOINC's exits.
+pub fn run(args: Args) -> Result<ExitCode> {
+    if Path::new("in").symlink_metadata().is_err() {
+        let problem = "with no command, getdecics is a BOINC worker and reads the file `in`, which \
+                       is not in this directory. See `getdecics --help`";
+        return Err(BadInput(problem.into()).into());
+    }
+    let terminal = io::stderr().as_fd().try_clone_to_owned().map(File::from);
+    let task = Task::start()?;
+    shorten_log(STDERR_FILE.as_ref());
+    info!("getdecics {}", env!("CARGO_PKG_VERSION"));
+
+    let error = match work(&task, args) {
+        Ok(Ending::Finished(_)) => task.finish(),
+        Ok(Ending::Quit) => task.quit(),
+        Ok(Ending::Aborted) => task.abort(),
+        Ok(Ending::Interrupted(interrupt)) => interrupt.obey(),
+        Err(error) => error,
+    };
+    // Somebody who started the worker by hand should not have to look for stderr.txt.
+    if let (None, Ok(mut terminal)) = (task.init_data(), terminal) {
+        let _ = writeln!(terminal, "error: {error:#}");
+    }
+    if error.downcast_ref::<DeviceError>().map(|e| e.kind) == Some(DeviceErrorKind::Busy) {
+        let reason = format!("the card is busy or out of memory: {error:#}");
+        warn!("{reason}; asking the client to try again later");
+        let failure = task.exit_temporarily(BUSY_DELAY, &reason);
+        return Err(error.context(failure));
+    }
+    Err(error)
+}
+
+fn work(task: &Task, args: Args) -> Result<Ending> {
+    let out = ResultFile::new(task.resolve("out")?);
+    let region = read_region(&task.resolve("in")?)?;
+    info!("unit: {}", summary(region.unit()));
+    let fingerprint = Fingerprint::of(region.unit());
+
+    let (mut file, start) = CheckpointFile::open(CHECKPOINT.into(), fingerprint)?;
+    let ending = if start.finished {
+        info!("the unit was already finished");
+        Ending::Finished(start)
+    } else {
+        out.clear()?;
+        if file.exists() {
+            info!(
+                "resuming after {} polynomials",
+                start.progress.counts.inspected
+            );
+        }
+        let settings = Settings {
+            threads: grant::threads(task.init_data(), args.nthreads),
+            batch_cost: args.batch_cost,
+        };
+        let options = grant::backend(task.init_data(), args.backend)?;
+        let search = Search::new(region, start.progress);
+        Supervisor::start(search, start.elapsed, options, settings).watch(
+            task,
+            &mut file,
+            args.checkpoint_interval,
+        )?
+    };
+    // The last checkpoint stays, so that another run in this slot writes the very same result.
+    if let Ending::Finished(last) = &ending {
+        let report = last.clone().into_report();
+        out.write(&report)?;
+        let (inspected, found) = (report.counts.inspected, report.decics.len());
+        info!("finished: {inspected} polynomials inspected, {found} found");
+    }
+    Ok(ending)
+}
+
+fn summary(unit: &Unit) -> String {
+    format!(
+        "base field of discriminant {}, primes {:?}, D = {}, modulus of norm {}, vectors: {}",
+        unit.field.discriminant(),
+        unit.primes,
+        unit.discriminant_norm,
+        unit.modulus.norm(),
+        unit.vectors.len()
+    )
+}
