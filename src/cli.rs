@@ -41,6 +41,7 @@ struct Cli {
 enum Command {
     Run(commands::run::Args),
     Devices(commands::devices::Args),
+    Disc(commands::disc::Args),
     Validate(commands::validate::Args),
     Compare(commands::compare::Args),
     Fields(commands::fields::Args),
@@ -63,6 +64,7 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Run(args) => commands::run::run(args),
         Command::Devices(args) => commands::devices::run(args),
+        Command::Disc(args) => commands::disc::run(args),
         Command::Validate(args) => commands::validate::run(args),
         Command::Compare(args) => commands::compare::run(args),
         Command::Fields(args) => commands::fields::run(args),

@@ -8,45 +8,32 @@ use anyhow::Result;
 use martinet::plain;
 use rayon::prelude::*;
 
+use crate::backend::BackendKind;
 use crate::gpu::{self, Api, Choice, Gpu, discriminant};
 use crate::input::read_decics;
 
 /// Print the exact discriminant of each monic decic in a file
 #[derive(clap::Args)]
 pub struct Args {
-    /// What computes them
+    /// What computes them: a card by the search's kernel, the processor by GMP
     #[arg(long, value_enum, default_value_t)]
-    backend: Backend,
+    backend: BackendKind,
     #[command(flatten)]
     card: Choice,
     /// Decics as PARI prints them, one a line, with any 64-bit coefficients
     file: PathBuf,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Backend {
-    /// A usable GPU, else the processor
-    #[default]
-    Auto,
-    /// GMP, on the processor
-    #[value(alias = "reference")]
-    Cpu,
-    /// The search's kernel, on an NVIDIA card
-    Cuda,
-    /// The search's kernel, on an OpenCL device
-    Opencl,
-}
-
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
     let decics = read_decics(&args.file)?;
     let gpu = match args.backend {
-        Backend::Auto => tested(Gpu::auto(&args.card))
+        BackendKind::Auto => tested(Gpu::auto(&args.card))
             .inspect_err(|error| log::info!("no usable GPU: {error}"))
             .ok(),
-        Backend::Cpu => None,
-        Backend::Cuda => Some(tested(Gpu::open(Api::Cuda, &args.card))?),
-        Backend::Opencl => Some(tested(Gpu::open(Api::OpenCl, &args.card))?),
+        BackendKind::Cpu | BackendKind::Reference => None,
+        BackendKind::Cuda => Some(tested(Gpu::open(Api::Cuda, &args.card))?),
+        BackendKind::Opencl => Some(tested(Gpu::open(Api::OpenCl, &args.card))?),
     };
     let discriminants = match gpu {
         Some(gpu) => {

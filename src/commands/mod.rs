@@ -2,6 +2,7 @@
 
 pub mod compare;
 pub mod devices;
+pub mod disc;
 pub mod fields;
 pub mod manual;
 pub mod run;

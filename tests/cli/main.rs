@@ -5,3 +5,6 @@
 
 mod common;
 mod fields;
+mod gpu;
+#[cfg(feature = "cuda")]
+mod stand_in;

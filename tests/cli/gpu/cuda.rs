@@ -52,10 +52,8 @@ fn the_card_asked_for_is_the_one_opened() {
 
 #[test]
 fn auto_takes_a_card_only_if_it_works() {
-    let no_drivers = tempfile::tempdir().unwrap();
     for (fault, chosen) in [("NONE", "cuda"), ("BUSY", "cpu"), ("CORRUPT", "cpu")] {
-        let mut command = getdecics("disc");
-        command.env("OCL_ICD_VENDORS", no_drivers.path());
+        let mut command = getdecics_without_opencl("disc");
         let output = ONE.disc(command.env(format!("STAND_IN_{fault}"), "1"));
         ONE.assert_answered(&output);
         assert!(stderr(&output).contains(&format!("back end: {chosen}")));

@@ -12,12 +12,24 @@ use std::{env, fs};
 use martinet::{Decic, plain};
 use tempfile::NamedTempFile;
 
+use crate::common;
+
 /// The program, with the stand-in at hand if it needs a driver to start.
 fn getdecics(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_getdecics"));
+    let mut command = common::getdecics();
     command.args(arguments.split(' ')).env("RUST_LOG", "debug");
     #[cfg(feature = "cuda")]
     command.env("LD_LIBRARY_PATH", crate::stand_in::library_directory());
+    command
+}
+
+/// The same, on a host with no OpenCL driver.
+fn getdecics_without_opencl(arguments: &str) -> Command {
+    let no_drivers = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-opencl-drivers");
+    fs::create_dir_all(no_drivers).unwrap();
+    let mut command = getdecics(arguments);
+    command.env("OCL_ICD_VENDORS", no_drivers);
+    command.env_remove("OCL_ICD_FILENAMES");
     command
 }
 
@@ -49,7 +61,9 @@ fn assert_ledger_is_balanced(output: &Output) {
 /// Says that a test cannot run, which CI does not allow.
 fn skip(missing: &str) {
     assert!(env::var_os("CI").is_none(), "CI needs {missing}");
-    writeln!(std::io::stderr(), "SKIPPED: needs {missing}").unwrap();
+    // Unlike `eprintln!`, this is not captured.
+    let notice = format!("SKIPPED: a test needs {missing}\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }
 
 /// Decics as a file, and their discriminants by rug as `disc` must print them.
@@ -96,9 +110,8 @@ static AWKWARD: LazyLock<Cases> = LazyLock::new(|| {
             decics.push(monic(b));
         }
     }
-    let effort: usize = env::var("GETDECICS_TEST_EFFORT").map_or(1, |text| text.parse().unwrap());
     let mut rng = fastrand::Rng::with_seed(5);
-    for _ in 0..500 * effort {
+    for _ in 0..500 * common::effort() {
         decics.push(monic([0; 10].map(|_| rng.i64(..) >> rng.u32(..64))));
         decics.push(monic([0; 10].map(|_| rng.i64(-1..=1))));
         decics.push(monic([0; 10].map(|_| [i64::MIN, i64::MAX][rng.usize(..2)])));

@@ -63,10 +63,8 @@ fn a_device_that_does_not_exist_is_named() {
 
 #[test]
 fn a_host_without_opencl_has_no_device() {
-    let no_drivers = tempfile::tempdir().unwrap();
     let bare = |arguments| {
-        let mut command = getdecics(arguments);
-        command.env("OCL_ICD_VENDORS", no_drivers.path());
+        let mut command = getdecics_without_opencl(arguments);
         command.env("STAND_IN_CARDS", "0");
         command
     };
