@@ -1,7 +1,7 @@
 //! The flags that choose a back end.
 
 use anyhow::Result;
-use getdecics_cpu::Reference;
+use getdecics_cpu::{InstructionSet, Reference, Sieve};
 use martinet::Backend;
 
 use crate::gpu::Choice;
@@ -36,6 +36,19 @@ pub struct BackendOptions {
     /// Compute the exact discriminant of every polynomial, as an audit of the sieve
     #[arg(long)]
     pub no_sieve: bool,
+
+    /// The processor's vector instructions: portable, avx2 or avx512 [default: the fastest]
+    #[arg(long, value_name = "SET", value_parser = instruction_set)]
+    pub simd: Option<InstructionSet>,
+}
+
+fn instruction_set(name: &str) -> Result<InstructionSet, String> {
+    let available = InstructionSet::available();
+    let names: Vec<_> = available.iter().map(ToString::to_string).collect();
+    let index = names.iter().position(|known| known == name);
+    index
+        .map(|i| available[i])
+        .ok_or_else(|| format!("this processor has {}", names.join(", ")))
 }
 
 impl BackendOptions {
@@ -49,6 +62,9 @@ impl BackendOptions {
 
     /// Opens the back end for use by this many threads.
     pub fn open(&self, _threads: usize) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(Reference))
+        Ok(match self.backend {
+            BackendKind::Reference => Box::new(Reference),
+            _ => Box::new(Sieve::new(self.simd.unwrap_or_default(), self.no_sieve)),
+        })
     }
 }

@@ -2,5 +2,9 @@
 //! that every other path is tested against.
 
 mod reference;
+mod sieve;
+mod simd;
 
 pub use reference::Reference;
+pub use sieve::Sieve;
+pub use simd::InstructionSet;

@@ -40,17 +40,18 @@ pub struct Family {
 }
 
 impl Family {
-    /// Every a3 of the family.
-    #[inline]
-    pub fn a3_values(
-        &self,
-        field: QuadraticField,
-        lattice: &Lattice,
-    ) -> impl Iterator<Item = Element> {
-        let [columns, rows] = self.a3_box.map(i64::from);
-        (0..rows)
-            .flat_map(move |y| (0..columns).map(move |x| lattice.point(self.a3_corner, x, y)))
-            .filter(move |&a3| self.thresholds.admits_a3(field, [self.a1, self.a2, a3]))
+    /// Replaces `values` by every a3 of the family.
+    #[inline(always)]
+    pub fn list_a3(&self, field: QuadraticField, lattice: &Lattice, values: &mut Vec<Element>) {
+        values.clear();
+        for y in 0..self.a3_box[1] {
+            for x in 0..self.a3_box[0] {
+                let a3 = lattice.point(self.a3_corner, x.into(), y.into());
+                if self.thresholds.admits_a3(field, [self.a1, self.a2, a3]) {
+                    values.push(a3);
+                }
+            }
+        }
     }
 }
 

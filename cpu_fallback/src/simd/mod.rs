@@ -1,0 +1,130 @@
+//! The vector operations that the sieve is written in, and the choice of an instruction set.
+//!
+//! Code that is generic over [`Floats`] must be `#[inline(always)]` and keep vectors out of
+//! closures: only what is inlined into an entry point is compiled for its instruction set.
+
+/// Marks each of the functions `#[inline(always)]`.
+macro_rules! inlined {
+    ($($function:item)*) => {$(
+        #[inline(always)]
+        $function
+    )*};
+}
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use std::fmt;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
+
+/// The most lanes of any vector. Lane counts are multiples of 8 that divide it.
+pub const MAX_LANES: usize = 16;
+
+/// A vector of `f32`.
+pub trait Floats:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const LANES: usize;
+    type Words: Words;
+
+    fn splat(value: f32) -> Self;
+    /// The first `LANES` values.
+    fn load(values: &[f32]) -> Self;
+    fn store(self, values: &mut [f32]);
+    /// self·factor + term, fused or not.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn sqrt(self) -> Self;
+    /// For operands that are not NaN, as is `max`.
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    /// A value that is not negative, with the sign of `other`.
+    fn with_sign_of(self, other: Self) -> Self;
+    fn if_positive(self, then: Self, otherwise: Self) -> Self;
+    /// Bit i is set if lane i is positive.
+    fn positive_lanes(self) -> u32;
+    /// For values inside the range of an `i32`, as are `ceil` and `truncate`.
+    fn floor(self) -> Self::Words;
+    fn ceil(self) -> Self::Words;
+    fn truncate(self) -> Self::Words;
+}
+
+/// A vector of 32-bit words. Arithmetic wraps, and a shift by 32 or more gives zero.
+pub trait Words:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<Output = Self>
+    + Shr<Output = Self>
+{
+    fn splat(value: u32) -> Self;
+    fn load(values: &[u32]) -> Self;
+    fn store(self, values: &mut [u32]);
+    fn and_not(self, other: Self) -> Self;
+    /// The larger as an `i32`.
+    fn max(self, other: Self) -> Self;
+    /// The little-endian word of the first 16 bytes that the two low bits of each lane name.
+    fn select_from(self, table: &[u8]) -> Self;
+    /// Bit i is set if lane i is negative as an `i32`.
+    fn negative_lanes(self) -> u32;
+    /// Bit i is set if lane i is zero.
+    fn zero_lanes(self) -> u32;
+}
+
+/// Work that is written once for all instruction sets.
+pub trait Vectorised {
+    type Output;
+    fn run<F: Floats>(self) -> Self::Output;
+}
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstructionSet(Kind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    X86(x86::Extension),
+}
+
+impl InstructionSet {
+    /// All that this processor has, the fastest last. They display as `portable`, `avx2`, `avx512`.
+    pub fn available() -> Vec<Self> {
+        let all = std::iter::once(Kind::Portable);
+        #[cfg(target_arch = "x86_64")]
+        let all = all.chain(x86::Extension::detect().map(Kind::X86));
+        all.map(Self).collect()
+    }
+
+    pub(crate) fn run<W: Vectorised>(self, work: W) -> W::Output {
+        match self.0 {
+            Kind::Portable => work.run::<portable::Lanes<f32>>(),
+            #[cfg(target_arch = "x86_64")]
+            Kind::X86(extension) => extension.run(work),
+        }
+    }
+}
+
+impl Default for InstructionSet {
+    /// The fastest.
+    fn default() -> Self {
+        Self::available()
+            .pop()
+            .expect("the portable form is always there")
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            Kind::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Kind::X86(extension) => extension.name(),
+        })
+    }
+}

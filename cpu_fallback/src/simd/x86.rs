@@ -1,0 +1,181 @@
+//! Vectors in AVX2 and AVX-512 registers.
+//!
+//! Every intrinsic here is safe for one reason: the vector types are private, and are named only
+//! by entry points that run after their extension was detected. Loads and stores go through
+//! slices that were just cut to the vector's length.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
+
+use super::{Floats, Vectorised, Words};
+
+/// An extension that this processor has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extension {
+    wide: bool,
+}
+
+impl Extension {
+    pub fn detect() -> impl Iterator<Item = Self> {
+        let avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
+        let avx512 =
+            avx2 && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq");
+        [(avx2, false), (avx512, true)]
+            .into_iter()
+            .filter_map(|(has, wide)| has.then_some(Self { wide }))
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.wide { "avx512" } else { "avx2" }
+    }
+
+    pub fn run<W: Vectorised>(self, work: W) -> W::Output {
+        // SAFETY: only `detect` makes an `Extension`, after checking all that its entry point enables.
+        unsafe {
+            if self.wide {
+                run_avx512(work)
+            } else {
+                run_avx2(work)
+            }
+        }
+    }
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+fn run_avx2<W: Vectorised>(work: W) -> W::Output {
+    work.run::<F8>()
+}
+
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512dq")]
+fn run_avx512<W: Vectorised>(work: W) -> W::Output {
+    work.run::<F16>()
+}
+
+/// Defines functions whose bodies call intrinsics.
+macro_rules! intrinsics {
+    ($(fn $name:ident $parameters:tt $(-> $output:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        fn $name $parameters $(-> $output)? {
+            // SAFETY: see the top of this file.
+            unsafe { $body }
+        }
+    )*};
+}
+
+/// Defines a vector type with its operators.
+macro_rules! vector {
+    ($vector:ident($register:ty): $($name:ident $method:ident $intrinsic:ident;)*) => {
+        #[derive(Clone, Copy)]
+        struct $vector($register);
+        $(impl $name for $vector {
+            type Output = Self;
+            intrinsics! { fn $method(self, other: Self) -> Self { Self($intrinsic(self.0, other.0)) } }
+        })*
+    };
+}
+
+vector! { F8(__m256):
+    Add add _mm256_add_ps; Sub sub _mm256_sub_ps; Mul mul _mm256_mul_ps; Div div _mm256_div_ps;
+}
+vector! { W8(__m256i):
+    Add add _mm256_add_epi32; Sub sub _mm256_sub_epi32; Mul mul _mm256_mullo_epi32;
+    BitAnd bitand _mm256_and_si256; BitOr bitor _mm256_or_si256; BitXor bitxor _mm256_xor_si256;
+    Shl shl _mm256_sllv_epi32; Shr shr _mm256_srlv_epi32;
+}
+vector! { F16(__m512):
+    Add add _mm512_add_ps; Sub sub _mm512_sub_ps; Mul mul _mm512_mul_ps; Div div _mm512_div_ps;
+}
+vector! { W16(__m512i):
+    Add add _mm512_add_epi32; Sub sub _mm512_sub_epi32; Mul mul _mm512_mullo_epi32;
+    BitAnd bitand _mm512_and_si512; BitOr bitor _mm512_or_si512; BitXor bitxor _mm512_xor_si512;
+    Shl shl _mm512_sllv_epi32; Shr shr _mm512_srlv_epi32;
+}
+
+impl Floats for F8 {
+    const LANES: usize = 8;
+    type Words = W8;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self { Self(_mm256_set1_ps(value)) }
+        fn load(values: &[f32]) -> Self { Self(_mm256_loadu_ps(values[..8].as_ptr())) }
+        fn store(self, values: &mut [f32]) { _mm256_storeu_ps(values[..8].as_mut_ptr(), self.0) }
+        fn mul_add(self, factor: Self, term: Self) -> Self { Self(_mm256_fmadd_ps(self.0, factor.0, term.0)) }
+        fn sqrt(self) -> Self { Self(_mm256_sqrt_ps(self.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_ps(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_ps(self.0, other.0)) }
+        fn with_sign_of(self, other: Self) -> Self {
+            Self(_mm256_or_ps(self.0, _mm256_and_ps(other.0, _mm256_set1_ps(-0.0))))
+        }
+        fn if_positive(self, then: Self, otherwise: Self) -> Self {
+            Self(_mm256_blendv_ps(otherwise.0, then.0, _mm256_cmp_ps::<_CMP_GT_OQ>(self.0, _mm256_setzero_ps())))
+        }
+        fn positive_lanes(self) -> u32 {
+            _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_GT_OQ>(self.0, _mm256_setzero_ps())) as u32
+        }
+        fn floor(self) -> W8 { Self(_mm256_floor_ps(self.0)).truncate() }
+        fn ceil(self) -> W8 { Self(_mm256_ceil_ps(self.0)).truncate() }
+        fn truncate(self) -> W8 { W8(_mm256_cvttps_epi32(self.0)) }
+    }
+}
+
+impl Words for W8 {
+    intrinsics! {
+        fn splat(value: u32) -> Self { Self(_mm256_set1_epi32(value as i32)) }
+        fn load(values: &[u32]) -> Self { Self(_mm256_loadu_si256(values[..8].as_ptr().cast())) }
+        fn store(self, values: &mut [u32]) { _mm256_storeu_si256(values[..8].as_mut_ptr().cast(), self.0) }
+        fn and_not(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_epi32(self.0, other.0)) }
+        fn select_from(self, table: &[u8]) -> Self {
+            let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(table[..16].as_ptr().cast()));
+            Self(_mm256_castps_si256(_mm256_permutevar_ps(_mm256_castsi256_ps(table), self.0)))
+        }
+        fn negative_lanes(self) -> u32 { _mm256_movemask_ps(_mm256_castsi256_ps(self.0)) as u32 }
+        fn zero_lanes(self) -> u32 { Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())).negative_lanes() }
+    }
+}
+
+impl Floats for F16 {
+    const LANES: usize = 16;
+    type Words = W16;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self { Self(_mm512_set1_ps(value)) }
+        fn load(values: &[f32]) -> Self { Self(_mm512_loadu_ps(values[..16].as_ptr())) }
+        fn store(self, values: &mut [f32]) { _mm512_storeu_ps(values[..16].as_mut_ptr(), self.0) }
+        fn mul_add(self, factor: Self, term: Self) -> Self { Self(_mm512_fmadd_ps(self.0, factor.0, term.0)) }
+        fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm512_min_ps(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm512_max_ps(self.0, other.0)) }
+        fn with_sign_of(self, other: Self) -> Self {
+            Self(_mm512_or_ps(self.0, _mm512_and_ps(other.0, _mm512_set1_ps(-0.0))))
+        }
+        fn if_positive(self, then: Self, otherwise: Self) -> Self {
+            Self(_mm512_mask_blend_ps(self.positive_lanes() as u16, otherwise.0, then.0))
+        }
+        fn positive_lanes(self) -> u32 { _mm512_cmp_ps_mask::<_CMP_GT_OQ>(self.0, _mm512_setzero_ps()).into() }
+        fn floor(self) -> W16 { W16(_mm512_cvt_roundps_epi32::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(self.0)) }
+        fn ceil(self) -> W16 { W16(_mm512_cvt_roundps_epi32::<{ _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC }>(self.0)) }
+        fn truncate(self) -> W16 { W16(_mm512_cvttps_epi32(self.0)) }
+    }
+}
+
+impl Words for W16 {
+    intrinsics! {
+        fn splat(value: u32) -> Self { Self(_mm512_set1_epi32(value as i32)) }
+        fn load(values: &[u32]) -> Self { Self(_mm512_loadu_si512(values[..16].as_ptr().cast())) }
+        fn store(self, values: &mut [u32]) { _mm512_storeu_si512(values[..16].as_mut_ptr().cast(), self.0) }
+        fn and_not(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm512_max_epi32(self.0, other.0)) }
+        fn select_from(self, table: &[u8]) -> Self {
+            let table = _mm512_broadcast_i32x4(_mm_loadu_si128(table[..16].as_ptr().cast()));
+            Self(_mm512_castps_si512(_mm512_permutevar_ps(_mm512_castsi512_ps(table), self.0)))
+        }
+        fn negative_lanes(self) -> u32 { _mm512_movepi32_mask(self.0).into() }
+        fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
+    }
+}
