@@ -103,6 +103,11 @@ impl<W: Write> Writer<W> {
         self.write_line(entry)
     }
 
+    /// Passes on what has been written so far.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+
     /// Writes the closing line, which declares that every unit has been listed.
     pub fn finish(mut self) -> io::Result<W> {
         self.write_line(&closing(self.units, &self.digest))?;

@@ -8,6 +8,7 @@ mod audit;
 mod backend;
 mod control;
 mod field_tests;
+pub mod generation;
 mod modulus;
 mod polynomial;
 mod quadratic;

@@ -4,6 +4,7 @@ pub mod compare;
 pub mod devices;
 pub mod disc;
 pub mod fields;
+pub mod generate;
 pub mod manual;
 pub mod run;
 pub mod validate;

@@ -1,0 +1,272 @@
+//! The classes of quintics modulo powers of one prime P that each discriminant exponent allows.
+
+use super::ideal::{self, Prime};
+use super::structure::{Factor, Structure};
+use crate::{Element, Modulus, QuadraticField};
+
+/// About the most classes listed for one exponent and one a1, modulo P and modulo a higher power.
+/// Beyond that a lower power serves, which is as complete.
+const MAX_CLASSES: [f64; 2] = [1e6, 1e5];
+
+/// The residues of a2 … a5 modulo a power of P. Classes sort by a2 first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Class(u64);
+
+impl Class {
+    pub fn new(power: Modulus, coefficients: &[Element]) -> Self {
+        let push = |bits: u64, &x| bits << 16 | ideal::index(power, x) as u64;
+        Self(coefficients.iter().fold(0, push))
+    }
+
+    /// The indices of the four residues.
+    pub fn indices(self) -> [usize; 4] {
+        [48, 32, 16, 0].map(|shift| (self.0 >> shift & 0xffff) as usize)
+    }
+
+    fn reduce(self, from: Modulus, to: Modulus) -> Self {
+        Self::new(to, &self.indices().map(|i| ideal::residue(from, i as i64)))
+    }
+}
+
+/// The classes that belong to one exponent d of P in the relative discriminant.
+#[derive(Debug)]
+pub(super) struct LocalTarget {
+    pub exponent: u32,
+    /// `classes[i][m]`: those with the i-th value of a1, modulo P^m, in order.
+    pub classes: Vec<Vec<Vec<Class>>>,
+}
+
+impl LocalTarget {
+    /// The highest power of P for which classes are listed.
+    pub fn level(&self) -> usize {
+        self.classes[0].len() - 1
+    }
+}
+
+/// The local targets of a prime, by falling exponent. A class that lies wholly inside a class of
+/// a larger exponent is left to that one, and an exponent left with no class is dropped.
+pub(super) fn local_targets(
+    field: QuadraticField,
+    prime: &Prime,
+    traces: &[Element],
+) -> Vec<LocalTarget> {
+    let powers = &prime.powers;
+    let mut targets: Vec<LocalTarget> = Vec::new();
+    for (exponent, structures) in prime.place.structures().into_iter().rev() {
+        let ring = Ring::new(field, prime, level(prime, &structures));
+        let classes_of = |(i, &a1): (usize, _)| {
+            let mut classes = ring.classes(&structures, a1);
+            for larger in targets.iter().filter(|t| t.level() <= ring.level) {
+                let (taken, power) = (&larger.classes[i][larger.level()], powers[larger.level()]);
+                classes.retain(|c| taken.binary_search(&c.reduce(ring.ideal, power)).is_err());
+            }
+            classes.shrink_to_fit();
+            let mut levels = vec![classes];
+            for m in (0..ring.level).rev() {
+                let coarser = levels[0].iter().map(|c| c.reduce(powers[m + 1], powers[m]));
+                levels.insert(0, sorted(coarser.collect()));
+            }
+            levels
+        };
+        let classes: Vec<_> = traces.iter().enumerate().map(classes_of).collect();
+        if classes.iter().any(|levels| !levels[0].is_empty()) {
+            targets.push(LocalTarget { exponent, classes });
+        }
+    }
+    targets
+}
+
+/// The power of P to which these structures are listed: all that they tell, if that is not too much.
+fn level(prime: &Prime, structures: &[Structure]) -> usize {
+    let place = prime.place;
+    let full = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
+    let fits = |&m: &u32| {
+        let density: f64 = structures.iter().map(|s| place.density(s, m)).sum();
+        density * (place.norm as f64).powi(4 * m as i32) <= MAX_CLASSES[usize::from(m > 1)]
+    };
+    let highest = full.min(prime.powers.len() as u32 - 1);
+    (1..=highest).rev().find(fits).unwrap_or(0) as usize
+}
+
+fn sorted(mut classes: Vec<Class>) -> Vec<Class> {
+    classes.sort_unstable();
+    classes.dedup();
+    classes.shrink_to_fit();
+    classes
+}
+
+/// A polynomial of degree up to 5 from its leading coefficient down, padded with zeros. Products
+/// of such rows are rows of products, as long as the degree stays below 6.
+type Polynomial = [Element; 6];
+
+const ONE: Polynomial = {
+    let mut one = [Element::ZERO; 6];
+    one[0] = Element::ONE;
+    one
+};
+
+/// The integers of K modulo P^level.
+pub(super) struct Ring<'a> {
+    field: QuadraticField,
+    prime: &'a Prime,
+    level: usize,
+    ideal: Modulus,
+}
+
+impl<'a> Ring<'a> {
+    pub fn new(field: QuadraticField, prime: &'a Prime, level: usize) -> Self {
+        Self {
+            field,
+            prime,
+            level,
+            ideal: prime.powers[level],
+        }
+    }
+
+    /// The classes of the quintics with this a1 that factor as one of the structures demands.
+    pub fn classes(&self, structures: &[Structure], a1: Element) -> Vec<Class> {
+        if self.level == 0 {
+            return vec![Class(0)];
+        }
+        let shifts: Vec<_> = ideal::residues(self.prime.powers[1]).collect();
+        let mut classes = Vec::new();
+        for structure in structures {
+            // The last factor takes the one first coefficient that gives a1. It is the
+            // unramified part if there is one, which may be any monic polynomial.
+            let unramified = 5 - structure.iter().map(|f| f.e * f.f).sum::<u32>() as usize;
+            let (first, shifts, depths) = match structure.split_last() {
+                Some((&last, first)) if unramified == 0 => {
+                    (first, &shifts[..], self.prime.place.depths(last))
+                }
+                _ => (&structure[..], &[Element::ZERO][..], vec![0; unramified]),
+            };
+            let mut choices = self.choices(&depths);
+            let allowed = std::mem::take(&mut choices[0]);
+            for head in self.products(first) {
+                for &a in shifts {
+                    let b1 = self.ideal.reduce(a1 - head[1] + a * depths.len() as i64);
+                    if allowed.binary_search(&b1).is_ok() {
+                        choices[0] = vec![b1];
+                        each_choice(&choices, |b| {
+                            let quintic = self.mul(&head, &self.shifted(b, a));
+                            classes.push(Class::new(self.ideal, &quintic[2..]));
+                        });
+                    }
+                }
+            }
+        }
+        sorted(classes)
+    }
+
+    /// For each ν, the residues with at least that valuation, in order.
+    fn choices(&self, depths: &[u32]) -> Vec<Vec<Element>> {
+        let multiples = |&nu: &u32| {
+            let power = self.prime.powers[self.level.min(nu as usize)];
+            let residues = ideal::residues(self.ideal);
+            residues
+                .filter(|&x| power.reduce(x) == Element::ZERO)
+                .collect()
+        };
+        depths.iter().map(multiples).collect()
+    }
+
+    /// Every product of one characteristic polynomial from each factor.
+    fn products(&self, factors: &[Factor]) -> Vec<Polynomial> {
+        let mut products = vec![ONE];
+        for &factor in factors {
+            let choices = self.choices(&self.prime.place.depths(factor));
+            let mut polynomials = Vec::new();
+            if factor.f == 1 {
+                for a in ideal::residues(self.prime.powers[1]) {
+                    each_choice(&choices, |b| polynomials.push(self.shifted(b, a)));
+                }
+            } else {
+                polynomials = self.norms(&choices);
+            }
+            products = (products.iter())
+                .flat_map(|g| polynomials.iter().map(|h| self.mul(g, h)))
+                .collect();
+        }
+        products
+    }
+
+    /// The norms of (x − a)² + b1·(x − a) + b2 from the unramified quadratic extension, whose
+    /// integers are z0 + z1·y with y² = y + s.
+    fn norms(&self, choices: &[Vec<Element>]) -> Vec<Polynomial> {
+        let mul = |x, y| self.ideal.reduce(self.field.mul(x, y));
+        let prime = self.prime.powers[1];
+        let digits: Vec<_> = ideal::residues(prime).collect();
+        // y ↦ y² − y takes 0 and 1 to the same value, so it misses another.
+        let s = *(digits.iter())
+            .find(|&&s| digits.iter().all(|&y| prime.reduce(mul(y, y) - y) != s))
+            .expect("a map that is not one to one is not onto");
+        let times = |x: [Element; 2], z: [Element; 2]| {
+            let top = mul(x[1], z[1]);
+            [
+                mul(x[0], z[0]) + mul(s, top),
+                mul(x[0], z[1]) + mul(x[1], z[0]) + top,
+            ]
+        };
+        let coordinates = [
+            &digits,
+            &digits,
+            &choices[0],
+            &choices[0],
+            &choices[1],
+            &choices[1],
+        ];
+        let mut norms = Vec::new();
+        each_choice(&coordinates.map(Vec::clone), |z| {
+            let (a, b1, b2) = ([z[0], z[1]], [z[2], z[3]], [z[4], z[5]]);
+            let constant = times(a, [a[0] - b1[0], a[1] - b1[1]]);
+            let [h0, h1] = [0, 1].map(|i| {
+                let mut h = if i == 0 { ONE } else { [Element::ZERO; 6] };
+                (h[1], h[2]) = (b1[i] - a[i] * 2, constant[i] + b2[i]);
+                h
+            });
+            // N(h0 + h1·y) = h0² + h0·h1 − s·h1².
+            let [h00, h01, h11] = [(h0, h0), (h0, h1), (h1, h1)].map(|(g, h)| self.mul(&g, &h));
+            norms.push(std::array::from_fn(|k| h00[k] + h01[k] - mul(s, h11[k])));
+        });
+        norms
+    }
+
+    /// h(x − a), for the monic h with the further coefficients b.
+    fn shifted(&self, b: &[Element], a: Element) -> Polynomial {
+        let mut h = ONE;
+        h[1..=b.len()].copy_from_slice(b);
+        if a != Element::ZERO {
+            for last in (1..=b.len()).rev() {
+                for k in 1..=last {
+                    h[k] = self.ideal.reduce(h[k] - self.field.mul(a, h[k - 1]));
+                }
+            }
+        }
+        h
+    }
+
+    fn mul(&self, g: &Polynomial, h: &Polynomial) -> Polynomial {
+        std::array::from_fn(|k| {
+            let terms = (0..=k).map(|i| self.field.mul(g[i], h[k - i]));
+            self.ideal
+                .reduce(terms.fold(Element::ZERO, |sum, term| sum + term))
+        })
+    }
+}
+
+/// Visits every way of taking one element from each list. No list is empty.
+fn each_choice(lists: &[Vec<Element>], mut visit: impl FnMut(&[Element])) {
+    let mut positions = vec![0; lists.len()];
+    let mut choice: Vec<_> = lists.iter().map(|list| list[0]).collect();
+    loop {
+        visit(&choice);
+        let Some(turning) = (0..lists.len()).rfind(|&i| positions[i] + 1 < lists[i].len()) else {
+            return;
+        };
+        positions[turning] += 1;
+        positions[turning + 1..].fill(0);
+        for i in turning..lists.len() {
+            choice[i] = lists[i][positions[i]];
+        }
+    }
+}

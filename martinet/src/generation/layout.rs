@@ -1,0 +1,247 @@
+//! The vectors of one target, and their division into units.
+//!
+//! The vectors with one a1 and one class of a2 form a block: a product of one run of classes from
+//! each prime, so that any of them can be had from its index and none is stored.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::classes::Class;
+use super::cut::Knife;
+use super::ideal;
+use super::plan::{Target, digits};
+use super::work::Work;
+use crate::{Element, Limits, Modulus, Unit, Vector};
+
+/// A vector, or a part of one, is cut when it would fill more units than this.
+pub(super) const TOO_LARGE: f64 = 1.5;
+
+/// The most vectors that a unit aims at before those with no a5 are dropped. However wrong the
+/// estimates are, no unit gets twice as many.
+const UNIT_CANDIDATES: f64 = 50_000.0;
+
+struct Block {
+    slice: usize,
+    c2: Element,
+    len: usize,
+    /// In each vector that is kept.
+    work: Work,
+    /// The units that the whole block fills.
+    units: f64,
+}
+
+/// A target with its modulus, ready to be turned into units.
+pub struct Layout<'a> {
+    target: Target<'a>,
+    task_size: u64,
+    modulus: Modulus,
+    /// For each prime and residue, the element of that class that is 0 at the other primes.
+    lifts: Vec<Vec<Element>>,
+    /// For each slice, the classes that hold an a5, where they have been listed.
+    constant_terms: Vec<Option<HashSet<Element>>>,
+    /// Those whose vectors are grouped come first, then those whose vectors are cut.
+    blocks: Vec<Block>,
+    /// For each block of the first kind, the units filled up to its end.
+    filled: Vec<f64>,
+}
+
+impl<'a> Layout<'a> {
+    pub(super) fn new(target: Target<'a>, task_size: u64) -> Self {
+        let (field, primes) = (target.plan.field, &target.plan.primes);
+        let power = |i: usize| primes[i].powers[target.levels[i]];
+        let modulus = target.modulus(None);
+        let lifts = (0..primes.len()).map(|i| {
+            let one = primes[i].idempotent(field, target.levels[i], target.modulus(Some(i)));
+            ideal::residues(power(i))
+                .map(|x| modulus.reduce(field.mul(one, x)))
+                .collect()
+        });
+        let constant_terms = target.slices.iter().map(|slice| {
+            slice.lists_a5(modulus.norm() as f64).then(|| {
+                let held = slice
+                    .ball
+                    .a5_window()
+                    .integers()
+                    .filter(|&a5| slice.ball.holds_a5(a5));
+                held.map(|a5| modulus.reduce(a5)).collect()
+            })
+        });
+        let mut layout = Self {
+            lifts: lifts.collect(),
+            constant_terms: constant_terms.collect(),
+            target,
+            task_size,
+            modulus,
+            blocks: Vec::new(),
+            filled: Vec::new(),
+        };
+        let (small, large): (Vec<_>, Vec<_>) = (0..layout.target.slices.len())
+            .flat_map(|slice| layout.blocks_of(slice))
+            .partition(|block| block.work.units(task_size) <= TOO_LARGE);
+        let running_sum = |sum: &mut f64, block: &Block| {
+            *sum += block.units;
+            Some(*sum)
+        };
+        layout.filled = small.iter().scan(0.0, running_sum).collect();
+        layout.blocks = small.into_iter().chain(large).collect();
+        layout
+    }
+
+    /// The blocks of one a1 whose class of a2 is needed.
+    fn blocks_of(&self, index: usize) -> Vec<Block> {
+        let slice = &self.target.slices[index];
+        if self.constant_terms[index]
+            .as_ref()
+            .is_some_and(HashSet::is_empty)
+            || self.target.classes(index).any(<[_]>::is_empty)
+        {
+            return Vec::new();
+        }
+        let mut classes = BTreeMap::<Element, (bool, f64, f64)>::new();
+        for a2 in slice
+            .ball
+            .a2_window()
+            .integers()
+            .filter(|&a2| slice.ball.holds_a2(a2))
+        {
+            let (needed, count, weight) = classes.entry(self.modulus.reduce(a2)).or_default();
+            *needed |= slice.ball.needs_a2(a2);
+            *count += 1.0;
+            *weight += slice.shape.weight_of_p2(slice.ball.scaled_p2(a2));
+        }
+        let norm = self.modulus.norm() as f64;
+        let block = |(c2, (needed, count, weight))| {
+            let len: usize = self.runs(index, c2).map(<[_]>::len).product();
+            let work = slice.vector_work(norm, count, weight);
+            let each = work.units(self.task_size) * slice.share_with_a5(norm);
+            (needed && len > 0).then_some(Block {
+                slice: index,
+                c2,
+                len,
+                work,
+                units: each.max(1.0 / UNIT_CANDIDATES) * len as f64,
+            })
+        };
+        classes.into_iter().filter_map(block).collect()
+    }
+
+    /// For each prime, the classes of a slice that agree with c2.
+    fn runs(&self, slice: usize, c2: Element) -> impl Iterator<Item = &'a [Class]> {
+        let primes = self.target.plan.primes.iter().zip(&self.target.levels);
+        primes
+            .zip(self.target.classes(slice))
+            .map(move |((prime, &level), classes)| {
+                let residue = ideal::index(prime.powers[level], c2) as usize;
+                let from = |residue| classes.partition_point(|class| class.indices()[0] < residue);
+                &classes[from(residue)..from(residue + 1)]
+            })
+    }
+
+    /// The vectors of a block with these indices, except those whose class holds no a5.
+    fn vectors(&self, block: &Block, indices: Range<usize>) -> impl Iterator<Item = Vector> {
+        let runs: Vec<_> = self.runs(block.slice, block.c2).collect();
+        let (a1, c2) = (self.target.slices[block.slice].ball.a1, block.c2);
+        let constant_terms = self.constant_terms[block.slice].as_ref();
+        indices.filter_map(move |index| {
+            let mut sums = [Element::ZERO; 3];
+            let choices = digits(index, runs.iter().map(|run| run.len()));
+            for ((run, lifts), choice) in runs.iter().zip(&self.lifts).zip(choices) {
+                for (sum, &residue) in sums.iter_mut().zip(&run[choice].indices()[1..]) {
+                    *sum = *sum + lifts[residue];
+                }
+            }
+            let [c3, c4, c5] = sums.map(|sum| self.modulus.reduce(sum));
+            constant_terms
+                .is_none_or(|held| held.contains(&c5))
+                .then_some([a1, c2, c3, c4, c5])
+        })
+    }
+
+    /// The drafts of the target's units, found as they are asked for.
+    pub fn drafts(&self) -> impl Iterator<Item = Draft<'_>> {
+        let draft = move |vectors, limits, share| Draft {
+            layout: self,
+            vectors,
+            limits,
+            share,
+        };
+        let total = self.filled.last().copied().unwrap_or(0.0);
+        let count = total.round().max(1.0) as u64;
+        let boundary = move |k: u64| {
+            if k < count {
+                self.position(total * k as f64 / count as f64)
+            } else {
+                (self.filled.len(), 0)
+            }
+        };
+        let groups = (0..count).map(move |k| boundary(k)..boundary(k + 1));
+        let large = self.blocks.iter().enumerate().skip(self.filled.len());
+        let parts = large.flat_map(move |(b, block)| {
+            (0..block.len).flat_map(move |i| {
+                let (slice, units) = (
+                    &self.target.slices[block.slice],
+                    block.work.units(self.task_size),
+                );
+                (self.vectors(block, i..i + 1))
+                    .flat_map(move |vector| Knife::new(slice, self.modulus, vector).cut(units))
+                    .map(move |(limits, part)| draft((b, i)..(b, i + 1), limits, part / units))
+            })
+        });
+        let groups = groups.filter(|vectors| !vectors.is_empty());
+        groups
+            .map(move |vectors| draft(vectors, Limits::default(), 1.0))
+            .chain(parts)
+    }
+
+    /// The block, and the index in it, at which the grouped vectors have filled this many units.
+    /// It never falls as `units` rises, so that the groups tile the blocks.
+    fn position(&self, units: f64) -> (usize, usize) {
+        let b = self.filled.partition_point(|&end| end <= units);
+        if b == self.filled.len() {
+            return (b, 0);
+        }
+        let start = b.checked_sub(1).map_or(0.0, |before| self.filled[before]);
+        let Block {
+            len, units: whole, ..
+        } = self.blocks[b];
+        (
+            b,
+            len.min(((units - start) / whole * len as f64).round() as usize),
+        )
+    }
+}
+
+/// A unit whose vectors have not been listed yet.
+pub struct Draft<'a> {
+    layout: &'a Layout<'a>,
+    /// From one block and index to another.
+    vectors: Range<(usize, usize)>,
+    limits: Limits,
+    /// The share of the vectors' work that lies within the limits.
+    share: f64,
+}
+
+impl Draft<'_> {
+    /// The unit and the work in it. `None` if it turns out to have no vector.
+    pub fn build(&self) -> Option<(Unit, Work)> {
+        let (layout, Range { start, end }) = (self.layout, &self.vectors);
+        let mut vectors = Vec::new();
+        let mut work = Work::default();
+        for (b, block) in layout
+            .blocks
+            .iter()
+            .enumerate()
+            .take(end.0 + 1)
+            .skip(start.0)
+        {
+            let first = if b == start.0 { start.1 } else { 0 };
+            let last = if b == end.0 { end.1 } else { block.len };
+            let before = vectors.len();
+            vectors.extend(layout.vectors(block, first..last));
+            work = work + block.work * ((vectors.len() - before) as f64 * self.share);
+        }
+        work.vectors = vectors.len() as f64;
+        let unit = layout.target.unit(layout.modulus, vectors, self.limits);
+        (!unit.vectors.is_empty()).then_some((unit, work))
+    }
+}

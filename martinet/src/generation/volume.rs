@@ -1,0 +1,258 @@
+//! The volume of the region, and how it is spread over a2 and a5. These are estimates only.
+//!
+//! Scaling the roots by λ scales C by λ² and a_k by λᵏ and keeps every condition, so all is
+//! worked out for C = 1, by integrating over a fixed low-discrepancy sequence.
+
+use std::collections::HashMap;
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+use std::sync::Arc;
+
+use super::plane::{self, Point};
+
+/// Cells along each of |a5|₁^½ and |a5|₂^½.
+const A5_CELLS: usize = 16;
+/// Cells along each coordinate of p2.
+const P2_CELLS: usize = 6;
+const SAMPLES: usize = 1 << 15;
+/// Scaled values of a1 that are this close share a shape.
+const A1_STEP: f64 = 0.125;
+
+/// The region of one scaled a1.
+#[derive(Debug)]
+pub(super) struct Shape {
+    /// The area of a2.
+    pub a2: f64,
+    /// The area of a5.
+    pub a5: f64,
+    /// The mean area of a3, given a2 and a5.
+    pub a3: f64,
+    /// The mean volume of (a3, a4), given a2 and a5.
+    pub a3_a4: f64,
+    by_p2: [f64; P2_CELLS * P2_CELLS],
+    by_a5: [f64; A5_CELLS * A5_CELLS],
+}
+
+impl Shape {
+    /// The polynomials at this scaled p2, relative to the mean.
+    pub fn weight_of_p2(&self, p2: Point) -> f64 {
+        self.by_p2[p2_cell(p2)]
+    }
+
+    /// A number in proportion to the polynomials at this scaled a5.
+    pub fn weight_of_a5(&self, a5: Point) -> f64 {
+        let radius = plane::a5_radius(a5.is_real());
+        let [i, j] = a5
+            .sizes()
+            .map(|size| ((size / radius).sqrt() * A5_CELLS as f64) as usize);
+        if i.max(j) < A5_CELLS {
+            self.by_a5[i * A5_CELLS + j]
+        } else {
+            0.0
+        }
+    }
+}
+
+fn p2_cell(p2: Point) -> usize {
+    let cell = |t: f64| (((t + 0.5) * P2_CELLS as f64) as usize).min(P2_CELLS - 1);
+    cell(p2.x) * P2_CELLS + cell(p2.y * FRAC_1_SQRT_2)
+}
+
+/// The shapes of one signature, each computed when first asked for.
+pub(super) struct Shapes {
+    cells: Vec<Cell>,
+    known: HashMap<[i32; 2], Arc<Shape>>,
+}
+
+impl Shapes {
+    pub fn new(real: bool) -> Self {
+        let cells = (0..A5_CELLS * A5_CELLS).filter_map(|index| Cell::new(real, index));
+        Self {
+            cells: cells.collect(),
+            known: HashMap::new(),
+        }
+    }
+
+    pub fn get(&mut self, a1: Point) -> Arc<Shape> {
+        let key = [a1.x, a1.y].map(|t| (t / A1_STEP).round() as i32);
+        let rounded = a1.at(key[0].into(), key[1].into()) * A1_STEP;
+        let shape = self.known.entry(key);
+        Arc::clone(shape.or_insert_with(|| Arc::new(integrate(&self.cells, rounded))))
+    }
+}
+
+/// Values of a5 that have about the same sizes, with Pohst's bounds for their middle.
+struct Cell {
+    index: usize,
+    area: f64,
+    sizes: [f64; 2],
+    q3: [f64; 2],
+    q4: [f64; 2],
+    q_inverse: [f64; 2],
+    /// t(k) for k = −2 … 9.
+    t: [f64; 12],
+}
+
+impl Cell {
+    fn new(real: bool, index: usize) -> Option<Self> {
+        let steps = [index / A5_CELLS, index % A5_CELLS];
+        let size = |step: f64| plane::a5_radius(real) * (step / A5_CELLS as f64).powi(2);
+        let [inner, sizes, outer] = [0.0, 0.5, 1.0].map(|t| steps.map(|i| size(i as f64 + t)));
+        let shares = sizes.map(|size| 5.0 * size.powf(0.4));
+        if shares[0] + shares[1] >= 1.0 || (!real && steps[0] != steps[1]) {
+            return None;
+        }
+        let q = |k| {
+            [0, 1].map(|i| {
+                pohst(
+                    5,
+                    if real { 1.0 - shares[1 - i] } else { 0.5 },
+                    sizes[i],
+                    [k],
+                )[0]
+            })
+        };
+        Some(Self {
+            index,
+            area: if real {
+                2.0 * (outer[0] - inner[0]) * (outer[1] - inner[1])
+            } else {
+                PI * (outer[0].powi(2) - inner[0].powi(2))
+            },
+            sizes,
+            q3: q(3),
+            q4: q(4),
+            q_inverse: q(-1),
+            t: pohst(
+                10,
+                1.0,
+                sizes[0] * sizes[1],
+                std::array::from_fn(|i| i as i32 - 2),
+            ),
+        })
+    }
+
+    fn t(&self, k: i32) -> f64 {
+        self.t[(k + 2) as usize]
+    }
+
+    /// The k-th power sum for a point of the unit square, and the area of its rectangle if it
+    /// meets its bound, else 0.
+    fn power_sum(&self, k: i32, q: [f64; 2], square: Point) -> (Point, f64) {
+        let limit = q[0] * q[0] + q[1] * q[1];
+        let height = (limit / 2.0).sqrt();
+        let width = height.min(self.t(k) / 2.0);
+        let sum = square.at(
+            (2.0 * square.x - 1.0) * width,
+            (2.0 * square.y - 1.0) * height,
+        );
+        let inside = sum.length_squared() <= limit;
+        (sum, if inside { 4.0 * width * height } else { 0.0 })
+    }
+
+    /// One sample's estimates of the area of a3 and the volume of (a3, a4).
+    fn sample(&self, a1: Point, p2: Point, t: &[f64]) -> (f64, f64) {
+        let below = |z: Point, bounds: [f64; 2]| (0..2).all(|i| z.sizes()[i] <= bounds[i]);
+        let a2 = (a1 * a1 - p2) * 0.5;
+        let (p3, area3) = self.power_sum(3, self.q3, a1.at(t[0], t[1]));
+        let a3 = (a1 * a2 - a1 * p2 - p3) * (1.0 / 3.0);
+        if !below(a3, self.q3.map(|q| 2.0 * q)) {
+            return (0.0, 0.0);
+        }
+        let (p4, area4) = self.power_sum(4, self.q4, a1.at(t[2], t[3]));
+        let a4 = (a1 * a3 - a1 * p3 - a2 * p2 - p4) * 0.25;
+        let a5 = if a1.is_real() {
+            let [x1, x2] =
+                [0, 1].map(|i| self.sizes[i].copysign((t[4] * (i + 1) as f64) % 1.0 - 0.5));
+            a1.at(x1 + x2, x1 - x2) * 0.5
+        } else {
+            let (sine, cosine) = (TAU * t[4]).sin_cos();
+            a1.at(cosine, sine) * self.sizes[0]
+        };
+        let ratio = a4 * a5.inverse();
+        let mut sums = [p4, p3, p2, a1 * -1.0, a1.at(5.0, 0.0)];
+        let inside = below(a4, self.q4)
+            && below(ratio, self.q_inverse)
+            && ratio.trace().abs() <= self.t(-1)
+            && (ratio * ratio - a3 * a5.inverse() * 2.0).trace().abs() <= self.t(-2)
+            && (5..=9).all(|k| {
+                let [s1, s2, s3, s4, s5] = sums;
+                sums = [
+                    (a1 * s1 + a2 * s2 + a3 * s3 + a4 * s4 + a5 * s5) * -1.0,
+                    s1,
+                    s2,
+                    s3,
+                    s4,
+                ];
+                sums[0].trace().abs() <= self.t(k)
+            });
+        (
+            area3 / 9.0,
+            if inside {
+                area3 / 9.0 * area4 / 16.0
+            } else {
+                0.0
+            },
+        )
+    }
+}
+
+/// Pohst's bounds on the sums of k-th powers of n positive reals, given the greatest sum of
+/// their squares and their product.
+fn pohst<const K: usize>(n: i32, squares: f64, product: f64, powers: [i32; K]) -> [f64; K] {
+    let mean = product.powf(1.0 / f64::from(n));
+    let mut bounds = [0f64; K];
+    for m in 1..n {
+        let sum = |root: f64, k: i32| {
+            f64::from(m) * root.powi(k * (m - n)) + f64::from(n - m) * root.powi(k * m)
+        };
+        let (mut low, mut high) = (0.0, 1.0);
+        for _ in 0..30 {
+            let middle = (low + high) / 2.0;
+            if sum(middle, 2) * mean * mean > squares {
+                low = middle;
+            } else {
+                high = middle;
+            }
+        }
+        for (bound, k) in bounds.iter_mut().zip(powers) {
+            *bound = bound.max(mean.powi(k) * sum(high, k));
+        }
+    }
+    bounds
+}
+
+fn integrate(cells: &[Cell], a1: Point) -> Shape {
+    let strides = [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0].map(f64::sqrt);
+    let mut shape = Shape {
+        a2: 0.0,
+        a5: cells.iter().map(|cell| cell.area).sum(),
+        a3: 0.0,
+        a3_a4: 0.0,
+        by_p2: [0.0; _],
+        by_a5: [0.0; _],
+    };
+    let mut p2_shares = [f64::MIN_POSITIVE; P2_CELLS * P2_CELLS];
+    let each = SAMPLES / cells.len();
+    for (number, cell) in cells.iter().enumerate() {
+        let share = cell.area / shape.a5 / each as f64;
+        for i in number * each..(number + 1) * each {
+            let t = strides.map(|stride| (stride * i as f64).fract());
+            let p2 = a1.at(t[0] - 0.5, (t[1] - 0.5) / FRAC_1_SQRT_2);
+            if plane::holds_p2(a1, p2) {
+                let (area, volume) = cell.sample(a1, p2, &t[2..]);
+                p2_shares[p2_cell(p2)] += share;
+                shape.a3 += share * area;
+                shape.by_p2[p2_cell(p2)] += share * volume;
+                shape.by_a5[cell.index] += volume;
+            }
+        }
+    }
+    let held: f64 = p2_shares.iter().sum();
+    shape.a2 = held / FRAC_1_SQRT_2 / 4.0;
+    shape.a3 /= held;
+    shape.a3_a4 = (shape.by_p2.iter().sum::<f64>() / held).max(f64::MIN_POSITIVE);
+    for (weight, share) in shape.by_p2.iter_mut().zip(p2_shares) {
+        *weight = *weight / share / shape.a3_a4;
+    }
+    shape
+}
