@@ -6,5 +6,7 @@
 mod common;
 mod fields;
 mod gpu;
+mod input;
 #[cfg(feature = "cuda")]
 mod stand_in;
+mod validate;

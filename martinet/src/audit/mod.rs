@@ -96,7 +96,7 @@ impl Region {
         }
         let quintics = splitting::quintics(decic, &discriminant, unit.field);
         if quintics.is_empty() {
-            return Err("is not the norm of a quintic over the unit's base field");
+            return Err("is not the norm of any small quintic over the unit's base field");
         }
         let mut places = Vec::new();
         for quintic in &quintics {

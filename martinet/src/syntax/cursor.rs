@@ -161,18 +161,19 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Steps over the ASCII `phrase`, however it is spaced, if all of it comes next.
-    pub fn eat_phrase(&mut self, phrase: &str) -> bool {
-        let mut ahead = *self;
-        let found = phrase.bytes().all(|byte| byte == b' ' || ahead.eat(byte));
-        if found {
-            *self = ahead;
-        }
-        found
+    /// Steps along the ASCII `phrase`, however it is spaced, and tells whether all of it was there.
+    fn follow(&mut self, phrase: &str) -> bool {
+        phrase.bytes().all(|byte| byte == b' ' || self.eat(byte))
     }
 
+    /// Steps over `phrase` if all of it comes next.
+    pub fn eat_phrase(&mut self, phrase: &str) -> bool {
+        self.clone().follow(phrase) && self.follow(phrase)
+    }
+
+    /// Steps over `phrase`, or points at the first character that departs from it.
     pub fn expect_phrase(&mut self, phrase: &str) -> Result<()> {
-        if self.eat_phrase(phrase) {
+        if self.follow(phrase) {
             Ok(())
         } else {
             Err(self.expected(&format!("`{phrase}`")))

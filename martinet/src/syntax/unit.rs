@@ -7,6 +7,9 @@ use super::polynomial::{monic, write_monic};
 use super::{Result, Warning, modulus, options};
 use crate::{Element, QuadraticField, Unit, Vector};
 
+/// The most vectors in one file. Written tightly, they take seven times less room than in memory.
+const MAX_VECTORS: usize = 1_000_000;
+
 impl Unit {
     /// Reads a workunit, and checks everything that does not need its bound.
     pub fn parse(text: &str) -> Result<(Self, Vec<Warning>)> {
@@ -26,6 +29,9 @@ impl Unit {
         }
         let mut vectors = Vec::new();
         while line.eat(b',') {
+            if vectors.len() == MAX_VECTORS {
+                return Err(line.error(format!("a unit may hold at most {MAX_VECTORS} vectors")));
+            }
             vectors.push(vector(&mut line)?);
         }
         line.expect(b']', "`,` and a vector, or the closing `]`")?;

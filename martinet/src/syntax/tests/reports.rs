@@ -119,7 +119,8 @@ fn refuses_results_that_contradict_themselves() {
         ("3000000000", "3 ¦000 000 000", "space inside a number"),
         ("3000000000", "¦-1", "expected a count"),
         ("3000000000", "¦18446744073709551616", "64 bits"),
-        ("#   Inspected", "¦#   Skipped", "Inspected"),
+        ("#   Inspected", "#   ¦Skipped", "Inspected"),
+        ("Num Polys", "Num¦\u{a0}Polys", "U+00A0"),
         ("(sec)\n", "(sec)\n¦x^10", "end of the file"),
         ("#   Elapsed Time = 75 (sec)\n", "¦", "incomplete"),
     ] {

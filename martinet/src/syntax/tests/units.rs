@@ -318,6 +318,10 @@ fn refuses_bad_vectors() {
         ("1 ¦000]", "space inside a number"),
         ("1,¦000,000]", "expected a vector"),
         (&format!("¦{}]", "9".repeat(101)), "100 digits"),
+        (
+            &format!("1{},¦[0,0,0,0,0]]", ",[0,0,0,0,0]".repeat(1_000_000)),
+            "1000000 vectors",
+        ),
         ("1, [0, 0, 0, 0¦]]", "five elements"),
         ("1, [0, 0, 0, 0, 0¦, 0]]", "five elements"),
         ("1, [[0, 0]¦, 0, 0, 0, 0]]", "`~`"),
