@@ -117,3 +117,6 @@ fn checked_body(bytes: &[u8]) -> Result<&str, Rejection> {
         other => Err(Rejection::Version(other)),
     }
 }
+
+#[cfg(test)]
+mod tests;

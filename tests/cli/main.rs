@@ -7,6 +7,10 @@ mod common;
 mod fields;
 mod gpu;
 mod input;
+mod process;
+mod run;
+mod samples;
 #[cfg(feature = "cuda")]
 mod stand_in;
 mod validate;
+mod worker;

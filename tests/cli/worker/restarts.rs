@@ -1,0 +1,133 @@
+//! Kills and restarts, on one back end and across them.
+
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::thread::sleep;
+use std::time::Duration;
+
+use super::client::Slot;
+use crate::common::effort;
+use crate::process::{await_checkpoint, saved_count, wait_for};
+use crate::samples;
+
+/// A third of the kills are timed from the start of the process, and the others from a checkpoint.
+/// Checkpoints follow each other so closely that many kills land inside one.
+#[test]
+fn two_hundred_kills_keep_progress_and_leave_the_result_identical() {
+    let sample = &samples::MEDIUM;
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut kills = 0;
+    while kills < 200 * effort() {
+        let slot = Slot::new(&sample.unit).with("ncpus", 4);
+        let checkpoint = slot.path("checkpoint");
+        let mut saved = 0;
+        while slot.result().is_none() {
+            let (threads, cost) = (rng.u8(1..=4), rng.u32(10_000..1_000_000));
+            let mut task = slot.start(&format!(
+                "--checkpoint-interval 0.001 --nthreads {threads} --batch-cost {cost}"
+            ));
+            if rng.u8(..3) > 0 {
+                wait_for("progress", || {
+                    assert_eq!(task.worker.ended(), None, "{}", slot.log());
+                    (saved_count(&checkpoint) > saved || slot.result().is_some()).then_some(())
+                });
+            }
+            sleep(Duration::from_micros(rng.u64(..20_000)));
+            assert_eq!(task.worker.kill().signal(), Some(libc::SIGKILL));
+            kills += 1;
+            let now = saved_count(&checkpoint);
+            assert!(now >= saved && !slot.path("checkpoint.rejected").exists());
+            saved = now;
+        }
+        sample.check(&slot.result().unwrap());
+    }
+}
+
+/// Kills a task on each back end in turn, and lets the CPU finish.
+fn resume_across(backends: &[&str]) {
+    let sample = &samples::MEDIUM;
+    let slot = Slot::new(&sample.unit).with("ncpus", 3);
+    let mut saved = 0;
+    for backend in backends {
+        let mut task = slot.start(&format!("--checkpoint-interval 0.005 --backend {backend}"));
+        await_checkpoint(&slot.path("checkpoint"), saved);
+        task.worker.kill();
+        let (log, name) = (slot.log(), backend.split(' ').next().unwrap());
+        assert!(
+            log.rsplit("back end: ").next().unwrap().starts_with(name),
+            "{log}"
+        );
+        assert!(saved == 0 || slot.log().contains(&format!("resuming after {saved} ")));
+        saved = saved_count(&slot.path("checkpoint"));
+    }
+    assert_eq!(slot.result(), None, "the unit ended before the last kill");
+    sample.check(&slot.await_result(slot.start("")));
+}
+
+#[test]
+fn resumes_across_back_ends_and_thread_counts() {
+    resume_across(&[
+        "reference --nthreads 1 --batch-cost 1000",
+        "cpu --nthreads 3 --batch-cost 10000",
+        "cpu --no-sieve --nthreads 2 --batch-cost 1000",
+        "reference --nthreads 2 --batch-cost 1000",
+    ]);
+}
+
+#[test]
+fn resumes_through_opencl_and_on_to_the_cpu() {
+    resume_across(&["opencl", "opencl", "cpu --batch-cost 10000", "opencl"]);
+}
+
+#[test]
+fn finished_slot_ends_promptly_and_gives_the_same_result_again() {
+    let sample = &samples::SMALL;
+    let slot = Slot::new(&sample.unit);
+    let mut task = slot.start("");
+    wait_for("the finish file", || {
+        slot.path("boinc_finish_called").exists().then_some(())
+    });
+    let finished = std::time::Instant::now();
+    assert_eq!(task.worker.wait().code(), Some(0));
+    // The client allows 300 s.
+    assert!(finished.elapsed().as_secs() < 20);
+    assert_eq!(
+        fs::read_to_string(slot.path("boinc_finish_called")).unwrap(),
+        "0\n"
+    );
+    let result = slot.result().unwrap();
+    sample.check(&result);
+
+    // With the result in place, then without. The card is not needed, so its absence is no error.
+    let slot = slot.with_card("ATI", 7, 7);
+    assert_eq!(slot.start("").worker.wait().code(), Some(0));
+    assert_eq!(slot.result().as_ref(), Some(&result));
+    fs::remove_file(slot.project_file("result")).unwrap();
+    assert_eq!(slot.await_result(slot.start("")), result);
+}
+
+#[test]
+fn cut_flipped_and_foreign_checkpoints_are_rejected_whole() {
+    let finished_checkpoint = |unit| {
+        let slot = Slot::new(unit);
+        slot.await_result(slot.start(""));
+        fs::read(slot.path("checkpoint")).unwrap()
+    };
+    let (sample, other) = (&samples::SMALL, &samples::OTHER_SMALL);
+    let good = finished_checkpoint(&sample.unit);
+    let mut flipped = good.clone();
+    flipped[good.len() - 6] ^= 1;
+    let cases = [
+        (Vec::new(), "damaged"),
+        (good[..good.len() - 9].to_vec(), "damaged"),
+        (flipped, "damaged"),
+        (finished_checkpoint(&other.unit), "another unit"),
+    ];
+    for (bytes, cause) in cases {
+        let slot = Slot::new(&sample.unit);
+        fs::write(slot.path("checkpoint"), &bytes).unwrap();
+        sample.check(&slot.await_result(slot.start("")));
+        assert!(slot.log().contains(cause), "{}", slot.log());
+        assert_eq!(fs::read(slot.path("checkpoint.rejected")).unwrap(), bytes);
+    }
+}
