@@ -11,15 +11,14 @@ use crate::failure::BadInput;
 /// The size of the largest file that is read.
 const MAX_BYTES: u64 = 64 << 20;
 
-/// Reads a unit, and logs its warnings.
-pub fn read_unit(path: &Path) -> Result<Unit, BadInput> {
-    unit(path, &text(path)??)
-}
-
 /// Reads a unit, logs its warnings, and checks that its bound is within range.
 pub fn read_region(path: &Path) -> Result<Region, BadInput> {
     let text = text(path)??;
-    Region::new(unit(path, &text)?).map_err(|error| {
+    let (unit, warnings) = Unit::parse(&text).map_err(|error| located(path, error))?;
+    for warning in warnings {
+        log::warn!("{}:{warning}", path.display());
+    }
+    Region::new(unit).map_err(|error| {
         // The modulus, D and the vectors are on the third line that is not blank.
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let mut filled = lines.filter(|(_, line)| !line.trim().is_empty());
@@ -49,14 +48,6 @@ pub fn read_untrusted_report(path: &Path) -> Result<Result<Report, BadInput>, Ba
 /// Reads monic decics, one a line.
 pub fn read_decics(path: &Path) -> Result<Vec<Decic>, BadInput> {
     Decic::parse_lines(&text(path)??).map_err(|error| located(path, error))
-}
-
-fn unit(path: &Path, text: &str) -> Result<Unit, BadInput> {
-    let (unit, warnings) = Unit::parse(text).map_err(|error| located(path, error))?;
-    for warning in warnings {
-        log::warn!("{}:{warning}", path.display());
-    }
-    Ok(unit)
 }
 
 /// The text of a file. The outer error is the system's, the inner one the content's.
