@@ -118,7 +118,7 @@ impl CheckpointFile {
     pub fn save_after(&mut self, reason: &anyhow::Error, checkpoint: &Checkpoint) -> Result<()> {
         let kind = reason.downcast_ref::<DeviceError>().map(|error| error.kind);
         if kind != Some(DeviceErrorKind::Failed) {
-            return self.save(checkpoint);
+            return self.save(checkpoint).with_context(|| format!("{reason:#}"));
         }
         if self.saved.take().is_some() {
             let aside = durable::set_aside(&self.path)?;
