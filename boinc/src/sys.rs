@@ -1,5 +1,7 @@
 //! The raw interface, generated from `shim/shim.h`.
 
-#![allow(unsafe_code, non_camel_case_types, clippy::undocumented_unsafe_blocks)]
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+// What is generated varies with the version of BOINC.
+#![allow(dead_code, non_camel_case_types)]
 
 include!(concat!(env!("OUT_DIR"), "/bindings.rs"));

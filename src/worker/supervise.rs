@@ -84,8 +84,7 @@ impl Supervisor {
             let request = task.request();
             match request {
                 _ if interrupt.received() => break Ending::Interrupted(interrupt),
-                Request::Run => self.control.resume(),
-                Request::Suspend => self.control.suspend(),
+                Request::Run | Request::Suspend => self.relay(request),
                 Request::Quit => break Ending::Quit,
                 Request::ClientLost => {
                     info!("the client is gone");
@@ -98,7 +97,7 @@ impl Supervisor {
             }
             task.report_progress(self.search.fraction_done());
             if interval.map_or_else(|| task.checkpoint_is_due(), |i| last_saved.elapsed() >= i) {
-                file.save(&self.checkpoint())?;
+                self.save_while_listening(task, file)?;
                 task.checkpoint_completed();
                 last_saved = Instant::now();
             }
@@ -129,6 +128,29 @@ impl Supervisor {
             last.progress.counts.inspected
         );
         Ok(ending)
+    }
+
+    /// Lets the search run only if the client wants it to.
+    fn relay(&self, request: Request) {
+        match request {
+            Request::Run => self.control.resume(),
+            _ => self.control.suspend(),
+        }
+    }
+
+    /// A busy disk can take seconds to sync, and the search must not ignore the client so long.
+    fn save_while_listening(&self, task: &Task, file: &mut CheckpointFile) -> Result<()> {
+        let checkpoint = self.checkpoint();
+        thread::scope(|scope| {
+            let (sender, saved) = mpsc::channel();
+            scope.spawn(move || sender.send(file.save(&checkpoint)));
+            loop {
+                match saved.recv_timeout(POLL) {
+                    Err(RecvTimeoutError::Timeout) => self.relay(task.request()),
+                    outcome => return outcome?,
+                }
+            }
+        })
     }
 
     fn checkpoint(&self) -> Checkpoint {

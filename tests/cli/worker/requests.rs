@@ -37,6 +37,27 @@ fn suspended_task_uses_no_core() {
     }
 }
 
+/// Opening a pipe that nobody reads blocks, as a stalled disk does.
+#[test]
+fn suspension_is_obeyed_while_a_checkpoint_waits_for_the_disk() {
+    let slot = Slot::new(&samples::endless());
+    let mut mkfifo = std::process::Command::new("mkfifo");
+    assert!(
+        mkfifo
+            .arg(slot.path("checkpoint.tmp"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut task = start_working(&slot, "--checkpoint-interval 0.001 --batch-cost 1000");
+    task.worker.await_cpu_time(Duration::from_millis(200));
+    let before = task.worker.cpu_time();
+    task.send("suspend");
+    task.await_idle();
+    assert!(task.worker.cpu_time() - before < PROMPT);
+    assert!(task.worker.ended().is_none() && !slot.path("checkpoint").exists());
+}
+
 /// The library reads ten requests a second, so many tasks run side by side.
 #[test]
 fn throttling_by_hundreds_of_suspensions_leaves_the_result_identical() {
