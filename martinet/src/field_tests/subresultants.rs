@@ -33,8 +33,7 @@ impl Subresultants {
         let [a1, a2, a3, a4, _] = g.0;
         let derivative = [Element::ONE * 5, a1 * 4, a2 * 3, a3 * 2, a4];
         let rows = multiples(derivative, g.0, |x, y| field.mul(x, y));
-        let rows = rows.map(|row| row.map(Wide::from));
-        let minors = minors(rows, |x, y| x.times(y, field));
+        let minors = minors(&rows, Wide::from, |x, y| Wide::from(x).times(y, field));
         Some(Self {
             discriminant: minors[0b11111],
             linear: [minors[0b01111], minors[0b10111]],
@@ -55,7 +54,7 @@ impl Subresultants {
 pub fn is_surely_prime_to_conjugate(g: &Quintic) -> bool {
     let u = g.0.map(|a| Wrapping(i128::from(a.u)));
     let v = g.0.map(|a| Wrapping(i128::from(a.v)));
-    minors(multiples(v, u, |x, y| x * y), |x, y| x * y)[0b11111].0 != 0
+    minors(&multiples(v, u, |x, y| x * y), |x| x, |x, y| x * y)[0b11111].0 != 0
 }
 
 fn is_within_radius(field: QuadraticField, g: &Quintic) -> bool {
@@ -86,13 +85,17 @@ where
 }
 
 /// For each set of k columns, written in bits, their minor with the first k rows.
-fn minors<T>(rows: [[T; 5]; 5], times: impl Fn(T, T) -> T) -> [T; 32]
+fn minors<E: Copy, T>(
+    rows: &[[E; 5]; 5],
+    widen: impl Fn(E) -> T,
+    times: impl Fn(E, T) -> T,
+) -> [T; 32]
 where
     T: Copy + Default + Sub<Output = T>,
 {
     let mut minors = [T::default(); 32];
     for (j, &entry) in rows[0].iter().enumerate() {
-        minors[1 << j] = entry;
+        minors[1 << j] = widen(entry);
     }
     for columns in (1..32usize).filter(|columns| !columns.is_power_of_two()) {
         // Expand along the last row; each new term turns the signs of those before it.
