@@ -12,6 +12,7 @@ mod failure;
 mod gpu;
 mod input;
 mod interrupt;
+mod known;
 mod manifest;
 mod worker;
 

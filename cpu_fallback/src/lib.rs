@@ -6,5 +6,5 @@ mod sieve;
 mod simd;
 
 pub use reference::Reference;
-pub use sieve::Sieve;
+pub use sieve::{Census, Sieve};
 pub use simd::InstructionSet;

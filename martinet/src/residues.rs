@@ -24,6 +24,25 @@ impl SplitPrime {
         (z.u + z.v * i64::from(self.roots[ideal])).rem_euclid(self.p.into()) as u32
     }
 
+    /// The residues of 2¹³, w and 2¹³·w there, nearest to zero. With coordinates split at 13 bits,
+    /// these give an element's residue exactly in single precision.
+    pub fn weights(&self, ideal: usize) -> [f32; 3] {
+        [(1 << 13, 0), (0, 1), (0, 1 << 13)].map(|(u, v)| {
+            let residue = self.residue(Element::new(u, v), ideal);
+            residue as f32
+                - if 2 * residue > self.p {
+                    self.p as f32
+                } else {
+                    0.0
+                }
+        })
+    }
+
+    /// The residue r of z·`factor` there, as the fraction r/p in 32 bits, rounded down.
+    pub fn fraction(&self, z: Element, ideal: usize, factor: u32) -> u32 {
+        ((u64::from(self.residue(z, ideal) * factor % self.p) << 32) / u64::from(self.p)) as u32
+    }
+
     /// The residue of 1/z there, if z has one.
     pub fn inverse(&self, z: Element, ideal: usize) -> Option<u32> {
         let residue = self.residue(z, ideal);

@@ -62,17 +62,14 @@ struct Discriminant {
 impl Discriminant {
     fn to_integer(self) -> Result<Integer> {
         let limbs = self.limbs.get(..self.length as usize);
-        let limbs = limbs.ok_or_else(|| wrong_answer("a discriminant of impossible length"))?;
+        let limbs = limbs
+            .ok_or_else(|| DeviceError::wrong_answer("a discriminant of impossible length"))?;
         let magnitude = Integer::from_digits(limbs, Order::Lsf);
         Ok(match self.is_negative {
             0 => magnitude,
             _ => -magnitude,
         })
     }
-}
-
-fn wrong_answer(what: impl std::fmt::Display) -> DeviceError {
-    DeviceError::failed(format!("the card gave a wrong answer: {what}"))
 }
 
 /// Keeps each launch short, and the buffers small.
@@ -122,7 +119,7 @@ fn passes(gpu: &Gpu, decics: &[Decic], sets: &[&[u32]]) -> Result<Vec<Vec<u64>>>
         stream.copy(&counters, &host_counters, 2)?;
         let passed = host_counters.read(1..2)?[0];
         if passed > count {
-            return Err(wrong_answer("more passes than decics"));
+            return Err(DeviceError::wrong_answer("more passes than decics"));
         }
         let mut indices = output.read(0..passed as usize)?.to_vec();
         indices.sort_unstable();
@@ -143,14 +140,14 @@ pub fn self_test(gpu: &Gpu) -> Result<usize> {
     let expected: Vec<Integer> = decics.iter().map(plain::discriminant).collect();
     let found = discriminants(gpu, &decics)?;
     if let Some(i) = (0..decics.len()).find(|&i| found[i] != expected[i]) {
-        return Err(wrong_answer(format_args!(
+        return Err(DeviceError::wrong_answer(format_args!(
             "the discriminant of {:?} is {}, not {}",
             decics[i].0, expected[i], found[i]
         )));
     }
     for (primes, found) in SETS.iter().zip(passes(gpu, &decics, &SETS)?) {
         if found != plain_passes(&expected, primes) {
-            return Err(wrong_answer(format_args!(
+            return Err(DeviceError::wrong_answer(format_args!(
                 "other decics passed the test for a square apart from {primes:?}"
             )));
         }

@@ -40,6 +40,11 @@ impl DeviceError {
         DeviceError::new(DeviceErrorKind::Missing, message)
     }
 
+    /// The card's result is not the true one.
+    pub fn wrong_answer(what: impl std::fmt::Display) -> DeviceError {
+        DeviceError::failed(format!("the card gave a wrong answer: {what}"))
+    }
+
     /// An error of the kind [`DeviceErrorKind::Failed`].
     pub fn failed(message: impl Into<String>) -> DeviceError {
         DeviceError::new(DeviceErrorKind::Failed, message)

@@ -11,6 +11,9 @@ const MAX_GROUP_SIZE: u32 = 256;
 /// Groups this small still fill every card, and leave little idle at the end of a launch.
 const USUAL_GROUP_SIZE: u32 = 128;
 
+/// For kernels that give a group few items at a time: about the rows of a tuple.
+const SMALL_GROUP_SIZE: u32 = 32;
+
 /// Replaces the usual group size, as far as each kernel allows.
 const GROUP_SIZE_VARIABLE: &str = "GETDECICS_GROUP_SIZE";
 
@@ -29,6 +32,7 @@ pub struct Kernel {
     entry_point: Box<dyn EntryPoint>,
     properties: KernelProperties,
     group_size: u32,
+    small_group_size: u32,
     gpu: Gpu,
 }
 
@@ -43,11 +47,15 @@ impl Gpu {
         let (entry_point, mut properties) = self.device.entry_point(name)?;
         properties.max_group_size = properties.max_group_size.clamp(1, MAX_GROUP_SIZE);
         let usual = USUAL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
+        let small = SMALL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
+        let forced = forced_group_size()?;
+        let size = |wanted| forced.unwrap_or(wanted).min(properties.max_group_size);
         Ok(Kernel {
             name,
             entry_point,
             properties,
-            group_size: (forced_group_size()?.unwrap_or(usual)).min(properties.max_group_size),
+            group_size: size(usual),
+            small_group_size: size(small),
             gpu: self.clone(),
         })
     }
@@ -85,6 +93,17 @@ impl Kernel {
         Shape {
             groups: groups.clamp(1, most.into()) as u32,
             group_size: self.group_size,
+        }
+    }
+
+    /// A group for each of `items`, of the smallest size that wastes no threads, and again no
+    /// more than fill the card several times over.
+    pub fn small_groups(&self, items: u64) -> Shape {
+        const GROUPS_PER_COMPUTE_UNIT: u32 = 128;
+        let most = GROUPS_PER_COMPUTE_UNIT * self.gpu.properties().compute_units.max(1);
+        Shape {
+            groups: items.clamp(1, most.into()) as u32,
+            group_size: self.small_group_size,
         }
     }
 

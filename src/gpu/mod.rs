@@ -16,6 +16,7 @@ mod kernel;
 mod ledger;
 pub mod multiply_add;
 mod opencl;
+mod search;
 mod stream;
 #[cfg(test)]
 mod testing;
@@ -30,6 +31,7 @@ pub use device::{KernelProperties, Properties};
 pub use error::{DeviceError, DeviceErrorKind, Result};
 pub(crate) use kernel::kernel;
 pub use kernel::{Argument, ByValue, Kernel, Shape};
+pub use search::GpuSearch;
 pub use stream::{Stream, Timing};
 
 use device::Device;

@@ -81,25 +81,18 @@ impl<F: Floats> Discriminant<F> {
     #[inline(always)]
     pub fn new(ideals: &[(&SplitPrime, usize)], step: Element) -> Self {
         let (mut primes, mut weights) = ([0.0; MAX_LANES], [[0.0; MAX_LANES]; 3]);
-        let units = [
-            Element::new(1 << SPLIT, 0),
-            Element::new(0, 1),
-            Element::new(0, 1 << SPLIT),
-        ];
         for (lane, &(prime, ideal)) in ideals.iter().cycle().take(F::LANES).enumerate() {
             primes[lane] = prime.p as f32;
-            for (weight, unit) in weights.iter_mut().zip(units) {
-                weight[lane] = prime.residue(unit, ideal) as f32;
-            }
+            [weights[0][lane], weights[1][lane], weights[2][lane]] = prime.weights(ideal);
         }
         let (moduli, zero) = (Moduli::new(F::load(&primes)), F::splat(0.0));
-        let mut reduced = [zero; 3];
-        for (reduced, weight) in reduced.iter_mut().zip(&weights) {
-            *reduced = moduli.reduce(F::load(weight));
-        }
         Self {
             moduli,
-            weights: reduced,
+            weights: [
+                F::load(&weights[0]),
+                F::load(&weights[1]),
+                F::load(&weights[2]),
+            ],
             step,
             a1: None,
             terms: [zero; TERMS.len()],

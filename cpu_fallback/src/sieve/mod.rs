@@ -6,10 +6,12 @@ mod rows;
 mod tables;
 
 use std::cell::RefCell;
+use std::iter;
 
 use anyhow::Result;
 use martinet::{
-    Backend, Bands, Batch, Control, Element, Family, Harvest, Pending, Quintic, Stage, Stopped,
+    Backend, Bands, Batch, Control, Element, Family, Harvest, Pending, Quintic, Region, Stage,
+    Stopped,
 };
 
 use self::points::PointSieve;
@@ -37,21 +39,53 @@ impl Sieve {
         }
     }
 
-    /// Searches a batch on this thread.
-    pub fn search(&self, batch: &Batch, control: &Control) -> Result<Harvest, Stopped> {
+    /// Counts the points of one family, to compare with another implementation of the sieve.
+    pub fn census(
+        &self,
+        region: &Region,
+        family: &Family,
+        control: &Control,
+    ) -> Result<Census, Stopped> {
+        Ok(self
+            .walk(region, &mut iter::once(*family), true, control)?
+            .0)
+    }
+
+    fn walk(
+        &self,
+        region: &Region,
+        families: &mut dyn Iterator<Item = Family>,
+        census_only: bool,
+        control: &Control,
+    ) -> Outcome {
         thread_local! {
             static SEGMENTS: RefCell<Segments> = RefCell::new(Segments::new());
         }
+        let audit = self.audit;
         SEGMENTS.with_borrow_mut(|segments| {
             self.instructions.run(Work {
-                batch,
+                region,
+                families,
                 control,
                 segments,
-                audit: self.audit,
+                audit,
+                census_only,
             })
         })
     }
 }
+
+/// The points of a part of a region, before and after the first stage of the sieve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Census {
+    /// The quintics in the region.
+    pub inspected: u64,
+    /// Those that the row primes do not rule out.
+    pub left_by_rows: u64,
+}
+
+/// The counts, and the quintics that pass with their vectors.
+type Outcome = Result<(Census, Vec<(u64, Quintic)>), Stopped>;
 
 impl Backend for Sieve {
     fn describe(&self) -> String {
@@ -64,103 +98,105 @@ impl Backend for Sieve {
 
     fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> Result<Pending<'a>> {
         let batch = batch.clone();
-        Ok(Box::new(move || Ok(self.search(&batch, control)?)))
+        Ok(Box::new(move || {
+            let (census, passed) =
+                self.walk(batch.region(), &mut batch.families(), false, control)?;
+            Ok(Harvest::sorted(census.inspected, passed))
+        }))
     }
 }
 
 struct Work<'a> {
-    batch: &'a Batch,
+    region: &'a Region,
+    families: &'a mut dyn Iterator<Item = Family>,
     control: &'a Control,
     segments: &'a mut Segments,
     audit: bool,
+    /// Whether to put every point through the row primes, and through nothing else.
+    census_only: bool,
 }
 
 impl Vectorised for Work<'_> {
-    type Output = Result<Harvest, Stopped>;
+    type Output = Outcome;
 
     #[inline(always)]
-    fn run<F: Floats>(self) -> Self::Output {
-        let Work {
-            batch,
-            control,
-            segments,
-            audit,
-        } = self;
-        let region = batch.region();
-        let (field, lattice) = (region.unit().field, region.lattice());
-        let mut sifter = Sifter::<F> {
-            batch,
-            rows: RowSieve::new(&region.sieve_primes().rows, lattice),
-            points: PointSieve::new(&region.sieve_primes().points),
-            audit,
+    fn run<F: Floats>(self) -> Outcome {
+        let (field, lattice) = (self.region.unit().field, self.region.lattice());
+        let primes = self.region.sieve_primes();
+        let mut walk = Walk::<F> {
+            work: self,
+            rows: RowSieve::new(&primes.rows, lattice),
+            points: PointSieve::new(&primes.points),
             tabulated: false,
-            inspected: 0,
+            census: Census::default(),
             passed: Vec::new(),
         };
         let (mut bands, mut a3_values) = (Bands::default(), Vec::new());
-        (segments.len, segments.points) = (0, 0);
+        walk.work.segments.clear();
         Stage::Bounds.enter();
-        for family in batch.families() {
+        while let Some(family) = walk.work.families.next() {
             Stage::Rows.enter();
+            walk.work.control.check()?;
             family.list_a3(field, lattice, &mut a3_values);
             for &a3 in &a3_values {
-                if !bands.describe(field, lattice, &family, a3) {
-                    continue;
-                }
-                let admits = |column, row| {
-                    family
-                        .thresholds
-                        .admits_a4(field, &quintic(batch, &family, a3, column, row))
-                };
-                sifter.tabulated = false;
-                let mut row = bands.rows[0];
-                while row <= bands.rows[1] {
-                    rows::solve::<F>(&bands, family.origin, row, segments, &admits);
-                    row += F::LANES as i32;
-                    if row > bands.rows[1] || segments.len > Segments::FULL {
-                        sifter.drain(&family, a3, segments, control)?;
-                    }
+                if bands.describe(field, lattice, &family, a3) {
+                    walk.tuple(&family, a3, &bands)?;
                 }
             }
             Stage::Bounds.enter();
         }
-        Ok(Harvest::sorted(sifter.inspected, sifter.passed))
+        Ok((walk.census, walk.passed))
     }
 }
 
-#[inline]
-fn quintic(batch: &Batch, family: &Family, a3: Element, column: i32, row: i32) -> Quintic {
-    let a4 = batch
-        .region()
-        .lattice()
-        .point(family.a4_origin, column.into(), row.into());
-    Quintic([family.a1, family.a2, a3, a4, family.a5])
-}
-
-/// Takes segments through both stages of the sieve and the exact test.
-struct Sifter<'a, F> {
-    batch: &'a Batch,
+/// Work under way.
+struct Walk<'a, F> {
+    work: Work<'a>,
     rows: RowSieve<'a, F>,
     points: PointSieve<'a, F>,
-    audit: bool,
     /// Whether the tables are those of the current tuple.
     tabulated: bool,
-    inspected: u64,
+    census: Census,
     passed: Vec<(u64, Quintic)>,
 }
 
-impl<F: Floats> Sifter<'_, F> {
+impl<F: Floats> Walk<'_, F> {
     #[inline(always)]
-    fn drain(
-        &mut self,
-        family: &Family,
-        a3: Element,
-        segments: &mut Segments,
-        control: &Control,
-    ) -> Result<(), Stopped> {
+    fn tuple(&mut self, family: &Family, a3: Element, bands: &Bands) -> Result<(), Stopped> {
+        let (field, lattice) = (self.work.region.unit().field, self.work.region.lattice());
+        let admits = |column, row| {
+            family
+                .thresholds
+                .admits_a4(field, &family.quintic(lattice, a3, column, row))
+        };
+        self.tabulated = false;
+        let mut row = bands.rows[0];
+        while row <= bands.rows[1] {
+            rows::solve::<F>(bands, family.origin, row, self.work.segments, &admits);
+            row += F::LANES as i32;
+            if row > bands.rows[1] || self.work.segments.len > Segments::FULL {
+                self.drain(family, a3)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the segments through both stages of the sieve and the exact test.
+    #[inline(always)]
+    fn drain(&mut self, family: &Family, a3: Element) -> Result<(), Stopped> {
+        let Work {
+            region,
+            control,
+            ref mut segments,
+            audit,
+            census_only,
+            ..
+        } = self.work;
         control.check()?;
-        self.inspected += segments.points;
-        let by_table = !self.audit && self.rows.is_useful() && segments.points >= POINTS_FOR_TABLES;
+        self.census.inspected += segments.points;
+        let by_table = !audit
+            && self.rows.is_useful()
+            && (census_only || segments.points >= POINTS_FOR_TABLES);
         if by_table && !self.tabulated {
             Stage::Tables.enter();
             self.rows.tabulate(family, a3);
@@ -170,29 +206,26 @@ impl<F: Floats> Sifter<'_, F> {
         if by_table {
             self.rows.sift(segments);
         }
+        segments.drop_empty::<F>();
         for at in 0..segments.len {
             for bit in bits(segments.masks[at]) {
+                self.census.left_by_rows += 1;
                 let (column, row) = (
                     segments.columns[at] as i32 + bit as i32,
                     segments.rows[at] as i32,
                 );
-                let quintic = quintic(self.batch, family, a3, column, row);
-                if self.audit || self.points.may_pass(family, a3, quintic.0[3]) {
+                let quintic = family.quintic(region.lattice(), a3, column, row);
+                if !census_only && (audit || self.points.may_pass(family, a3, quintic.0[3])) {
                     Stage::ExactTest.enter();
                     control.check()?;
-                    if self
-                        .batch
-                        .region()
-                        .field_tests()
-                        .has_square_discriminant(&quintic)
-                    {
+                    if region.field_tests().has_square_discriminant(&quintic) {
                         self.passed.push((family.vector, quintic));
                     }
                     Stage::Sieve.enter();
                 }
             }
         }
-        (segments.len, segments.points) = (0, 0);
+        segments.clear();
         Stage::Rows.enter();
         Ok(())
     }

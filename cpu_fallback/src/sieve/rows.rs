@@ -30,6 +30,30 @@ impl Segments {
             points: 0,
         }
     }
+
+    pub fn clear(&mut self) {
+        (self.len, self.points) = (0, 0);
+    }
+
+    /// Removes the segments with no point left, which after a sieve are nearly all.
+    #[inline(always)]
+    pub fn drop_empty<F: Floats>(&mut self) {
+        let mut kept = 0;
+        for start in (0..self.len).step_by(32) {
+            let count = (self.len - start).min(32);
+            let mut empty = 0;
+            for lane in (0..count).step_by(F::LANES) {
+                empty |= F::Words::load(&self.masks[start + lane..]).zero_lanes() << lane;
+            }
+            for bit in bits(!empty & (u32::MAX >> (32 - count))) {
+                for list in [&mut self.columns, &mut self.rows, &mut self.masks] {
+                    list[kept] = list[start + bit as usize];
+                }
+                kept += 1;
+            }
+        }
+        self.len = kept;
+    }
 }
 
 /// The positions of the bits that are set.

@@ -3,7 +3,7 @@
 //! At a prime ideal, Δ depends only on i = a4/e1 modulo p, and a step along a row adds 1 to i.
 //! So the symbols along a segment are 32 consecutive bits of a table with period p.
 
-use martinet::{Element, Family, Lattice, PrimeSet, SievePrimes, SplitPrime};
+use martinet::{Element, Family, Lattice, PrimeSet, SievePrimes};
 
 use super::discriminant::{Discriminant, Moduli};
 use super::rows::Segments;
@@ -38,11 +38,6 @@ struct Ideal {
     origin: u32,
     non_residues: Table,
     zeros: Table,
-}
-
-/// The fraction of z/e1 at an ideal.
-fn fraction(prime: &SplitPrime, z: Element, ideal: usize, inverse: u32) -> u32 {
-    ((u64::from(prime.residue(z, ideal) * inverse % prime.p) << 32) / u64::from(prime.p)) as u32
 }
 
 pub struct RowSieve<'a, F> {
@@ -82,7 +77,7 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                     .expect("row primes do not divide e1");
                 Ideal {
                     inverse,
-                    across: fraction(prime, e2, ideal, inverse),
+                    across: prime.fraction(e2, ideal, inverse),
                     ..Ideal::default()
                 }
             });
@@ -169,7 +164,7 @@ impl<'a, F: Floats> RowSieve<'a, F> {
     fn move_origin(&mut self, origin: Element) {
         for (prime, split) in self.primes.iter_mut().zip(&self.set.primes) {
             for (j, ideal) in prime.ideals.iter_mut().enumerate() {
-                ideal.origin = fraction(split, origin, j, ideal.inverse) + prime.along / 2;
+                ideal.origin = split.fraction(origin, j, ideal.inverse) + prime.along / 2;
             }
         }
         self.origin = Some(origin);

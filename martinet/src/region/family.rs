@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::lattice::quadratic_form;
 use super::{Bound, Lattice, Thresholds};
-use crate::{Element, QuadraticField};
+use crate::{Element, QuadraticField, Quintic};
 
 /// The quintics with one a1, a2 and a5. Fixing a3 too gives a *tuple*, whose a4 lie in a plane
 /// with the coordinates X and Y of [`Lattice`].
@@ -40,6 +40,19 @@ pub struct Family {
 }
 
 impl Family {
+    /// The quintic whose a4 lies these steps along e1 and e2 from the origin.
+    #[inline]
+    pub fn quintic(&self, lattice: &Lattice, a3: Element, column: i32, row: i32) -> Quintic {
+        let a4 = lattice.point(self.a4_origin, column.into(), row.into());
+        Quintic([self.a1, self.a2, a3, a4, self.a5])
+    }
+
+    /// A bound on the number of points along e1 (for 0) or e2 (for 1) in the box of any tuple.
+    pub fn longest_side(&self, axis: usize) -> i32 {
+        // A box is widened at both ends by the margin of its centre, which is under 2¹⁸.
+        2 * (self.p4_reach[axis].min(self.size_reach[axis]) as i32) + 8
+    }
+
     /// Replaces `values` by every a3 of the family.
     #[inline(always)]
     pub fn list_a3(&self, field: QuadraticField, lattice: &Lattice, values: &mut Vec<Element>) {

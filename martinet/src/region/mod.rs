@@ -61,6 +61,11 @@ impl Region {
         })))
     }
 
+    /// Whether both are clones of one region.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The unit.
     pub fn unit(&self) -> &Unit {
         &self.0.unit

@@ -1,0 +1,66 @@
+// Takes the candidates one at a time, and turns the survivors into decics.
+
+// False only if the symbols of N(Δ) are those of no square class.
+DEVICE bool may_pass(GLOBAL const SievePrimes *primes, GLOBAL const Family *family, Element a3, Element a4) {
+    u32 non_residues = 0, known = 0, fitting = 0;
+    for (u32 k = 0; k < primes->point_prime_count; k++) {
+        GLOBAL const PointPrime *prime = &primes->point_primes[k];
+        SmallModulus m = prime->ideals[0].modulus;
+        float product = 1.0f;
+        NO_UNROLL for (int j = 0; j < 2; j++) {
+            float c[6], x = residue_at(prime->ideals[j], a4);
+            discriminant_in_a4(prime->ideals[j], family, a3, c);
+            float value = c[5];
+            UNROLL for (int i = 4; i >= 0; i--) value = reduced(m, value * x + c[i]);
+            product *= value;
+        }
+        u32 r = least_residue(m, product);
+        non_residues |= (prime->non_residues[r >> 5] >> (r & 31) & 1) << k;
+        known |= (r != 0 ? 1u : 0u) << k;
+        // A class that did not fit fewer primes does not fit these.
+        while (((primes->point_classes[fitting] ^ non_residues) & known) != 0) {
+            if (++fitting == primes->point_class_count) return false;
+        }
+    }
+    return true;
+}
+
+KERNEL void sieve_points(Pass pass, GLOBAL const SievePrimes *RESTRICT primes, GLOBAL const Family *RESTRICT families,
+                         GLOBAL const Candidate *RESTRICT candidates, GLOBAL u32 *counters,
+                         GLOBAL Candidate *survivors) {
+    // A list that overflowed has gaps.
+    u64 count = counters[CANDIDATES] <= pass.candidate_capacity ? counters[CANDIDATES] : 0;
+    for (u64 i = global_id(); i < count; i += global_size()) {
+        Candidate candidate = candidates[i];
+        GLOBAL const Family *family = &families[candidate.family];
+        Element a[5];
+        coefficients_of(&pass.lattice, family, candidate, a);
+        bool watched = (candidate.flags & WATCHED) != 0;
+        if ((candidate.flags & DOUBTFUL) != 0) {
+            if (!admits_a4(pass.field, &family->thresholds, a)) continue;
+            count_inspected(counters, 1);
+            if (watched) atomic_add_global(&counters[WATCHED_INSPECTED], 1);
+        }
+        if ((candidate.flags & LEFT) == 0) continue;
+        if (watched) atomic_add_global(&counters[WATCHED_LEFT], 1);
+        u64 at;
+        if (may_pass(primes, family, a[2], a[3]) && claim(counters, SURVIVORS, 1, pass.survivor_capacity, &at)) {
+            survivors[at] = candidate;
+        }
+    }
+}
+
+// Both outputs may lie across the bus, so neighbouring threads write neighbouring words.
+KERNEL void write_decics(Pass pass, GLOBAL const Family *RESTRICT families, GLOBAL const Candidate *RESTRICT survivors,
+                         GLOBAL const u32 *counters, GLOBAL i64 *decics, GLOBAL u32 *sources) {
+    u64 count = min((u64)counters[SURVIVORS], pass.survivor_capacity);
+    for (u64 word = global_id(); word < count * DECIC_WORDS; word += global_size()) {
+        Candidate candidate = survivors[word / DECIC_WORDS];
+        Element a[5];
+        coefficients_of(&pass.lattice, &families[candidate.family], candidate, a);
+        decics[word] = decic_coefficient(pass.field, a, (int)(word % DECIC_WORDS));
+    }
+    for (u64 word = global_id(); word < count * (sizeof(Candidate) / 4); word += global_size()) {
+        sources[word] = ((GLOBAL const u32 *)survivors)[word];
+    }
+}

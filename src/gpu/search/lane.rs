@@ -1,0 +1,266 @@
+//! A stream with the buffers for one pass. A host thread keeps two lanes busy in turn.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use bytemuck::{Pod, Zeroable};
+use martinet::{Decic, Family, Quintic, Region};
+
+use super::plan::{Capacity, Part, Plan};
+use super::records::{
+    Candidate, Counters, FindTuples, Pass, SievePoints, SievePrimes, SieveRows, Tuple, WriteDecics,
+};
+use crate::gpu::discriminant::{PrimeSet, SquareTest};
+use crate::gpu::{Buffer, ByValue, DeviceError, Gpu, Result, Stream, UnifiedBuffer};
+
+/// The kernels of a pass.
+pub struct Kernels {
+    find_tuples: FindTuples,
+    sieve_rows: SieveRows,
+    sieve_points: SievePoints,
+    write_decics: WriteDecics,
+    square_test: SquareTest,
+}
+
+impl Kernels {
+    pub fn load(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            find_tuples: FindTuples::load(gpu)?,
+            sieve_rows: SieveRows::load(gpu)?,
+            sieve_points: SievePoints::load(gpu)?,
+            write_decics: WriteDecics::load(gpu)?,
+            square_test: SquareTest::load(gpu)?,
+        })
+    }
+}
+
+/// A buffer on the card, with unified memory to fill or empty it through.
+struct Staged<T> {
+    host: UnifiedBuffer<T>,
+    card: Buffer<T>,
+}
+
+impl<T: Pod> Staged<T> {
+    fn new(stream: &Stream, len: usize) -> Result<Self> {
+        Ok(Self {
+            host: stream.unified(len)?,
+            card: stream.gpu().buffer(len)?,
+        })
+    }
+}
+
+pub struct Lane {
+    stream: Stream,
+    capacity: Capacity,
+    /// The region whose primes are on the card.
+    region: Option<Region>,
+    primes: Staged<SievePrimes>,
+    families: Staged<Family>,
+    first_slots: Staged<u64>,
+    counters: Staged<u32>,
+    tuples: Buffer<Tuple>,
+    candidates: Buffer<Candidate>,
+    survivors: Staged<Candidate>,
+    decics: UnifiedBuffer<Decic>,
+    passes: UnifiedBuffer<u64>,
+}
+
+impl Lane {
+    pub fn new(gpu: &Gpu, capacity: Capacity) -> Result<Self> {
+        let stream = gpu.timed_stream()?;
+        Ok(Self {
+            capacity,
+            region: None,
+            primes: Staged::new(&stream, 1)?,
+            families: Staged::new(&stream, capacity.families)?,
+            first_slots: Staged::new(&stream, capacity.families)?,
+            counters: Staged::new(&stream, Counters::WORDS)?,
+            tuples: gpu.buffer(capacity.tuples)?,
+            candidates: gpu.buffer(capacity.candidates)?,
+            survivors: Staged::new(&stream, capacity.survivors)?,
+            decics: stream.unified(capacity.survivors)?,
+            passes: stream.unified(capacity.survivors)?,
+            stream,
+        })
+    }
+
+    /// Queues a pass. With `audit` its sieve has no primes.
+    pub fn launch(
+        &mut self,
+        kernels: &Kernels,
+        plan: &Plan,
+        part: &Part,
+        watched: Range<u64>,
+        audit: bool,
+    ) -> Result<()> {
+        let (region, indices) = (&plan.region, plan.families_of(part));
+        let new_region = !self.region.as_ref().is_some_and(|known| known.is(region));
+        if new_region {
+            self.primes.host.write(&[if audit {
+                SievePrimes::zeroed()
+            } else {
+                SievePrimes::new(region)
+            }])?;
+        }
+        self.families.host.write(&plan.families[indices.clone()])?;
+        self.first_slots
+            .host
+            .write(&plan.first_slots[indices.clone()])?;
+        let stream = &self.stream;
+        stream.copy(&self.primes.host, &self.primes.card, new_region.into())?;
+        stream.copy(&self.families.host, &self.families.card, indices.len())?;
+        stream.copy(
+            &self.first_slots.host,
+            &self.first_slots.card,
+            indices.len(),
+        )?;
+        stream.clear(&self.counters.card)?;
+        self.region = Some(region.clone());
+
+        let (field, room) = (region.unit().field, self.capacity.survivors as u64);
+        let pass = &Pass {
+            field: [field.t(), field.n()],
+            lattice: *region.lattice(),
+            slots: [part.slots.start, part.slots.end],
+            watched: [watched.start, watched.end],
+            columns: [part.columns.start, part.columns.end],
+            rows: [part.rows.start, part.rows.end],
+            family_count: indices.len() as u64,
+            candidate_capacity: self.capacity.candidates as u64,
+            survivor_capacity: room,
+        };
+        let (primes, families, counters) =
+            (&self.primes.card, &self.families.card, &self.counters.card);
+        let (candidates, survivors) = (&self.candidates, &self.survivors.card);
+        // Only the card knows the lengths of the lists. These guesses size the launches, which
+        // stride over whatever there is.
+        let (slots, cost) = (part.slot_count(), plan.cost(part) as u64);
+        let (listed, surviving) = if audit {
+            (cost, cost.min(room))
+        } else {
+            (cost / 256, (cost / 2048).min(room))
+        };
+
+        let Kernels {
+            find_tuples,
+            sieve_rows,
+            sieve_points,
+            write_decics,
+            square_test,
+        } = kernels;
+        let shape = find_tuples.shape(slots);
+        find_tuples.launch(
+            stream,
+            shape,
+            ByValue(pass),
+            families,
+            &self.first_slots.card,
+            counters,
+            &self.tuples,
+        )?;
+        let shape = sieve_rows.small_groups(slots);
+        sieve_rows.launch(
+            stream,
+            shape,
+            ByValue(pass),
+            primes,
+            families,
+            &self.tuples,
+            counters,
+            candidates,
+        )?;
+        let shape = sieve_points.shape(listed);
+        sieve_points.launch(
+            stream,
+            shape,
+            ByValue(pass),
+            primes,
+            families,
+            candidates,
+            counters,
+            survivors,
+        )?;
+        let shape = write_decics.shape(surviving);
+        write_decics.launch(
+            stream,
+            shape,
+            ByValue(pass),
+            families,
+            survivors,
+            counters,
+            &self.decics,
+            &self.survivors.host,
+        )?;
+        let (shape, set) = (
+            square_test.shape(surviving),
+            PrimeSet::new(&region.unit().primes),
+        );
+        square_test.launch(
+            stream,
+            shape,
+            &self.decics,
+            room,
+            counters,
+            ByValue(&set),
+            &self.passes,
+            room,
+        )?;
+        stream.copy(counters, &self.counters.host, Counters::WORDS)
+    }
+
+    /// Waits for the pass. Returns its counters, and the time of its longest launch.
+    pub fn wait(&mut self) -> Result<(Counters, Duration)> {
+        let words = self.counters.host.read(0..Counters::WORDS)?;
+        let counters = *bytemuck::from_bytes(bytemuck::cast_slice(words));
+        let timings = self.stream.take_timings()?;
+        log::trace!("{timings:?}");
+        Ok((
+            counters,
+            timings
+                .iter()
+                .map(|timing| timing.duration)
+                .max()
+                .unwrap_or_default(),
+        ))
+    }
+
+    /// The quintics of a finished pass whose decics passed the square test, with their families.
+    pub fn passed<'a>(
+        &mut self,
+        plan: &'a Plan,
+        part: &Part,
+        counters: Counters,
+    ) -> Result<Vec<(&'a Family, Quintic)>> {
+        let impossible = || DeviceError::wrong_answer("an impossible list of survivors");
+        let (count, passes) = (counters.survivors as usize, counters.passes as usize);
+        if passes > count || count > self.capacity.survivors {
+            return Err(impossible());
+        }
+        let survivors = self
+            .survivors
+            .host
+            .read(0..if passes > 0 { count } else { 0 })?;
+        let (families, lattice) = (
+            &plan.families[plan.families_of(part)],
+            plan.region.lattice(),
+        );
+        let quintic = |&index: &u64| {
+            let survivor = survivors.get(index as usize)?;
+            let family = families.get(survivor.family as usize)?;
+            let (x, y) = (
+                survivor.a3_index % family.a3_box[0],
+                survivor.a3_index / family.a3_box[0],
+            );
+            let a3 = lattice.point(family.a3_corner, x.into(), y.into());
+            Some((
+                family,
+                family.quintic(lattice, a3, survivor.column, survivor.row),
+            ))
+        };
+        self.passes
+            .read(0..passes)?
+            .iter()
+            .map(|index| quintic(index).ok_or_else(impossible))
+            .collect()
+    }
+}
