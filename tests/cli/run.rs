@@ -8,8 +8,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::common::getdecics;
-use crate::process::{Process, await_checkpoint, saved_count, wait_for};
+use crate::process::{Process, await_checkpoint, getdecics, saved_count, wait_for};
 use crate::samples;
 
 /// A directory to run in.

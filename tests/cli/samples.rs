@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::common::{getdecics, without_time};
+use crate::common::without_time;
+use crate::process::getdecics;
 
 /// A unit, and its result from one run that nothing interrupted.
 pub struct Sample {

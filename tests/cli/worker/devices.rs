@@ -27,8 +27,7 @@ mod cuda {
     use std::time::Duration;
 
     use super::super::client::{Slot, Task};
-    use crate::common::getdecics;
-    use crate::process::{await_checkpoint, saved_count, wait_for};
+    use crate::process::{await_checkpoint, getdecics, saved_count, wait_for};
     use crate::samples;
     use crate::stand_in::StandIn;
 

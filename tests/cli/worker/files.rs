@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::client::{ACCOUNT_KEY, Slot};
-use crate::common::getdecics;
-use crate::process::await_checkpoint;
+use crate::process::{await_checkpoint, getdecics};
 use crate::samples;
 
 #[test]
