@@ -7,7 +7,7 @@ use getdecics_cpu::{InstructionSet, Reference, Sieve};
 use log::Level;
 use martinet::Backend;
 
-use crate::gpu::{self, Api, Choice, DeviceError, DeviceErrorKind, Gpu, GpuSearch, discriminant};
+use crate::gpu::{self, Api, Choice, DeviceErrorKind, Gpu, GpuSearch, discriminant};
 use crate::known;
 
 /// A back end, by name.
@@ -68,44 +68,51 @@ impl BackendOptions {
         }
     }
 
-    /// Opens the back end for use by this many threads. A card must first pass its self-test.
+    /// Opens the back end for use by this many threads. A card must first pass its self-tests.
     pub fn open(&self, threads: usize) -> Result<Box<dyn Backend>> {
-        let cpu = || Box::new(Sieve::new(self.simd.unwrap_or_default(), self.no_sieve));
-        Ok(match self.backend {
-            BackendKind::Reference => Box::new(Reference),
-            BackendKind::Cpu => cpu(),
-            BackendKind::Cuda | BackendKind::Opencl => Box::new(self.open_card(threads)?),
-            BackendKind::Auto => match self.open_card(threads) {
-                Ok(search) => Box::new(search),
-                Err(error) => {
-                    let missing = error
-                        .downcast_ref()
-                        .is_some_and(|error: &DeviceError| error.kind == DeviceErrorKind::Missing);
-                    log::log!(
-                        if missing { Level::Info } else { Level::Warn },
-                        "no usable GPU: {error:#}"
-                    );
-                    cpu()
-                }
-            },
-        })
+        let tested = |gpu: Gpu| {
+            discriminant::self_test(&gpu)?;
+            let backend = self.untested(Some(gpu), threads)?;
+            known::self_test(&*backend)?;
+            Ok(backend)
+        };
+        match self.gpu()?.map(tested) {
+            Some(Err(error)) if self.backend == BackendKind::Auto => {
+                log::warn!("no usable GPU: {error:#}")
+            }
+            Some(outcome) => return outcome,
+            None => {}
+        }
+        self.untested(None, threads)
     }
 
-    /// The card that the flags name, or with no GPU back end named the first usable one.
-    pub fn gpu(&self) -> gpu::Result<Gpu> {
+    /// The card that the flags ask for, if any. Only `auto` may find none and go on.
+    pub fn gpu(&self) -> gpu::Result<Option<Gpu>> {
         match self.backend {
-            BackendKind::Cuda => Gpu::open(Api::Cuda, &self.card),
-            BackendKind::Opencl => Gpu::open(Api::OpenCl, &self.card),
-            _ => Gpu::auto(&self.card),
+            BackendKind::Cpu | BackendKind::Reference => Ok(None),
+            BackendKind::Cuda => Gpu::open(Api::Cuda, &self.card).map(Some),
+            BackendKind::Opencl => Gpu::open(Api::OpenCl, &self.card).map(Some),
+            BackendKind::Auto => Ok(Gpu::auto(&self.card)
+                .inspect_err(|error| {
+                    // Having no card is ordinary, unless one was asked for.
+                    let asked = self.card.device.or(self.card.platform).is_some();
+                    let ordinary = error.kind == DeviceErrorKind::Missing && !asked;
+                    log::log!(
+                        if ordinary { Level::Debug } else { Level::Warn },
+                        "no usable GPU: {error}"
+                    );
+                })
+                .ok()),
         }
     }
 
-    fn open_card(&self, threads: usize) -> Result<GpuSearch> {
-        let gpu = self.gpu()?;
-        discriminant::self_test(&gpu)?;
+    /// The back end on this card, or on the processor.
+    pub fn untested(&self, gpu: Option<Gpu>, threads: usize) -> Result<Box<dyn Backend>> {
         let most = self.buffer_capacity.map_or(usize::MAX, NonZeroUsize::get);
-        let search = GpuSearch::new(gpu, threads, self.no_sieve, most)?;
-        known::self_test(&search)?;
-        Ok(search)
+        Ok(match gpu {
+            Some(gpu) => Box::new(GpuSearch::new(gpu, threads, self.no_sieve, most)?),
+            None if self.backend == BackendKind::Reference => Box::new(Reference),
+            None => Box::new(Sieve::new(self.simd.unwrap_or_default(), self.no_sieve)),
+        })
     }
 }

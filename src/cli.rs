@@ -41,6 +41,8 @@ struct Cli {
 enum Command {
     Run(commands::run::Args),
     Devices(commands::devices::Args),
+    Selftest(commands::selftest::Args),
+    Bench(commands::bench::Args),
     Disc(commands::disc::Args),
     Generate(commands::generate::Args),
     Validate(commands::validate::Args),
@@ -65,6 +67,8 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Run(args) => commands::run::run(args),
         Command::Devices(args) => commands::devices::run(args),
+        Command::Selftest(args) => commands::selftest::run(args),
+        Command::Bench(args) => commands::bench::run(args),
         Command::Disc(args) => commands::disc::run(args),
         Command::Generate(args) => commands::generate::run(args),
         Command::Validate(args) => commands::validate::run(args),

@@ -1,78 +1,84 @@
-//! Built-in units with known results, for self-tests and benchmarks.
+//! Units with known results, for self-tests and benchmarks.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use martinet::{Backend, Control, Region, Report, Unit};
+use martinet::{Backend, Control, Position, Region, Report, Unit};
 
 use crate::driver::{Progress, Search, Settings, drive};
 use crate::gpu::DeviceError;
+use crate::input::{read_region, read_report};
 
-/// A unit of `test_wus/`, and its result.
-#[derive(Clone, Copy)]
+/// A unit and its result.
 pub struct Known {
     /// The file's name, less the extension.
-    pub name: &'static str,
-    unit: &'static str,
-    result: &'static str,
+    pub name: String,
+    unit: Unit,
+    /// The result.
+    pub report: Report,
 }
 
-macro_rules! known {
+macro_rules! built_in {
     ($($name:literal),*) => {
-        [$(Known {
-            name: $name,
-            unit: include_str!(concat!("../test_wus/", $name, ".dat")),
-            result: include_str!(concat!("../test_wus/", $name, ".out")),
+        vec![$(Known {
+            name: $name.into(),
+            unit: Unit::parse(include_str!(concat!("../test_wus/", $name, ".dat"))).expect($name).0,
+            report: Report::parse(include_str!(concat!("../test_wus/", $name, ".out"))).expect($name),
         }),*]
     };
 }
 
-/// A moment's work, with many polynomials that pass.
-pub const SMALL: [Known; 3] = known!("imaginary", "real", "split");
-
-/// Work of the shapes that real searches have.
-pub const LARGE: [Known; 3] = known!("dense-imaginary", "dense-real", "sparse");
-
 impl Known {
-    fn region(&self) -> Result<Region> {
-        Ok(Region::new(Unit::parse(self.unit)?.0)?)
+    /// A moment's work, with many polynomials that pass.
+    pub fn small() -> Vec<Self> {
+        built_in!("imaginary", "real", "split")
     }
 
-    /// The known result.
-    pub fn report(&self) -> Result<Report> {
-        Ok(Report::parse(self.result)?)
+    /// Work of the shapes that real searches have.
+    pub fn large() -> Vec<Self> {
+        built_in!("dense-imaginary", "dense-real", "sparse")
+    }
+
+    /// The unit `NAME.dat`, with the result `NAME.out` beside it.
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self {
+            name: path.file_stem().unwrap_or_default().display().to_string(),
+            unit: read_region(path)?.unit().clone(),
+            report: read_report(&path.with_extension("out"))?,
+        })
+    }
+
+    fn region(&self) -> Region {
+        Region::new(self.unit.clone()).expect("a known unit is in range")
     }
 
     /// Searches the unit `repeats` times over, and fails unless every result is the known one.
     pub fn check(&self, backend: &dyn Backend, threads: usize, repeats: usize) -> Result<()> {
-        let expected = self.report()?;
-        let job = |_| {
-            Ok((
-                Arc::new(Search::new(self.region()?, Progress::default())),
+        let jobs = (0..repeats).map(|_| {
+            (
+                Arc::new(Search::new(self.region(), Progress::default())),
                 (),
-            ))
-        };
-        let jobs = (0..repeats).map(job).collect::<Result<Vec<_>>>()?;
+            )
+        });
         let settings = Settings {
             threads,
             batch_cost: None,
         };
-        drive(
-            backend,
-            settings,
-            &Control::default(),
-            jobs.into_iter(),
-            |(), found| {
-                ensure!(
-                    found.counts == expected.counts && found.decics == expected.decics,
-                    "the unit {} gave {:?}, but has {:?}",
-                    self.name,
-                    found.counts,
-                    expected.counts
-                );
-                Ok(())
-            },
-        )
+        drive(backend, settings, &Control::default(), jobs, |(), found| {
+            let (name, known) = (&self.name, &self.report);
+            ensure!(
+                found.counts == known.counts,
+                "{name} gave {:?}, but has {:?}",
+                found.counts,
+                known.counts
+            );
+            ensure!(
+                found.decics == known.decics,
+                "{name} gave the wrong polynomials"
+            );
+            Ok(())
+        })
     }
 }
 
@@ -80,12 +86,8 @@ impl Known {
 /// first test, as there are. The search itself proves each of those to be a true one.
 pub fn self_test(card: &dyn Backend) -> Result<()> {
     let control = Control::default();
-    for known in SMALL {
-        let (counts, mut batches) = (
-            known.report()?.counts,
-            known.region()?.batches(Progress::default().next),
-        );
-        let mut found = (0, 0);
+    for known in Known::small() {
+        let (mut batches, mut found) = (known.region().batches(Position::START), (0, 0));
         while let Some(batch) = batches.next(f64::INFINITY) {
             let harvest = card.start(&batch, &control)?()?;
             found = (
@@ -93,9 +95,9 @@ pub fn self_test(card: &dyn Backend) -> Result<()> {
                 found.1 + harvest.passed.len() as u64,
             );
         }
-        let expected = (counts.inspected, counts.square_discriminant);
+        let Known { name, report, .. } = known;
+        let expected = (report.counts.inspected, report.counts.square_discriminant);
         if found != expected {
-            let name = known.name;
             let problem = format!(
                 "the self-test {name} counted {found:?} polynomials and passes, not {expected:?}"
             );

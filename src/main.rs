@@ -1,8 +1,5 @@
 //! The `getdecics` command.
 
-// Until every command is registered.
-#![allow(dead_code, unused_imports)]
-
 mod backend;
 mod checkpoint;
 mod cli;

@@ -1,5 +1,6 @@
 //! The commands, one module each.
 
+pub mod bench;
 pub mod compare;
 pub mod devices;
 pub mod disc;
@@ -7,5 +8,6 @@ pub mod fields;
 pub mod generate;
 pub mod manual;
 pub mod run;
+pub mod selftest;
 pub mod validate;
 mod verdict;

@@ -1,0 +1,62 @@
+//! `getdecics selftest`: known answers on one device, in a form to paste into a report.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::backend::BackendOptions;
+use crate::known::Known;
+
+/// Run the known-answer tests on a device, and print a report
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+/// Runs the command. Every test runs, whichever fail.
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut out = io::stdout().lock();
+    let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
+    writeln!(
+        out,
+        "getdecics {} on {system} {processor}",
+        env!("CARGO_PKG_VERSION")
+    )?;
+    let mut failures = 0;
+    let mut report = |out: &mut dyn Write, test: &str, outcome: Result<()>| match outcome {
+        Ok(()) => writeln!(out, "ok      {test}"),
+        Err(error) => {
+            failures += 1;
+            writeln!(out, "FAILED  {test}: {error:#}")
+        }
+    };
+    let gpu = args.backend.gpu()?;
+    if let Some(gpu) = &gpu {
+        writeln!(out, "{}; {}", gpu.properties(), gpu.properties().version)?;
+        let outcome = crate::gpu::discriminant::self_test(gpu);
+        report(
+            &mut out,
+            "discriminants",
+            outcome.map(drop).map_err(Into::into),
+        )?;
+    }
+    for (mode, no_sieve) in [("sieved", false), ("unsieved", true)] {
+        let options = BackendOptions {
+            no_sieve,
+            ..args.backend.clone()
+        };
+        let backend = options.untested(gpu.clone(), 1)?;
+        for known in Known::small() {
+            let test = format!("{}, {mode}, on {}", known.name, backend.describe());
+            report(&mut out, &test, known.check(&*backend, 1, 1))?;
+        }
+    }
+    if failures > 0 {
+        writeln!(out, "{failures} tests FAILED")?;
+        return Ok(ExitCode::FAILURE);
+    }
+    writeln!(out, "all tests passed")?;
+    Ok(ExitCode::SUCCESS)
+}
