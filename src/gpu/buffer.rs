@@ -14,7 +14,7 @@ use super::{Gpu, Result, Stream};
 
 /// An array that kernels can use. Its contents start undefined.
 ///
-/// One from [`Gpu::buffer`] or [`Stream::upload`] lives on the card, and any stream may use it.
+/// One from [`Gpu::buffer`] lives on the card, and any stream may use it.
 /// Counters for atomic operations, and tables that are read many times, belong there.
 pub struct Buffer<T> {
     memory: Box<dyn Memory>,
@@ -68,17 +68,6 @@ impl Stream {
             _ledger_entry: self.gpu().ledger.enter("unified", bytes),
             gpu: self.gpu().clone(),
         }))
-    }
-
-    /// Puts a table on the card, ready for every stream. This allocates and waits: data that
-    /// change go faster by [`UnifiedBuffer::write`] and [`Stream::copy`].
-    pub fn upload<T: Pod>(&self, table: &[T]) -> Result<Buffer<T>> {
-        let buffer = self.gpu().buffer(table.len())?;
-        let mut staging = self.unified(table.len())?;
-        staging.write(table)?;
-        self.copy(&staging, &buffer, table.len())?;
-        self.wait()?;
-        Ok(buffer)
     }
 }
 

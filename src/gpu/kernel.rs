@@ -79,11 +79,6 @@ impl Kernel {
         self.properties
     }
 
-    /// The group size to launch it with.
-    pub fn group_size(&self) -> u32 {
-        self.group_size
-    }
-
     /// A thread for each of `items`, but no more than fill the card several times over: kernels
     /// stride over what is left.
     pub fn shape(&self, items: u64) -> Shape {

@@ -1,7 +1,6 @@
 //! A stream with the buffers for one pass. A host thread keeps two lanes busy in turn.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use martinet::{Decic, Family, Quintic, Region};
@@ -11,7 +10,7 @@ use super::records::{
     Candidate, Counters, FindTuples, Pass, SievePoints, SievePrimes, SieveRows, Tuple, WriteDecics,
 };
 use crate::gpu::discriminant::{PrimeSet, SquareTest};
-use crate::gpu::{Buffer, ByValue, DeviceError, Gpu, Result, Stream, UnifiedBuffer};
+use crate::gpu::{Buffer, ByValue, DeviceError, Gpu, Result, Stream, Timing, UnifiedBuffer};
 
 /// The kernels of a pass.
 pub struct Kernels {
@@ -208,20 +207,11 @@ impl Lane {
         stream.copy(counters, &self.counters.host, Counters::WORDS)
     }
 
-    /// Waits for the pass. Returns its counters, and the time of its longest launch.
-    pub fn wait(&mut self) -> Result<(Counters, Duration)> {
+    /// Waits for the pass. Returns its counters, and the time of each launch.
+    pub fn wait(&mut self) -> Result<(Counters, Vec<Timing>)> {
         let words = self.counters.host.read(0..Counters::WORDS)?;
         let counters = *bytemuck::from_bytes(bytemuck::cast_slice(words));
-        let timings = self.stream.take_timings()?;
-        log::trace!("{timings:?}");
-        Ok((
-            counters,
-            timings
-                .iter()
-                .map(|timing| timing.duration)
-                .max()
-                .unwrap_or_default(),
-        ))
+        Ok((counters, self.stream.take_timings()?))
     }
 
     /// The quintics of a finished pass whose decics passed the square test, with their families.

@@ -4,6 +4,7 @@
 //! their rows, and computes the discriminants of the survivors. `cuda/pass.cu` lists the kernels.
 
 mod lane;
+mod pace;
 mod plan;
 mod records;
 mod sample;
@@ -11,24 +12,16 @@ mod sample;
 mod tests;
 
 use std::sync::Mutex;
-use std::time::Duration;
 
 use anyhow::Result;
 use getdecics_cpu::{Census, InstructionSet, Sieve};
 use martinet::{Backend, Batch, Control, Harvest, Pending, Stage};
 
 use self::lane::{Kernels, Lane};
+use self::pace::Pace;
 use self::plan::{Capacity, Part, Plan};
-use self::records::Counters;
 use self::sample::{Sample, Sampler};
 use super::{DeviceError, Gpu};
-
-/// What the longest launch of a pass should take. Costs are estimates, so this is well under the
-/// 50 ms at which a desktop begins to stutter.
-const LAUNCH_TIME: Duration = Duration::from_millis(8);
-
-/// The first and least limit on the cost of a pass. The slowest device does it in a moment.
-const LEAST_COST: f64 = 2e4;
 
 /// A GPU as a back end.
 pub struct GpuSearch {
@@ -37,8 +30,7 @@ pub struct GpuSearch {
     capacity: Capacity,
     audit: bool,
     idle: Mutex<Vec<Lane>>,
-    /// The greatest cost of a pass, learnt from the passes so far.
-    limit: Mutex<f64>,
+    pace: Pace,
     sampler: Sampler,
     sieve: Sieve,
 }
@@ -54,36 +46,11 @@ impl GpuSearch {
             capacity,
             audit,
             idle: Mutex::new(lanes.collect::<Result<_, _>>()?),
-            limit: Mutex::new(LEAST_COST),
+            pace: Pace::new(capacity),
             sampler: Sampler::new(),
             sieve: Sieve::new(InstructionSet::default(), audit),
             gpu,
         })
-    }
-
-    fn limit(&self) -> f64 {
-        *self.limit.lock().unwrap()
-    }
-
-    /// Moves the limit towards the cost at which a pass takes `LAUNCH_TIME`, or half fills a buffer.
-    fn learn(&self, plan: &Plan, part: &Part, counters: Counters, longest: Duration) {
-        let filled = |entries: u64, capacity: usize| 2.0 * entries as f64 / capacity as f64;
-        let load = (longest.div_duration_f64(LAUNCH_TIME))
-            .max(filled(
-                plan.families_of(part).len() as u64,
-                self.capacity.families,
-            ))
-            .max(filled(part.slot_count(), self.capacity.tuples))
-            .max(filled(counters.candidates.into(), self.capacity.candidates))
-            .max(filled(counters.survivors.into(), self.capacity.survivors));
-        let (cost, mut limit) = (plan.cost(part), self.limit.lock().unwrap());
-        // A small pass is mostly latency, and says nothing about a larger one unless it is too much.
-        if load > 1.0 || cost > *limit / 4.0 {
-            *limit = (cost / load)
-                .min(cost * 8.0)
-                .min(*limit * 2.0)
-                .max(LEAST_COST);
-        }
     }
 }
 
@@ -93,7 +60,7 @@ impl Backend for GpuSearch {
     }
 
     fn batch_cost(&self) -> f64 {
-        self.limit()
+        self.pace.limit()
     }
 
     fn overlaps(&self) -> bool {
@@ -132,7 +99,10 @@ impl Flight<'_> {
     fn launch(&mut self) -> Result<Option<Part>> {
         let search = self.search;
         // A batch is cut to the limit, give or take a family, and the limit moves meanwhile.
-        let Some(part) = self.plan.next_part(1.5 * search.limit(), search.capacity) else {
+        let Some(part) = self
+            .plan
+            .next_part(1.5 * search.pace.limit(), search.capacity)
+        else {
             return Ok(None);
         };
         self.control.check()?;
@@ -150,8 +120,8 @@ impl Flight<'_> {
         let (mut inspected, mut census, mut passed) = (0, Census::default(), Vec::new());
         while let Some(part) = launched {
             Stage::Waiting.enter();
-            let (counters, longest) = self.lane.wait()?;
-            search.learn(&self.plan, &part, counters, longest);
+            let (counters, timings) = self.lane.wait()?;
+            search.pace.learn(&self.plan, &part, counters, &timings);
             if counters.overflowed != 0 {
                 let halves = part
                     .halves()
