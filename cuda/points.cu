@@ -4,18 +4,18 @@
 DEVICE bool may_pass(GLOBAL const SievePrimes *primes, GLOBAL const Family *family, Element a3, Element a4) {
     u32 non_residues = 0, known = 0, fitting = 0;
     for (u32 k = 0; k < primes->point_prime_count; k++) {
-        GLOBAL const PointPrime *prime = &primes->point_primes[k];
-        SmallModulus m = prime->ideals[0].modulus;
+        GLOBAL const Ideal *ideals = primes->point_ideals[k];
+        SmallModulus m = ideals[0].modulus;
         float product = 1.0f;
         NO_UNROLL for (int j = 0; j < 2; j++) {
-            float c[6], x = residue_at(prime->ideals[j], a4);
-            discriminant_in_a4(prime->ideals[j], family, a3, c);
+            float c[6], x = residue_at(ideals[j], a4);
+            discriminant_in_a4(ideals[j], family, a3, c);
             float value = c[5];
             UNROLL for (int i = 4; i >= 0; i--) value = reduced(m, value * x + c[i]);
             product *= value;
         }
-        u32 r = least_residue(m, product);
-        non_residues |= (prime->non_residues[r >> 5] >> (r & 31) & 1) << k;
+        i32 r = (i32)reduced(m, product);
+        non_residues |= primes->point_non_residues[r & 1023] & 1u << k;
         known |= (r != 0 ? 1u : 0u) << k;
         // A class that did not fit fewer primes does not fit these.
         while (((primes->point_classes[fitting] ^ non_residues) & known) != 0) {

@@ -40,18 +40,15 @@ typedef struct {
     RowIdeal ideals[2];
 } RowPrime;
 
-typedef struct {
-    Ideal ideals[2];
-    u32 non_residues[32];
-} PointPrime;
-
 // The primes of a unit's sieve. A stage with no primes drops nothing.
 typedef struct {
     u32 row_prime_count, row_class_count, table_word_count, point_prime_count, point_class_count;
     RowPrime row_primes[ROW_PRIMES];
     // The words of the tables that hold any index: 4·(2·prime + ideal) + word.
     u32 table_words[8 * ROW_PRIMES];
-    PointPrime point_primes[POINT_PRIMES];
+    Ideal point_ideals[POINT_PRIMES][2];
+    // Bit i of entry r mod 1024 is set if r, with |r| < p/2, is a non-residue of point prime i.
+    u32 point_non_residues[1024];
     // Bit i is set if the class is a non-residue of point prime i.
     u32 point_classes[POINT_CLASSES];
 } SievePrimes;

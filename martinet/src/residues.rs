@@ -51,12 +51,14 @@ impl SplitPrime {
 }
 
 /// At most 32 primes, and the symbols of each square class at them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct PrimeSet {
     /// The primes.
     pub primes: Vec<SplitPrime>,
     /// For each class, bit i is set if it is a non-residue of prime i.
     pub classes: Vec<u32>,
+    /// The same for each r, at the index r mod 1024, and for the primes with |r| < p/2.
+    pub non_residues: [u32; 1024],
 }
 
 impl PrimeSet {
@@ -74,7 +76,18 @@ impl PrimeSet {
                 classes.extend(classes.clone().iter().map(|class| class ^ pattern));
             }
         }
-        Self { primes, classes }
+        let mut non_residues = [0; 1024];
+        for (i, prime) in primes.iter().enumerate() {
+            let p = prime.p as usize;
+            for (r, &symbol) in prime.non_residues.iter().enumerate() {
+                non_residues[if 2 * r < p { r } else { 1024 + r - p }] |= u32::from(symbol) << i;
+            }
+        }
+        Self {
+            primes,
+            classes,
+            non_residues,
+        }
     }
 }
 
@@ -112,7 +125,11 @@ impl SievePrimes {
         let useful = rows.classes.len() <= Self::ROW_CLASSES
             && 4 * rows.classes.len() <= 1 << rows.primes.len();
         Self {
-            rows: if useful { rows } else { PrimeSet::default() },
+            rows: if useful {
+                rows
+            } else {
+                PrimeSet::new(Vec::new(), &[])
+            },
             points: PrimeSet::new(
                 split(128..1000).take(Self::POINT_PRIMES).collect(),
                 &generators,

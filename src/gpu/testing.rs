@@ -4,11 +4,18 @@ use std::env;
 use std::sync::LazyLock;
 
 use super::opencl::{self, Accept};
-use super::{Choice, DeviceErrorKind, Gpu, Result};
+use super::{Choice, DeviceErrorKind, Gpu, Result, Stream, UnifiedBuffer};
 
 /// The factor by which seeded tests multiply their number of cases.
 pub fn effort() -> usize {
     env::var("GETDECICS_TEST_EFFORT").map_or(1, |text| text.parse().unwrap())
+}
+
+/// Unified memory that holds `values`.
+pub fn upload<T: bytemuck::Pod>(stream: &Stream, values: &[T]) -> UnifiedBuffer<T> {
+    let mut buffer = stream.unified(values.len()).unwrap();
+    buffer.write(values).unwrap();
+    buffer
 }
 
 /// The first OpenCL device, opened once.

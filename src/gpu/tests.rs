@@ -46,12 +46,12 @@ fn writing_a_prefix_leaves_the_rest() {
     let Some(gpu) = shared_gpu() else { return };
     let stream = gpu.stream().unwrap();
     let mut buffer = stream.unified::<u64>(4).unwrap();
-    let table = stream.upload(&[1, 2, 3, 4]).unwrap();
+    let table = super::testing::upload(&stream, &[1, 2, 3, 4]);
     stream.copy(&table, &buffer, 4).unwrap();
     buffer.write(&[9]).unwrap();
     assert_eq!(buffer.read(0..4).unwrap(), [9, 2, 3, 4]);
     assert!(buffer.read(4..4).unwrap().is_empty());
-    stream.clear(&stream.upload::<u64>(&[]).unwrap()).unwrap();
+    stream.clear(&gpu.buffer::<u64>(0).unwrap()).unwrap();
 }
 
 #[test]

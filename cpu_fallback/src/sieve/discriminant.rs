@@ -155,13 +155,19 @@ impl<F: Floats> Discriminant<F> {
     fn fix_a2_and_a5(&mut self, a2: Element, a5: Element) {
         let (of_a2, of_a5) = (self.powers(a2), self.powers(a5));
         let mut sums = [[F::splat(0.0); 6]; 6];
-        for (&term, &(_, [_, e2, e3, e4, e5])) in self.terms.iter().zip(&TERMS) {
-            let sum = &mut sums[e4 as usize][e3 as usize];
-            *sum = self
-                .moduli
-                .reduce(of_a2[e2 as usize] * of_a5[e5 as usize])
-                .mul_add(term, *sum);
+        // Written out, the terms have constant exponents, and share their monomials.
+        macro_rules! add_terms {
+            ($($index:literal)*) => {$({
+                let [_, e2, e3, e4, e5] = TERMS[$index].1.map(usize::from);
+                let product = of_a2[e2] * of_a5[e5];
+                let monomial = if e2 * e5 == 0 { product } else { self.moduli.reduce(product) };
+                sums[e4][e3] = monomial.mul_add(self.terms[$index], sums[e4][e3]);
+            })*};
         }
+        add_terms!(
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+            32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58
+        );
         for (e4, &count) in A3_POWERS.iter().enumerate() {
             for (reduced, &sum) in self.in_a3[e4].iter_mut().zip(&sums[e4]).take(count) {
                 *reduced = self.moduli.reduce(sum);

@@ -20,7 +20,7 @@ use self::tables::RowSieve;
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
 /// Tables cost about as much as testing this many points one at a time.
-const POINTS_FOR_TABLES: u64 = 16;
+const POINTS_FOR_TABLES: u64 = 24;
 
 /// The tuned CPU back end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -150,7 +150,7 @@ impl Vectorised for Work<'_> {
 }
 
 /// Work under way.
-struct Walk<'a, F> {
+struct Walk<'a, F: Floats> {
     work: Work<'a>,
     rows: RowSieve<'a, F>,
     points: PointSieve<'a, F>,

@@ -3,10 +3,18 @@
 use martinet::{Element, Family, PrimeSet};
 
 use super::discriminant::Discriminant;
-use crate::simd::{Floats, MAX_LANES, Words};
+use crate::simd::{Floats, Words};
+
+/// The shift that moves each bit of a word to the top.
+const TO_SIGN_BIT: [u32; 32] = [
+    31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8,
+    7, 6, 5, 4, 3, 2, 1, 0,
+];
 
 pub struct PointSieve<'a, F> {
     set: &'a PrimeSet,
+    /// A bit for each prime.
+    present: u32,
     /// For each vector of primes, Δ at the first ideals above them and at the second.
     groups: Vec<[Discriminant<F>; 2]>,
 }
@@ -27,7 +35,11 @@ impl<'a, F: Floats> PointSieve<'a, F> {
                 Discriminant::new(&ideals[1], Element::ONE),
             ]);
         }
-        Self { set, groups }
+        Self {
+            set,
+            present: !u32::MAX.unbounded_shl(set.primes.len() as u32),
+            groups,
+        }
     }
 
     /// False only if the symbols of N(Δ) are those of no square class.
@@ -50,16 +62,12 @@ impl<'a, F: Floats> PointSieve<'a, F> {
                         middle.mul_add(square, coefficients[1].mul_add(x, coefficients[0])),
                     );
             }
-            let mut residues = [0; MAX_LANES];
             let norm = moduli.reduce(norm).truncate();
-            norm.store(&mut residues);
             let first = group * F::LANES;
-            let primes = &self.set.primes[first..self.set.primes.len().min(first + F::LANES)];
-            for (lane, (prime, &residue)) in primes.iter().zip(&residues).enumerate() {
-                let least = residue.wrapping_add(if (residue as i32) < 0 { prime.p } else { 0 });
-                non_residues |= u32::from(prime.non_residues[least as usize]) << (first + lane);
-            }
-            known |= (!norm.zero_lanes() & ((1 << primes.len()) - 1)) << first;
+            let symbols =
+                norm.gather(&self.set.non_residues) << F::Words::load(&TO_SIGN_BIT[first..]);
+            non_residues |= symbols.negative_lanes() << first;
+            known |= (!norm.zero_lanes() & ((1 << F::LANES) - 1)) << first & self.present;
             if self
                 .set
                 .classes

@@ -5,20 +5,22 @@
 
 use martinet::{Element, Family, Lattice, PrimeSet, SievePrimes};
 
-use super::discriminant::{Discriminant, Moduli};
+use super::discriminant::Discriminant;
 use super::rows::Segments;
 use crate::simd::{Floats, MAX_LANES, Words};
 
-/// Bits 0 … p − 1 at least, and 32 at least, of a sequence with period p < 128; then zeros.
-type Table = [u8; 20];
+/// Whole words of a sequence of bits with period p < 128, enough to hold one period; then zeros.
+type Table = [u32; 5];
 
-struct Prime<F> {
+struct Prime<W> {
     p: u32,
-    moduli: Moduli<F>,
-    /// Bit 31 − (r mod 32) of word (r mod 128)/32 is set if r, with |r| < p/2, is a non-residue.
-    symbols: [u8; 16],
-    /// i … i⁵ for each vector of indices.
-    powers: Vec<[F; 5]>,
+    /// The non-residues, as [`Words::bytes_in`] takes a set.
+    non_residues: [u8; 16],
+    /// For each run of as many indices as a vector has bytes: i⁰ … i⁵ for the even ones, and for
+    /// the odd. Each residue r is held as the fraction r/p in 16 bits, so that sums need no
+    /// reduction. Six coefficients of at most 65 make an error under 200, and half of 1/p is 258
+    /// at least.
+    powers: Vec<[[W; 6]; 2]>,
     /// The index i is tracked as the fraction i/p in 32 bits, where reduction is free. This is
     /// what a step along e1 adds.
     along: u32,
@@ -40,9 +42,9 @@ struct Ideal {
     zeros: Table,
 }
 
-pub struct RowSieve<'a, F> {
+pub struct RowSieve<'a, F: Floats> {
     set: &'a PrimeSet,
-    primes: Vec<Prime<F>>,
+    primes: Vec<Prime<F::Words>>,
     /// Δ at ideal j above prime k is in lane 2k + j.
     discriminants: Vec<Discriminant<F>>,
     origin: Option<Element>,
@@ -55,21 +57,23 @@ impl<'a, F: Floats> RowSieve<'a, F> {
         let mut primes = Vec::new();
         for (k, prime) in set.primes.iter().enumerate() {
             let p = prime.p;
-            let moduli = Moduli::new(F::splat(p as f32));
-            let mut words = [0_u32; 4];
-            for r in -(p as i32 / 2)..=p as i32 / 2 {
-                let symbol = u32::from(prime.non_residues[r.rem_euclid(p as i32) as usize]);
-                words[(r >> 5 & 3) as usize] |= symbol << (31 - (r & 31));
+            let mut non_residues = [0; 16];
+            for (r, &symbol) in prime.non_residues.iter().enumerate() {
+                non_residues[r % 16] |= u8::from(symbol) << (r / 16);
             }
             let mut powers = Vec::new();
-            for first in (0..p.max(32)).step_by(F::LANES) {
-                let indices: [f32; MAX_LANES] =
-                    std::array::from_fn(|lane| (first + lane as u32) as f32);
-                let mut power = [moduli.reduce(F::load(&indices)); 5];
-                for k in 1..5 {
-                    power[k] = moduli.reduce(power[k - 1] * power[0]);
+            for first in (0..p).step_by(4 * F::LANES) {
+                let mut vectors = [[F::Words::splat(0); 6]; 2];
+                for (parity, vectors) in (0..).zip(&mut vectors) {
+                    for (vector, words) in
+                        vectors
+                            .iter_mut()
+                            .zip(power_fractions(p, first + parity, F::LANES))
+                    {
+                        *vector = F::Words::load(&words);
+                    }
                 }
-                powers.push(power);
+                powers.push(vectors);
             }
             let ideals = [0, 1].map(|ideal| {
                 let inverse = prime
@@ -83,8 +87,7 @@ impl<'a, F: Floats> RowSieve<'a, F> {
             });
             primes.push(Prime {
                 p,
-                moduli,
-                symbols: bytemuck::cast(words.map(u32::to_le)),
+                non_residues,
                 powers,
                 along: u32::MAX / p,
                 ideals,
@@ -123,39 +126,47 @@ impl<'a, F: Floats> RowSieve<'a, F> {
         if self.origin != Some(family.a4_origin) {
             self.move_origin(family.a4_origin);
         }
-        let mut coefficients = [[0.0; 2 * SievePrimes::ROW_PRIMES + MAX_LANES]; 6];
+        // Each coefficient twice in a word, to multiply halves.
+        let splat = F::Words::splat;
+        let mut coefficients = [[0; 2 * SievePrimes::ROW_PRIMES + MAX_LANES]; 6];
         for (vector, discriminant) in self.discriminants.iter_mut().enumerate() {
             for (lanes, coefficient) in coefficients
                 .iter_mut()
                 .zip(discriminant.coefficients(family, a3))
             {
-                coefficient.store(&mut lanes[vector * F::LANES..]);
+                let half = coefficient.truncate() & splat(0xffff);
+                (half | half << splat(16)).store(&mut lanes[vector * F::LANES..]);
             }
         }
-        let bytes = F::LANES / 8;
+        let words = F::LANES / 8;
         for (k, prime) in self
             .primes
             .iter_mut()
             .take(SievePrimes::ROW_PRIMES)
             .enumerate()
         {
+            let (p, half_step) = (
+                splat(prime.p * 0x1_0001),
+                splat((prime.along >> 17) * 0x1_0001),
+            );
             for (j, ideal) in prime.ideals.iter_mut().enumerate() {
-                let mut c = [F::splat(0.0); 6];
-                for (c, lanes) in c.iter_mut().zip(&coefficients) {
-                    *c = F::splat(lanes[2 * k + j]);
-                }
                 let tables = ideal
                     .non_residues
-                    .chunks_exact_mut(bytes)
-                    .zip(ideal.zeros.chunks_exact_mut(bytes));
-                for (powers, (non_residues, zeros)) in prime.powers.iter().zip(tables) {
-                    let even = c[4].mul_add(powers[3], c[2].mul_add(powers[1], c[0]));
-                    let odd = c[5].mul_add(powers[4], c[3].mul_add(powers[2], c[1] * powers[0]));
-                    let value = prime.moduli.reduce(even + odd).truncate();
-                    let word = (value >> F::Words::splat(5)).select_from(&prime.symbols);
-                    let symbols = (word << (value & F::Words::splat(31))).negative_lanes();
-                    non_residues.copy_from_slice(&symbols.to_le_bytes()[..bytes]);
-                    zeros.copy_from_slice(&value.zero_lanes().to_le_bytes()[..bytes]);
+                    .chunks_exact_mut(words)
+                    .zip(ideal.zeros.chunks_exact_mut(words));
+                for ([of_even, of_odd], (non_residues, zeros)) in prime.powers.iter().zip(tables) {
+                    let (mut even, mut odd) = (half_step, half_step);
+                    for (degree, lanes) in coefficients.iter().enumerate() {
+                        let coefficient = splat(lanes[2 * k + j]);
+                        even = coefficient.mul_add_halves(of_even[degree], even);
+                        odd = coefficient.mul_add_halves(of_odd[degree], odd);
+                    }
+                    let values = even.mul_high_halves(p) | odd.mul_high_halves(p) << splat(8);
+                    let bits = [values.bytes_in(&prime.non_residues), values.zero_bytes()];
+                    for word in 0..words {
+                        [non_residues[word], zeros[word]] =
+                            bits.map(|bits| (bits >> (32 * word)) as u32);
+                    }
                 }
             }
         }
@@ -195,8 +206,8 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                 for ideal in &prime.ideals {
                     let fraction = along + row * splat(ideal.across) + splat(ideal.origin);
                     let index = ((fraction >> splat(8)) * p) >> splat(24);
-                    non_residue = non_residue ^ window(&ideal.non_residues, index, p);
-                    zero = zero | window(&ideal.zeros, index, p);
+                    non_residue = non_residue ^ window(&ideal.non_residues, index, prime.p);
+                    zero = zero | window(&ideal.zeros, index, prime.p);
                 }
                 // What rules out a class of residues, and a class of non-residues.
                 let against = [non_residue.and_not(zero), (non_residue | zero) ^ splat(!0)];
@@ -215,10 +226,26 @@ impl<'a, F: Floats> RowSieve<'a, F> {
 
 /// The 32 bits of the sequence from `index` < p on.
 #[inline(always)]
-fn window<W: Words>(table: &Table, index: W, p: W) -> W {
+fn window<W: Words>(table: &Table, index: W, p: u32) -> W {
+    let next_period = W::splat(table[0]) << (W::splat(p) - index);
+    if p < 32 {
+        return W::splat(table[0]) >> index | next_period;
+    }
     let (word, shift) = (index >> W::splat(5), index & W::splat(31));
-    let start = W::splat(u32::from_le_bytes([table[0], table[1], table[2], table[3]]));
-    (word.select_from(table) >> shift)
-        | (word.select_from(&table[4..]) << (W::splat(32) - shift))
-        | (start << (p - index))
+    word.select_from(table) >> shift
+        | word.select_from(&table[1..]) << (W::splat(32) - shift)
+        | next_period
+}
+
+/// The powers 0 … 5 of `first`, `first` + 2 and so on modulo p, as fractions in the halves of words.
+fn power_fractions(p: u32, first: u32, lanes: usize) -> [[u32; MAX_LANES]; 6] {
+    let mut words = [[0; MAX_LANES]; 6];
+    for half in 0..2 * lanes {
+        let mut power = 1;
+        for words in &mut words {
+            words[half / 2] |= (((power << 16) + p / 2) / p) << (16 * (half % 2));
+            power = power * (first + 2 * half as u32) % p;
+        }
+    }
+    words
 }

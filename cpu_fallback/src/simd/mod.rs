@@ -31,7 +31,6 @@ pub trait Floats:
     fn splat(value: f32) -> Self;
     /// The first `LANES` values.
     fn load(values: &[f32]) -> Self;
-    fn store(self, values: &mut [f32]);
     /// self·factor + term, fused or not.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;
@@ -67,12 +66,24 @@ pub trait Words:
     fn and_not(self, other: Self) -> Self;
     /// The larger as an `i32`.
     fn max(self, other: Self) -> Self;
-    /// The little-endian word of the first 16 bytes that the two low bits of each lane name.
-    fn select_from(self, table: &[u8]) -> Self;
+    /// The one of the first four words that the two low bits of each lane name.
+    fn select_from(self, table: &[u32]) -> Self;
     /// Bit i is set if lane i is negative as an `i32`.
     fn negative_lanes(self) -> u32;
     /// Bit i is set if lane i is zero.
     fn zero_lanes(self) -> u32;
+    /// The entries that the ten low bits of each lane name.
+    fn gather(self, table: &[u32; 1024]) -> Self;
+
+    /// self·factor + term in each half of 16 bits.
+    fn mul_add_halves(self, factor: Self, term: Self) -> Self;
+    /// The high 16 bits of the unsigned product in each half.
+    fn mul_high_halves(self, factor: Self) -> Self;
+    /// Bit i is set if byte i, which must be under 128, is in the set. The set holds 16·b + k if
+    /// bit b of its byte k is set. Each lane has its least significant byte first.
+    fn bytes_in(self, set: &[u8; 16]) -> u64;
+    /// Bit i is set if byte i is zero.
+    fn zero_bytes(self) -> u64;
 }
 
 /// Work that is written once for all instruction sets.

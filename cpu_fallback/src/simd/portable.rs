@@ -21,6 +21,19 @@ impl<T: Copy> Lanes<T> {
     }
 }
 
+impl Lanes<u32> {
+    inlined! {
+        fn halves(self) -> [u16; 2 * LANES] { bytemuck::cast(self.0) }
+        fn from_halves(half: impl FnMut(usize) -> u16) -> Self {
+            Self(bytemuck::cast::<[u16; 2 * LANES], _>(std::array::from_fn(half)))
+        }
+        fn byte_bits(self, test: impl Fn(u8) -> bool) -> u64 {
+            let bytes: [u8; 4 * LANES] = bytemuck::cast(self.0.map(u32::to_le));
+            (0..4 * LANES).fold(0, |bits, i| bits | u64::from(test(bytes[i])) << i)
+        }
+    }
+}
+
 macro_rules! operators {
     ($lane:ty: $($name:ident $method:ident $operation:expr;)*) => {$(
         impl $name for Lanes<$lane> {
@@ -47,7 +60,6 @@ impl Floats for Lanes<f32> {
     inlined! {
         fn splat(value: f32) -> Self { Self([value; LANES]) }
         fn load(values: &[f32]) -> Self { Self(*values.first_chunk().expect("a whole vector")) }
-        fn store(self, values: &mut [f32]) { values[..LANES].copy_from_slice(&self.0) }
         fn mul_add(self, factor: Self, term: Self) -> Self { self * factor + term }
         fn sqrt(self) -> Self { Self::each(|i| self.0[i].sqrt()) }
         fn min(self, other: Self) -> Self { (other - self).if_positive(self, other) }
@@ -70,11 +82,19 @@ impl Words for Lanes<u32> {
         fn store(self, values: &mut [u32]) { values[..LANES].copy_from_slice(&self.0) }
         fn and_not(self, other: Self) -> Self { Self::each(|i| self.0[i] & !other.0[i]) }
         fn max(self, other: Self) -> Self { Self::each(|i| (self.0[i] as i32).max(other.0[i] as i32) as u32) }
-        fn select_from(self, table: &[u8]) -> Self {
-            let (words, _) = table[..16].as_chunks();
-            Self::each(|i| u32::from_le_bytes(words[self.0[i] as usize % 4]))
-        }
+        fn select_from(self, table: &[u32]) -> Self { Self::each(|i| table[..4][self.0[i] as usize % 4]) }
         fn negative_lanes(self) -> u32 { self.bits(|x| (x as i32) < 0) }
         fn zero_lanes(self) -> u32 { self.bits(|x| x == 0) }
+        fn gather(self, table: &[u32; 1024]) -> Self { Self::each(|i| table[self.0[i] as usize % 1024]) }
+        fn mul_add_halves(self, factor: Self, term: Self) -> Self {
+            let (x, y, z) = (self.halves(), factor.halves(), term.halves());
+            Self::from_halves(|i| x[i].wrapping_mul(y[i]).wrapping_add(z[i]))
+        }
+        fn mul_high_halves(self, factor: Self) -> Self {
+            let (x, y) = (self.halves(), factor.halves());
+            Self::from_halves(|i| ((u32::from(x[i]) * u32::from(y[i])) >> 16) as u16)
+        }
+        fn bytes_in(self, set: &[u8; 16]) -> u64 { self.byte_bits(|x| set[usize::from(x % 16)] >> (x / 16 % 8) & 1 != 0) }
+        fn zero_bytes(self) -> u64 { self.byte_bits(|x| x == 0) }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Every intrinsic here is safe for one reason: the vector types are private, and are named only
 //! by entry points that run after their extension was detected. Loads and stores go through
-//! slices that were just cut to the vector's length.
+//! slices that were just cut to the vector's length, and gathers through indices just cut to the
+//! table's.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -23,8 +24,10 @@ impl Extension {
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt");
-        let avx512 =
-            avx2 && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq");
+        let avx512 = avx2
+            && is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512bw");
         [(avx2, false), (avx512, true)]
             .into_iter()
             .filter_map(|(has, wide)| has.then_some(Self { wide }))
@@ -51,7 +54,7 @@ fn run_avx2<W: Vectorised>(work: W) -> W::Output {
     work.run::<F8>()
 }
 
-#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512dq")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512dq,avx512bw")]
 fn run_avx512<W: Vectorised>(work: W) -> W::Output {
     work.run::<F16>()
 }
@@ -96,6 +99,9 @@ vector! { W16(__m512i):
     Shl shl _mm512_sllv_epi32; Shr shr _mm512_srlv_epi32;
 }
 
+/// Byte k has just bit k set.
+const SINGLE_BITS: i64 = i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
+
 impl Floats for F8 {
     const LANES: usize = 8;
     type Words = W8;
@@ -103,7 +109,6 @@ impl Floats for F8 {
     intrinsics! {
         fn splat(value: f32) -> Self { Self(_mm256_set1_ps(value)) }
         fn load(values: &[f32]) -> Self { Self(_mm256_loadu_ps(values[..8].as_ptr())) }
-        fn store(self, values: &mut [f32]) { _mm256_storeu_ps(values[..8].as_mut_ptr(), self.0) }
         fn mul_add(self, factor: Self, term: Self) -> Self { Self(_mm256_fmadd_ps(self.0, factor.0, term.0)) }
         fn sqrt(self) -> Self { Self(_mm256_sqrt_ps(self.0)) }
         fn min(self, other: Self) -> Self { Self(_mm256_min_ps(self.0, other.0)) }
@@ -130,12 +135,28 @@ impl Words for W8 {
         fn store(self, values: &mut [u32]) { _mm256_storeu_si256(values[..8].as_mut_ptr().cast(), self.0) }
         fn and_not(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
         fn max(self, other: Self) -> Self { Self(_mm256_max_epi32(self.0, other.0)) }
-        fn select_from(self, table: &[u8]) -> Self {
-            let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(table[..16].as_ptr().cast()));
+        fn select_from(self, table: &[u32]) -> Self {
+            let table = _mm256_broadcastsi128_si256(_mm_loadu_si128(table[..4].as_ptr().cast()));
             Self(_mm256_castps_si256(_mm256_permutevar_ps(_mm256_castsi256_ps(table), self.0)))
         }
         fn negative_lanes(self) -> u32 { _mm256_movemask_ps(_mm256_castsi256_ps(self.0)) as u32 }
         fn zero_lanes(self) -> u32 { Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())).negative_lanes() }
+        fn gather(self, table: &[u32; 1024]) -> Self {
+            Self(_mm256_i32gather_epi32::<4>(table.as_ptr().cast(), (self & Self::splat(1023)).0))
+        }
+        fn mul_add_halves(self, factor: Self, term: Self) -> Self {
+            Self(_mm256_add_epi16(_mm256_mullo_epi16(self.0, factor.0), term.0))
+        }
+        fn mul_high_halves(self, factor: Self) -> Self { Self(_mm256_mulhi_epu16(self.0, factor.0)) }
+        fn bytes_in(self, set: &[u8; 16]) -> u64 {
+            let set = _mm256_broadcastsi128_si256(_mm_loadu_si128(set.as_ptr().cast()));
+            let high = (self >> Self::splat(4)) & Self::splat(0x0707_0707);
+            let bit = _mm256_shuffle_epi8(_mm256_set1_epi64x(SINGLE_BITS), high.0);
+            Self(_mm256_andnot_si256(_mm256_shuffle_epi8(set, self.0), bit)).zero_bytes()
+        }
+        fn zero_bytes(self) -> u64 {
+            (_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())) as u32).into()
+        }
     }
 }
 
@@ -146,7 +167,6 @@ impl Floats for F16 {
     intrinsics! {
         fn splat(value: f32) -> Self { Self(_mm512_set1_ps(value)) }
         fn load(values: &[f32]) -> Self { Self(_mm512_loadu_ps(values[..16].as_ptr())) }
-        fn store(self, values: &mut [f32]) { _mm512_storeu_ps(values[..16].as_mut_ptr(), self.0) }
         fn mul_add(self, factor: Self, term: Self) -> Self { Self(_mm512_fmadd_ps(self.0, factor.0, term.0)) }
         fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
         fn min(self, other: Self) -> Self { Self(_mm512_min_ps(self.0, other.0)) }
@@ -171,11 +191,25 @@ impl Words for W16 {
         fn store(self, values: &mut [u32]) { _mm512_storeu_si512(values[..16].as_mut_ptr().cast(), self.0) }
         fn and_not(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
         fn max(self, other: Self) -> Self { Self(_mm512_max_epi32(self.0, other.0)) }
-        fn select_from(self, table: &[u8]) -> Self {
-            let table = _mm512_broadcast_i32x4(_mm_loadu_si128(table[..16].as_ptr().cast()));
+        fn select_from(self, table: &[u32]) -> Self {
+            let table = _mm512_broadcast_i32x4(_mm_loadu_si128(table[..4].as_ptr().cast()));
             Self(_mm512_castps_si512(_mm512_permutevar_ps(_mm512_castsi512_ps(table), self.0)))
         }
         fn negative_lanes(self) -> u32 { _mm512_movepi32_mask(self.0).into() }
         fn zero_lanes(self) -> u32 { _mm512_testn_epi32_mask(self.0, self.0).into() }
+        fn gather(self, table: &[u32; 1024]) -> Self {
+            Self(_mm512_i32gather_epi32::<4>((self & Self::splat(1023)).0, table.as_ptr().cast()))
+        }
+        fn mul_add_halves(self, factor: Self, term: Self) -> Self {
+            Self(_mm512_add_epi16(_mm512_mullo_epi16(self.0, factor.0), term.0))
+        }
+        fn mul_high_halves(self, factor: Self) -> Self { Self(_mm512_mulhi_epu16(self.0, factor.0)) }
+        fn bytes_in(self, set: &[u8; 16]) -> u64 {
+            let set = _mm512_broadcast_i32x4(_mm_loadu_si128(set.as_ptr().cast()));
+            let high = (self >> Self::splat(4)) & Self::splat(0x0707_0707);
+            let bit = _mm512_shuffle_epi8(_mm512_set1_epi64(SINGLE_BITS), high.0);
+            _mm512_test_epi8_mask(_mm512_shuffle_epi8(set, self.0), bit)
+        }
+        fn zero_bytes(self) -> u64 { _mm512_testn_epi8_mask(self.0, self.0) }
     }
 }

@@ -14,11 +14,10 @@ use cust::sys::CUdevice_attribute::{self, *};
 use cust::sys::CUfunction_attribute::*;
 use cust::sys::{CUcontext, CUdevice, CUfunction, CUmodule};
 
+use super::choice::MemoryKind;
 use super::device::{Device, EntryPoint, Memory, Queue};
 use super::error::report_release;
-use super::{
-    Api, Choice, DeviceError, Gpu, KernelProperties, Listing, MemoryKind, Properties, Result,
-};
+use super::{Api, Choice, DeviceError, Gpu, KernelProperties, Listing, Properties, Result};
 use call::call;
 
 /// The driver reads the image in 64-bit words.

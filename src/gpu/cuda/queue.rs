@@ -11,8 +11,9 @@ use cust::sys::{CUevent, CUfunction, CUstream};
 
 use super::memory::Allocation;
 use super::{Context, Handle, call};
+use crate::gpu::choice::MemoryKind;
 use crate::gpu::device::{EntryPoint, Memory, Mirror, Queue, RawArgument, Timer, own};
-use crate::gpu::{MemoryKind, Result, Shape};
+use crate::gpu::{Result, Shape};
 
 pub struct Stream {
     handle: Handle<CUstream>,

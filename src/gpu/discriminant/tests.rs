@@ -35,7 +35,10 @@ fn the_square_test_keeps_within_both_capacities_in_any_shape() {
     let (kernel, stream) = (SquareTest::load(&gpu).unwrap(), gpu.stream().unwrap());
     let decics = awkward_decics(&mut fastrand::Rng::with_seed(2), 1000);
     let discriminants: Vec<Integer> = decics.iter().map(plain::discriminant).collect();
-    let (input, set) = (stream.upload(&decics).unwrap(), PrimeSet::new(&[2, 5]));
+    let (input, set) = (
+        crate::gpu::testing::upload(&stream, &decics),
+        PrimeSet::new(&[2, 5]),
+    );
     let (mut output, mut counters) = (stream.unified(1000).unwrap(), stream.unified(3).unwrap());
 
     let largest = kernel.properties().max_group_size;

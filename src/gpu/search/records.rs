@@ -106,7 +106,8 @@ pub struct SievePrimes {
     point_class_count: u32,
     row_primes: [RowPrime; ROW_PRIMES],
     table_words: [u32; 8 * ROW_PRIMES],
-    point_primes: [PointPrime; martinet::SievePrimes::POINT_PRIMES],
+    point_ideals: [[Ideal; 2]; martinet::SievePrimes::POINT_PRIMES],
+    point_non_residues: [u32; 1024],
     point_classes: [u32; 2 << Unit::MAX_PRIMES],
 }
 
@@ -137,13 +138,6 @@ struct RowPrime {
     ideals: [RowIdeal; 2],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct PointPrime {
-    ideals: [Ideal; 2],
-    non_residues: [u32; 32],
-}
-
 // The sizes of the kernels' own definitions.
 const _: () = assert!(
     size_of::<Family>() == 264 && size_of::<Pass>() == 168 && size_of::<SievePrimes>() == 15_076
@@ -160,8 +154,8 @@ impl Ideal {
     }
 }
 
-fn non_residue_bits<const WORDS: usize>(prime: &SplitPrime) -> [u32; WORDS] {
-    let mut words = [0; WORDS];
+fn non_residue_bits(prime: &SplitPrime) -> [u32; 4] {
+    let mut words = [0; 4];
     for (r, &symbol) in prime.non_residues.iter().enumerate() {
         words[r / 32] |= u32::from(symbol) << (r % 32);
     }
@@ -178,6 +172,7 @@ impl SievePrimes {
             row_class_count: rows.classes.len() as u32,
             point_prime_count: points.primes.len() as u32,
             point_class_count: points.classes.len() as u32,
+            point_non_residues: points.non_residues,
             ..Self::zeroed()
         };
         for (k, prime) in rows.primes.iter().enumerate() {
@@ -207,11 +202,8 @@ impl SievePrimes {
                 all.table_word_count += 1;
             }
         }
-        for (record, prime) in all.point_primes.iter_mut().zip(&points.primes) {
-            *record = PointPrime {
-                ideals: [0, 1].map(|ideal| Ideal::new(prime, ideal)),
-                non_residues: non_residue_bits(prime),
-            };
+        for (record, prime) in all.point_ideals.iter_mut().zip(&points.primes) {
+            *record = [0, 1].map(|ideal| Ideal::new(prime, ideal));
         }
         all.point_classes[..points.classes.len()].copy_from_slice(&points.classes);
         all
