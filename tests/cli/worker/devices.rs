@@ -107,19 +107,32 @@ mod cuda {
     }
 
     #[test]
-    fn card_that_fails_later_leaves_no_result_and_no_checkpoint_to_resume() {
-        let slot = gpu_slot(&samples::endless());
-        let arguments = "--checkpoint-interval 0.005 --batch-cost 1e5";
-        let (mut task, driver) = start(&slot, arguments, &[]);
-        await_checkpoint(&slot.path("checkpoint"), 0);
-        task.worker.kill();
+    fn card_that_crashes_or_errs_later_leaves_no_result_and_no_checkpoint_to_resume() {
+        for fault in ["STAND_IN_FAIL_LAUNCH", "STAND_IN_CORRUPT"] {
+            let slot = gpu_slot(&samples::endless());
+            let arguments = "--checkpoint-interval 0.005 --batch-cost 1e5";
+            let (mut task, driver) = start(&slot, arguments, &[]);
+            await_checkpoint(&slot.path("checkpoint"), 0);
+            task.worker.kill();
 
-        let past_the_self_test = (driver.events("launch").len() + 1).to_string();
-        let fault = ("STAND_IN_FAIL_LAUNCH", &*past_the_self_test);
-        let (mut task, _driver) = start(&slot, arguments, &[fault]);
-        assert_eq!(task.worker.wait().code(), Some(1));
-        assert!(slot.log().contains("faulty card"), "{}", slot.log());
-        assert!(slot.result().is_none() && !slot.path("checkpoint").exists());
+            let past_the_self_test = (driver.events("launch").len() + 1).to_string();
+            let faults = [
+                (fault, &*past_the_self_test),
+                ("STAND_IN_CORRUPT_KERNEL", "sieve_rows"),
+            ];
+            let (mut task, _driver) = start(&slot, arguments, &faults);
+            assert_eq!(task.worker.wait().code(), Some(1), "{}", slot.log());
+            assert!(slot.log().contains("faulty card"), "{}", slot.log());
+            assert!(slot.result().is_none() && !slot.path("checkpoint").exists());
+        }
+    }
+
+    #[test]
+    fn full_survivor_buffer_loses_nothing() {
+        let sample = &samples::OTHER_SMALL;
+        let slot = gpu_slot(&sample.unit);
+        let (task, _driver) = start(&slot, "--buffer-capacity 16", &[]);
+        sample.check(&slot.await_result(task));
     }
 
     #[test]

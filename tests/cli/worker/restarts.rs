@@ -1,13 +1,14 @@
 //! Kills and restarts, on one back end and across them.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::thread::sleep;
 use std::time::Duration;
 
 use super::client::Slot;
 use crate::common::effort;
-use crate::process::{await_checkpoint, saved_count, wait_for};
+use crate::process::{await_checkpoint, getdecics, saved_count, wait_for};
 use crate::samples;
 
 /// A third of the kills are timed from the start of the process, and the others from a checkpoint.
@@ -74,9 +75,43 @@ fn resumes_across_back_ends_and_thread_counts() {
     ]);
 }
 
+/// Whether there is an OpenCL device. CI must have one, and elsewhere its absence is announced.
+fn has_opencl() -> bool {
+    let devices = getdecics().arg("devices").output().unwrap().stdout;
+    let found = String::from_utf8_lossy(&devices).contains("--backend opencl --platform");
+    if !found {
+        assert!(std::env::var_os("CI").is_none(), "CI needs PoCL");
+        let notice = b"SKIPPED: a test of the worker needs an OpenCL device\n";
+        std::io::stderr().write_all(notice).unwrap();
+    }
+    found
+}
+
 #[test]
 fn resumes_through_opencl_and_on_to_the_cpu() {
-    resume_across(&["opencl", "opencl", "cpu --batch-cost 10000", "opencl"]);
+    if has_opencl() {
+        let opencl = "opencl --batch-cost 1e5";
+        resume_across(&[opencl, opencl, "cpu --batch-cost 10000", opencl]);
+    }
+}
+
+/// With its cache off, PoCL compiles for many seconds.
+#[test]
+fn quit_does_not_wait_for_kernel_compilation() {
+    if has_opencl() {
+        let slot = Slot::new(&samples::endless());
+        let mut command = getdecics();
+        command
+            .args(["--backend", "opencl"])
+            .env("POCL_KERNEL_CACHE", "0");
+        let mut task = slot.start_with(command.env("POCL_CACHE_DIR", slot.path("pocl")));
+        task.worker.await_cpu_time(Duration::from_millis(100));
+        task.send("quit");
+        let at_request = task.worker.cpu_time();
+        let (status, cpu_time) = task.await_end();
+        assert_eq!(status.code(), Some(0));
+        assert!(cpu_time.saturating_sub(at_request) < Duration::from_secs(1));
+    }
 }
 
 #[test]
