@@ -17,6 +17,8 @@ mod report;
 mod residues;
 mod stages;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod unit;
 
 pub use audit::FalseListing;

@@ -5,6 +5,7 @@
 
 mod common;
 mod fields;
+mod generate;
 mod gpu;
 mod input;
 mod process;

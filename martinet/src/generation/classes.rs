@@ -34,6 +34,8 @@ pub(super) struct LocalTarget {
     pub exponent: u32,
     /// `classes[i][m]`: those with the i-th value of a1, modulo P^m, in order.
     pub classes: Vec<Vec<Vec<Class>>>,
+    /// For each of these lists, the share in which the w-coordinate of a2 is its own negative.
+    pub self_conjugate: Vec<Vec<f64>>,
 }
 
 impl LocalTarget {
@@ -70,14 +72,26 @@ pub(super) fn local_targets(
         };
         let classes: Vec<_> = traces.iter().enumerate().map(classes_of).collect();
         if classes.iter().any(|levels| !levels[0].is_empty()) {
-            targets.push(LocalTarget { exponent, classes });
+            let shares = |levels: &Vec<Vec<Class>>| {
+                levels
+                    .iter()
+                    .zip(powers)
+                    .map(|(list, &power)| self_conjugate(list, power))
+                    .collect()
+            };
+            let self_conjugate = classes.iter().map(shares).collect();
+            targets.push(LocalTarget {
+                exponent,
+                classes,
+                self_conjugate,
+            });
         }
     }
     targets
 }
 
 /// The power of P to which these structures are listed: all that they tell, if that is not too much.
-fn level(prime: &Prime, structures: &[Structure]) -> usize {
+pub(super) fn level(prime: &Prime, structures: &[Structure]) -> usize {
     let place = prime.place;
     let full = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
     let fits = |&m: &u32| {
@@ -86,6 +100,15 @@ fn level(prime: &Prime, structures: &[Structure]) -> usize {
     };
     let highest = full.min(prime.powers.len() as u32 - 1);
     (1..=highest).rev().find(fits).unwrap_or(0) as usize
+}
+
+fn self_conjugate(classes: &[Class], power: Modulus) -> f64 {
+    let v = |class: &Class| ideal::residue(power, class.indices()[0] as i64).v;
+    let count = classes
+        .iter()
+        .filter(|class| 2 * v(class) % power.basis()[1].v == 0)
+        .count();
+    count as f64 / classes.len().max(1) as f64
 }
 
 fn sorted(mut classes: Vec<Class>) -> Vec<Class> {

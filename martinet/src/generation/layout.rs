@@ -97,6 +97,7 @@ impl<'a> Layout<'a> {
         {
             return Vec::new();
         }
+        let period = self.target.period(&self.target.levels);
         let mut classes = BTreeMap::<Element, (bool, f64, f64)>::new();
         for a2 in slice
             .ball
@@ -105,7 +106,7 @@ impl<'a> Layout<'a> {
             .filter(|&a2| slice.ball.holds_a2(a2))
         {
             let (needed, count, weight) = classes.entry(self.modulus.reduce(a2)).or_default();
-            *needed |= slice.ball.needs_a2(a2);
+            *needed |= slice.ball.needs_a2(a2, period);
             *count += 1.0;
             *weight += slice.shape.weight_of_p2(slice.ball.scaled_p2(a2));
         }
@@ -207,6 +208,31 @@ impl<'a> Layout<'a> {
         (
             b,
             len.min(((units - start) / whole * len as f64).round() as usize),
+        )
+    }
+}
+
+#[cfg(test)]
+impl Layout<'_> {
+    /// The vector that a quintic falls in, as a unit, without going through all of them.
+    pub(super) fn unit_of(&self, quintic: &crate::Quintic) -> Option<Unit> {
+        let [a1, a2, ..] = quintic.0;
+        let block = self.blocks.iter().find(|block| {
+            self.target.slices[block.slice].ball.a1 == a1 && block.c2 == self.modulus.reduce(a2)
+        })?;
+        let (mut index, mut stride) = (0, 1);
+        for (i, run) in self.runs(block.slice, block.c2).enumerate() {
+            let power = self.target.plan.primes[i].powers[self.target.levels[i]];
+            index += stride
+                * run
+                    .binary_search(&Class::new(power, &quintic.0[1..]))
+                    .ok()?;
+            stride *= run.len();
+        }
+        let vector = self.vectors(block, index..index + 1).next()?;
+        Some(
+            self.target
+                .unit(self.modulus, vec![vector], Limits::default()),
         )
     }
 }

@@ -24,3 +24,6 @@ pub use layout::{Draft, Layout};
 pub use outline::Outline;
 pub use plan::{Plan, Target};
 pub use work::{Estimate, Work};
+
+#[cfg(test)]
+mod tests;

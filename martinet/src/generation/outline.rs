@@ -8,7 +8,7 @@ use super::work::{Estimate, Work};
 use crate::QuadraticField;
 
 /// The volume of the region when C = 1 and a1 = 0, over an imaginary and over a real field.
-pub(super) const VOLUME: [f64; 2] = [1e-10, 1e-10];
+pub(super) const VOLUME: [f64; 2] = [6.3e-11, 6.1e-10];
 
 /// The search over one base field, known only by its discriminant, which may be of any size.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl Outline {
             * self.places().map(eighth_root).product::<f64>()
     }
 
-    /// The size of the search to within a small factor if it is large, found at once.
+    /// The order of magnitude of a large search, found at once.
     ///
     /// The region grows as C¹⁴, and so as D^(7/4) when a1 is negligible. The sum over all targets
     /// is then a product over the primes.
@@ -76,8 +76,8 @@ impl Outline {
             place.structures().into_iter().map(term).sum()
         };
         let discriminant = self.discriminant.to_f64();
-        // Nine values of a1, of which 0 takes only half of the values of a5.
-        let polynomials = 8.5
+        // The nine values of a1 count as about six, since some need only one of two conjugates.
+        let polynomials = 6.0
             * VOLUME[usize::from(discriminant > 0.0)]
             * (plane::centred_bound(discriminant, 1.0).powf(3.5) / plane::covolume(discriminant))
                 .powi(4)

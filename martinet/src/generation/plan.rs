@@ -23,9 +23,9 @@ pub struct Plan {
     pub(super) field: QuadraticField,
     rational_primes: Vec<u32>,
     pub(super) primes: Vec<Prime>,
-    traces: Vec<Element>,
+    pub(super) traces: Vec<Element>,
     /// For each prime of K, its local targets.
-    local: Vec<Vec<LocalTarget>>,
+    pub(super) local: Vec<Vec<LocalTarget>>,
     shapes: Mutex<Shapes>,
 }
 
@@ -174,8 +174,28 @@ impl<'a> Target<'a> {
             .product()
     }
 
+    /// The period of the rule that picks one of two conjugate quintics, which must be the same
+    /// for both. It is M22 if no prime splits, since they then have the same target.
+    pub(super) fn period(&self, levels: &[usize]) -> i64 {
+        if self.plan.primes.len() > self.plan.rational_primes.len() {
+            return 1;
+        }
+        let powers = self.plan.primes.iter().zip(levels);
+        powers
+            .map(|(prime, &m)| prime.powers[m].basis()[1].v)
+            .product()
+    }
+
     fn expected_work(&self, levels: &[usize]) -> Work {
-        let norm = self.norm(levels);
+        let (norm, period) = (self.norm(levels), self.period(levels));
+        let undecided = |i: usize| -> f64 {
+            let shares = self
+                .local
+                .iter()
+                .zip(levels)
+                .map(|(local, &m)| local.self_conjugate[i][m]);
+            if period == 1 { 1.0 } else { shares.product() }
+        };
         let of_slice = |(i, slice): (usize, &Slice)| {
             let counts = self
                 .local
@@ -183,7 +203,7 @@ impl<'a> Target<'a> {
                 .zip(levels)
                 .map(|(local, &m)| local.classes[i][m].len());
             let vectors = counts.map(|count| count as f64).product::<f64>()
-                * (slice.needed_a2 / norm).min(1.0)
+                * slice.share_with_a2(norm, undecided(i))
                 * slice.share_with_a5(norm);
             let a2 = (slice.a2 / norm).max(1.0);
             slice.vector_work(norm, a2, a2) * vectors
@@ -213,16 +233,27 @@ impl Slice {
             bound,
         } = ball;
         let covolume = plane::covolume(field.discriminant() as f64);
-        let half_if = |condition| if condition { 0.5 } else { 1.0 };
+        let signs = if a1 == Element::ZERO { 0.5 } else { 1.0 };
         let needed_area = (centred / 2.0).powi(2) * if field.is_real() { 1.0 } else { FRAC_PI_4 };
         Self {
             a2: shape.a2 * bound.powi(2) / covolume,
-            needed_a2: needed_area / covolume * half_if(trace::is_symmetric(field, a1)),
-            a5: shape.a5 * bound.powi(5) / covolume * half_if(a1 == Element::ZERO),
+            needed_a2: needed_area / covolume,
+            a5: shape.a5 * bound.powi(5) / covolume * signs,
             a3: shape.a3 * bound.powi(3) / covolume,
             a3_a4: shape.a3_a4 * bound.powi(7) / covolume.powi(2),
             ball,
             shape,
+        }
+    }
+
+    /// The share of the vectors that are kept because their class holds an a2 that is needed,
+    /// given the share in which the class does not decide between conjugates.
+    fn share_with_a2(&self, norm: f64, undecided: f64) -> f64 {
+        let mean = self.needed_a2 / norm;
+        if trace::is_symmetric(self.ball.field, self.ball.a1) {
+            (1.0 - undecided) * mean.min(1.0) / 2.0 + undecided * (mean / 2.0).min(1.0)
+        } else {
+            mean.min(1.0)
         }
     }
 

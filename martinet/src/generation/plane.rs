@@ -157,11 +157,11 @@ impl Ball {
 
     /// Whether a field can depend on this a2. The roots less their mean have the second power
     /// sum p2 − a1²/5, and of two conjugate quintics one is enough.
-    pub fn needs_a2(&self, a2: Element) -> bool {
+    pub fn needs_a2(&self, a2: Element, period: i64) -> bool {
         let five_times = self.field.mul(self.a1, self.a1) * 4 - a2 * 10;
         let [first, second] = Point::new(self.field, five_times).sizes();
         first + second <= 5.0 * self.centred * SLACK
-            && (a2.v >= 0 || !trace::is_symmetric(self.field, self.a1))
+            && (trace::is_preferred(a2, period) || !trace::is_symmetric(self.field, self.a1))
     }
 
     /// Whether the worker may inspect this a5.

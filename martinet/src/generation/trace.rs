@@ -27,3 +27,12 @@ pub(super) fn normalised(field: QuadraticField) -> Vec<Element> {
 pub(super) fn is_symmetric(field: QuadraticField, a1: Element) -> bool {
     a1.v == 0 || field.trace(a1) == 0
 }
+
+/// Holds for a2 or for its conjugate. As far as it can, it depends only on the w-coordinate
+/// modulo `period`, so that it rejects whole classes.
+pub(super) fn is_preferred(a2: Element, period: i64) -> bool {
+    match 2 * a2.v.rem_euclid(period) {
+        twice if twice % period == 0 => a2.v >= 0,
+        twice => twice < period,
+    }
+}

@@ -4,7 +4,7 @@ use std::iter::Sum;
 use std::ops::{Add, Mul};
 
 /// Seconds on one core for a vector, a value of a5, a tuple and a polynomial.
-const SECONDS: [f64; 4] = [1e-6, 0.5e-6, 0.7e-6, 1.5e-9];
+const SECONDS: [f64; 4] = [1e-6, 0.5e-6, 1.2e-6, 1.5e-9];
 
 /// The polynomials in a tuple of a typical large unit, which ties a task size to a time.
 const POLYNOMIALS_PER_TUPLE: f64 = 800.0;

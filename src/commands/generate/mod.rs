@@ -54,7 +54,7 @@ pub struct Args {
 /// The most units in one directory.
 const MAX_UNITS: f64 = 1e7;
 
-/// Larger searches are only outlined, and refused: this one takes a core 800 years.
+/// Larger searches are only outlined, and refused: this one takes a core a thousand years.
 const MAX_POLYNOMIALS: f64 = 1e19;
 
 /// The targets that are laid out at once, and the units that are built at once. With the size

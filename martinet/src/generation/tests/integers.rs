@@ -1,0 +1,299 @@
+//! The congruences and the bound, on integers of fields that PARI/GP builds.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use super::super::classes::{self, Class, Ring};
+use super::super::{Plan, plane};
+use crate::testing::{cases, gp, skip};
+use crate::{Element, QuadraticField, Quintic, Region};
+
+const SCRIPT: &str = include_str!("integers.gp");
+const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
+
+/// An integer α of a field L, as the script prints it.
+#[derive(Clone, Debug)]
+struct Sample {
+    /// For each prime of K, its exponent in the discriminant of L/K.
+    exponents: Vec<u32>,
+    quintic: Quintic,
+}
+
+/// A plan, with the counts of what has been checked against it.
+struct Subject {
+    plan: Plan,
+    /// By prime, exponent and value of a1, before any class is left to a larger exponent.
+    unpruned: HashMap<(usize, u32, usize), Vec<Class>>,
+    checks: usize,
+    altered: usize,
+    caught: usize,
+}
+
+impl Subject {
+    fn new(field: QuadraticField, primes: &[u32]) -> Self {
+        Self {
+            plan: Plan::new(field, primes),
+            unpruned: HashMap::new(),
+            checks: 0,
+            altered: 0,
+            caught: 0,
+        }
+    }
+
+    /// The script's arguments `ideals, modulus`. The modulus keeps a1 modulo 5 and every class.
+    fn arguments(&self) -> String {
+        let mut modulus = rug::Integer::from(5);
+        let mut ideals = Vec::new();
+        for (prime, targets) in self.plan.primes.iter().zip(&self.plan.local) {
+            let level = targets.iter().map(|target| target.level()).max().unwrap();
+            let period = prime.powers[level].basis()[0].u;
+            modulus.lcm_u_mut(if prime.place.p == 5 {
+                5 * period
+            } else {
+                period
+            } as u32);
+            let [first, second] = prime.powers[1].basis();
+            ideals.push(format!("[{},{}+{}*y]", first.u, second.u, second.v));
+        }
+        format!("[{}],{modulus}", ideals.join(","))
+    }
+
+    fn sample(&self, numbers: &[i64]) -> Sample {
+        let (exponents, rest) = numbers.split_at(self.plan.primes.len());
+        Sample {
+            exponents: exponents.iter().map(|&d| d as u32).collect(),
+            quintic: Quintic(std::array::from_fn(|k| {
+                Element::new(rest[2 * k], rest[2 * k + 1])
+            })),
+        }
+    }
+
+    /// Those of ±α + c and their conjugates that have a normalised a1, with its index.
+    fn normalised(&self, sample: &Sample) -> Vec<(usize, Sample)> {
+        let (field, primes) = (self.plan.field, &self.plan.primes);
+        let mut conjugate = sample.clone();
+        conjugate.quintic.0 = sample.quintic.0.map(|a| field.conjugate(a));
+        for i in (1..primes.len()).filter(|&i| primes[i - 1].place.p == primes[i].place.p) {
+            conjugate.exponents.swap(i - 1, i);
+        }
+        let mut found = Vec::new();
+        for (sample, sign) in [(sample, 1), (sample, -1), (&conjugate, 1), (&conjugate, -1)] {
+            let mut g = [Element::ONE; 6];
+            for k in 1..6 {
+                g[k] = sample.quintic.0[k - 1] * i64::pow(sign, k as u32);
+            }
+            let differences = self.plan.traces.iter().map(|&a1| a1 - g[1]).enumerate();
+            let Some((index, by)) = differences
+                .clone()
+                .find(|(_, d)| d.u % 5 == 0 && d.v % 5 == 0)
+            else {
+                continue;
+            };
+            for k in (1..6).rev().flat_map(|last| 1..=last) {
+                g[k] = g[k] + field.mul(Element::new(by.u / 5, by.v / 5), g[k - 1]);
+            }
+            let quintic = Quintic(g[1..].try_into().unwrap());
+            found.push((
+                index,
+                Sample {
+                    quintic,
+                    ..sample.clone()
+                },
+            ));
+        }
+        assert!(!found.is_empty());
+        found
+    }
+
+    /// Checks the congruences at each prime, and returns the index of the target that takes α.
+    fn check(&mut self, a1: usize, sample: &Sample) -> usize {
+        let plan = &self.plan;
+        let coefficients = &sample.quintic.0[1..];
+        let (mut target, mut stride) = (0, 1);
+        for (i, (prime, &d)) in plan.primes.iter().zip(&sample.exponents).enumerate() {
+            let structures = &prime.place.structures()[&d];
+            let level = classes::level(prime, structures);
+            let own = self.unpruned.entry((i, d, a1)).or_insert_with(|| {
+                Ring::new(plan.field, prime, level).classes(structures, plan.traces[a1])
+            });
+            let holds = |a: &[Element]| {
+                own.binary_search(&Class::new(prime.powers[level], a))
+                    .is_ok()
+            };
+            assert!(holds(coefficients), "{:?} {prime:?} {sample:?}", plan.field);
+            self.checks += 1;
+            for k in (0..4).filter(|_| level > 0) {
+                let mut altered = coefficients.to_vec();
+                altered[k] = altered[k] + Element::ONE;
+                self.altered += 1;
+                self.caught += usize::from(!holds(&altered));
+            }
+
+            let takes = |target: &classes::LocalTarget| {
+                let mut levels = target.classes[a1].iter().zip(&prime.powers);
+                levels.all(|(set, &power)| {
+                    set.binary_search(&Class::new(power, coefficients)).is_ok()
+                })
+            };
+            let taker = plan.local[i]
+                .iter()
+                .position(takes)
+                .expect("pruning loses no class");
+            assert!(plan.local[i][taker].exponent >= d, "{sample:?}");
+            target += stride * (plan.local[i].len() - 1 - taker);
+            stride *= plan.local[i].len();
+        }
+        target
+    }
+
+    /// Whether a unit of the search inspects α in one of its normalised forms.
+    fn inspects(&mut self, sample: &Sample) -> bool {
+        self.normalised(sample).iter().any(|(a1, sample)| {
+            let target = self.check(*a1, sample);
+            let unit = self
+                .plan
+                .target(target)
+                .layout(1 << 40)
+                .unit_of(&sample.quintic);
+            unit.is_some_and(|unit| Region::new(unit).unwrap().contains(0, &sample.quintic))
+        })
+    }
+}
+
+fn polynomial(field: QuadraticField) -> String {
+    format!("x^2-({})*x+({})", field.t(), field.n())
+}
+
+fn run(script: String) -> Option<Vec<Vec<i64>>> {
+    let numbers = |line: Vec<rug::Integer>| line.iter().map(|n| n.to_i64().unwrap()).collect();
+    Some(gp(script)?.into_iter().map(numbers).collect())
+}
+
+/// Most altered coefficients must fail, or the congruences would say nothing.
+fn assert_discerning(subjects: &[Subject]) {
+    let sum = |count: fn(&Subject) -> usize| subjects.iter().map(count).sum::<usize>();
+    let (checks, altered, caught) = (sum(|s| s.checks), sum(|s| s.altered), sum(|s| s.caught));
+    eprintln!("{checks} local checks passed; {caught} of {altered} altered coefficients failed");
+    assert!(4 * caught > 3 * altered);
+}
+
+#[test]
+fn known_fields_meet_the_congruences_and_their_short_integers_are_inspected() {
+    let Ok(table) = std::fs::read_to_string(TABLE) else {
+        return skip("../shared/known-decics.tsv is absent");
+    };
+    let mut rows: Vec<Vec<_>> = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split('\t').collect())
+        .collect();
+    fastrand::Rng::with_seed(4).shuffle(&mut rows);
+    // The fields for {2, 5} are three quarters of the table, and the slowest.
+    rows.sort_by_key(|row| row[0] == "2,5");
+    rows.truncate(cases(340));
+
+    let mut script = format!("{SCRIPT}\nsetrand(4);\n");
+    let (mut subjects, mut indices) = (Vec::new(), HashMap::new());
+    for (number, row) in rows.iter().enumerate() {
+        let index = *indices.entry((row[0], row[1])).or_insert_with(|| {
+            let unit = format!("{}\n[{}]\n[Mat([[1, 0; 0, 1], 1]), 1]", row[1], row[0]);
+            let (unit, _) = crate::Unit::parse(&unit).unwrap();
+            subjects.push(Subject::new(unit.field, &unit.primes));
+            subjects.len() - 1
+        });
+        let arguments = subjects[index].arguments();
+        writeln!(
+            script,
+            "known([{index},{number}],{},{},[{}],{arguments})",
+            row[1], row[2], row[0]
+        )
+        .unwrap();
+    }
+    let Some(lines) = run(script) else { return };
+
+    let mut found = HashSet::new();
+    for line in lines {
+        let subject = &mut subjects[line[0] as usize];
+        let sample = subject.sample(&line[3..]);
+        if line[2] == 0 {
+            for (a1, sample) in subject.normalised(&sample) {
+                subject.check(a1, &sample);
+            }
+            continue;
+        }
+        let norms = subject.plan.primes.iter().zip(&sample.exponents);
+        let norm = norms
+            .map(|(prime, &d)| (prime.place.norm as f64).powi(d as i32))
+            .product();
+        let bound = plane::centred_bound(subject.plan.field.discriminant() as f64, norm);
+        if (*line.last().unwrap() as f64) < 1000.0 * bound && found.insert(line[1]) {
+            assert!(subject.inspects(&sample), "{:?}", rows[line[1] as usize]);
+        }
+    }
+    assert_eq!(
+        found.len(),
+        rows.len(),
+        "Martinet's bound holds an integer of each field"
+    );
+    eprintln!("{} known fields", rows.len());
+    assert_discerning(&subjects);
+}
+
+/// The known fields do not ramify in every possible way, so these are made to.
+#[test]
+fn random_ramified_extensions_meet_the_congruences() {
+    const SHAPES: [&str; 8] = [
+        "[[2,1],[1,3]]",
+        "[[3,1],[1,2]]",
+        "[[4,1],[1,1]]",
+        "[[5,1]]",
+        "[[2,1],[2,1],[1,1]]",
+        "[[3,1],[2,1]]",
+        "[[2,2],[1,1]]",
+        "[[1,5]]",
+    ];
+    // Between them, each of the primes splits, stays inert and ramifies.
+    let fields = [(1, 2), (1, -1), (0, -6), (0, -2), (0, 2)];
+    let mut script = format!("{SCRIPT}\nsetrand(4);\n");
+    let (mut subjects, mut places) = (Vec::new(), Vec::new());
+    for field in fields.map(|(t, n)| QuadraticField::new(t, n).unwrap()) {
+        for p in [2, 3, 5, 7] {
+            let place = super::Prime::above(field, p)[0].place;
+            if places.contains(&place) {
+                continue;
+            }
+            places.push(place);
+            let subject = Subject::new(field, &[p]);
+            let (index, k, arguments) = (subjects.len(), polynomial(field), subject.arguments());
+            for shape in SHAPES {
+                let wild = (2..6).any(|e| e % p == 0 && shape.contains(&format!("[{e},")));
+                let count = cases(if wild { 30 } else { 3 });
+                writeln!(
+                    script,
+                    "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{shape}))"
+                )
+                .unwrap();
+            }
+            subjects.push(subject);
+        }
+    }
+    assert_eq!(places.len(), 12);
+    let Some(lines) = run(script) else { return };
+
+    let mut seen = HashSet::new();
+    for line in lines {
+        let subject = &mut subjects[line[0] as usize];
+        let sample = subject.sample(&line[2..]);
+        seen.insert((line[0], sample.exponents[0]));
+        for (a1, sample) in subject.normalised(&sample) {
+            subject.check(a1, &sample);
+        }
+    }
+    let possible: usize = places.iter().map(|place| place.structures().len()).sum();
+    eprintln!(
+        "{} of {possible} pairs of a prime and an exponent",
+        seen.len()
+    );
+    assert!(10 * seen.len() >= 8 * possible);
+    assert_discerning(&subjects);
+}
