@@ -9,6 +9,7 @@ use std::ops::RangeInclusive;
 
 use super::layout::TOO_LARGE;
 use super::plan::Slice;
+use super::work::Work;
 use crate::{Element, Limits, Modulus, StepRange, Vector};
 
 /// The points at which the weight of a long row is sampled.
@@ -23,17 +24,20 @@ pub(super) struct Knife<'a> {
     slice: &'a Slice,
     modulus: Modulus,
     vector: Vector,
+    /// The work in the whole vector.
+    work: Work,
     ranges: [Option<StepRange>; 4],
     /// How many of the ranges hold one step.
     depth: usize,
 }
 
 impl<'a> Knife<'a> {
-    pub fn new(slice: &'a Slice, modulus: Modulus, vector: Vector) -> Self {
+    pub fn new(slice: &'a Slice, modulus: Modulus, vector: Vector, work: Work) -> Self {
         Self {
             slice,
             modulus,
             vector,
+            work,
             ranges: [None; 4],
             depth: 0,
         }
@@ -101,11 +105,17 @@ impl<'a> Knife<'a> {
     /// The weight of a value of the coefficient that is being cut.
     fn weight(&self, z: Element) -> f64 {
         let Slice { ball, shape, .. } = self.slice;
-        match self.depth {
-            0 | 1 if z != Element::ZERO => shape.weight_of_a5(ball.scaled_a5(z)),
-            2 | 3 if ball.holds_a2(z) => shape.weight_of_p2(ball.scaled_p2(z)),
-            _ => 0.0,
-        }
+        let [tuples, polynomials] = match self.depth {
+            0 | 1 if z != Element::ZERO => shape.weights_of_a5(ball.scaled_a5(z)),
+            2 | 3 if ball.holds_a2(z) => [1.0, shape.weight_of_p2(ball.scaled_p2(z))],
+            _ => [0.0; 2],
+        };
+        let work = Work {
+            tuples: self.work.tuples * tuples,
+            polynomials: self.work.polynomials * polynomials,
+            ..Work::default()
+        };
+        work.seconds()
     }
 }
 

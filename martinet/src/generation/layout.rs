@@ -184,7 +184,9 @@ impl<'a> Layout<'a> {
                     block.work.units(self.task_size),
                 );
                 (self.vectors(block, i..i + 1))
-                    .flat_map(move |vector| Knife::new(slice, self.modulus, vector).cut(units))
+                    .flat_map(move |vector| {
+                        Knife::new(slice, self.modulus, vector, block.work).cut(units)
+                    })
                     .map(move |(limits, part)| draft((b, i)..(b, i + 1), limits, part / units))
             })
         });

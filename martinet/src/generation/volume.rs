@@ -29,7 +29,8 @@ pub(super) struct Shape {
     /// The mean volume of (a3, a4), given a2 and a5.
     pub a3_a4: f64,
     by_p2: [f64; P2_CELLS * P2_CELLS],
-    by_a5: [f64; A5_CELLS * A5_CELLS],
+    /// The area of a3 and the volume of (a3, a4), relative to their means.
+    by_a5: [[f64; 2]; A5_CELLS * A5_CELLS],
 }
 
 impl Shape {
@@ -38,8 +39,8 @@ impl Shape {
         self.by_p2[p2_cell(p2)]
     }
 
-    /// A number in proportion to the polynomials at this scaled a5.
-    pub fn weight_of_a5(&self, a5: Point) -> f64 {
+    /// The tuples and the polynomials at this scaled a5, relative to their means.
+    pub fn weights_of_a5(&self, a5: Point) -> [f64; 2] {
         let radius = plane::a5_radius(a5.is_real());
         let [i, j] = a5
             .sizes()
@@ -47,7 +48,7 @@ impl Shape {
         if i.max(j) < A5_CELLS {
             self.by_a5[i * A5_CELLS + j]
         } else {
-            0.0
+            [0.0; 2]
         }
     }
 }
@@ -229,7 +230,7 @@ fn integrate(cells: &[Cell], a1: Point) -> Shape {
         a3: 0.0,
         a3_a4: 0.0,
         by_p2: [0.0; _],
-        by_a5: [0.0; _],
+        by_a5: [[0.0; 2]; _],
     };
     let mut p2_shares = [f64::MIN_POSITIVE; P2_CELLS * P2_CELLS];
     let each = SAMPLES / cells.len();
@@ -243,16 +244,20 @@ fn integrate(cells: &[Cell], a1: Point) -> Shape {
                 p2_shares[p2_cell(p2)] += share;
                 shape.a3 += share * area;
                 shape.by_p2[p2_cell(p2)] += share * volume;
-                shape.by_a5[cell.index] += volume;
+                shape.by_a5[cell.index][0] += area / each as f64;
+                shape.by_a5[cell.index][1] += volume / each as f64;
             }
         }
     }
     let held: f64 = p2_shares.iter().sum();
     shape.a2 = held / FRAC_1_SQRT_2 / 4.0;
-    shape.a3 /= held;
+    shape.a3 = (shape.a3 / held).max(f64::MIN_POSITIVE);
     shape.a3_a4 = (shape.by_p2.iter().sum::<f64>() / held).max(f64::MIN_POSITIVE);
     for (weight, share) in shape.by_p2.iter_mut().zip(p2_shares) {
         *weight = *weight / share / shape.a3_a4;
+    }
+    for [area, volume] in &mut shape.by_a5 {
+        (*area, *volume) = (*area / held / shape.a3, *volume / held / shape.a3_a4);
     }
     shape
 }
