@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use getdecics_cpu::Sieve;
 use martinet::generation::Plan;
-use martinet::{Control, Position, QuadraticField, Quintic, Region, Unit};
+use martinet::{Backend, Control, Position, QuadraticField, Quintic, Region, Unit};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -97,11 +97,10 @@ fn search(unit: &Unit) -> (u64, Vec<Quintic>) {
     let (read, warnings) = Unit::parse(&unit.to_string()).unwrap();
     assert_eq!((&read, &warnings[..]), (unit, &[][..]));
     let mut batches = Region::new(read).unwrap().batches(Position::START);
+    let (sieve, control) = (Sieve::default(), Control::default());
     let (mut inspected, mut passed) = (0, Vec::new());
     while let Some(batch) = batches.next(1e9) {
-        let harvest = Sieve::default()
-            .search(&batch, &Control::default())
-            .unwrap();
+        let harvest = sieve.start(&batch, &control).unwrap()().unwrap();
         inspected += harvest.inspected;
         passed.extend(harvest.passed);
     }

@@ -5,7 +5,7 @@
 //! the one before it allows one value. The range comes from a window around the whole region,
 //! so the parts miss nothing, whatever the weights say.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::layout::TOO_LARGE;
 use super::plan::Slice;
@@ -15,8 +15,8 @@ use crate::{Element, Limits, Modulus, StepRange, Vector};
 /// The points at which the weight of a long row is sampled.
 const ROW_SAMPLES: usize = 64;
 
-/// Limits, each with the number of units that it should fill.
-type Parts<'a> = Box<dyn Iterator<Item = (Limits, f64)> + Send + 'a>;
+/// Limits, each with the work inside them.
+type Parts<'a> = Box<dyn Iterator<Item = (Limits, Work)> + Send + 'a>;
 
 /// A vector, with the steps that have been fixed so far.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(super) struct Knife<'a> {
     slice: &'a Slice,
     modulus: Modulus,
     vector: Vector,
-    /// The work in the whole vector.
+    /// The work within the ranges.
     work: Work,
     ranges: [Option<StepRange>; 4],
     /// How many of the ranges hold one step.
@@ -43,26 +43,32 @@ impl<'a> Knife<'a> {
         }
     }
 
-    /// Cuts what is left, which fills this many units, into parts of about one.
-    pub fn cut(self, units: f64) -> Parts<'a> {
-        let (first, mut weights) = self.weights();
-        let total: f64 = weights.iter().sum();
-        if total <= 0.0 {
-            return Box::new(std::iter::once((self.limits(), units)));
+    /// Cuts what is left into parts of about the task size.
+    pub fn cut(self, task_size: u64) -> Parts<'a> {
+        let (first, weights) = self.weights();
+        let total: Work = weights.iter().copied().sum();
+        if total.tuples <= 0.0 {
+            return Box::new(std::iter::once((self.limits(), self.work)));
         }
-        weights
-            .iter_mut()
-            .for_each(|weight| *weight *= units / total);
-        let mut start = first;
-        Box::new(runs(&weights).into_iter().flat_map(move |(steps, units)| {
+        let share = move |weight: Work| Work {
+            vectors: 0.0,
+            polynomials: weight.polynomials / total.polynomials.max(f64::MIN_POSITIVE)
+                * self.work.polynomials,
+            ..self.work * (weight.tuples / total.tuples)
+        };
+        let units: Vec<_> = weights
+            .iter()
+            .map(|&weight| share(weight).units(task_size))
+            .collect();
+        Box::new(runs(&units).into_iter().flat_map(move |run| {
             let mut part = self;
-            part.ranges[self.depth] = Some((start, start + steps - 1));
+            part.ranges[self.depth] = Some((first + run.start as i64, first + run.end as i64 - 1));
             part.depth += 1;
-            start += steps;
-            if steps == 1 && units > TOO_LARGE && part.depth < 4 {
-                part.cut(units)
+            part.work = share(weights[run.clone()].iter().copied().sum());
+            if run.len() == 1 && units[run.start] > TOO_LARGE && part.depth < 4 {
+                part.cut(task_size)
             } else {
-                Box::new(std::iter::once((part.limits(), units)))
+                Box::new(std::iter::once((part.limits(), part.work)))
             }
         }))
     }
@@ -73,14 +79,14 @@ impl<'a> Knife<'a> {
     }
 
     /// The first value of the next step, and the weights of all its values.
-    fn weights(&self) -> (i64, Vec<f64>) {
+    fn weights(&self) -> (i64, Vec<Work>) {
         let (ball, modulus) = (&self.slice.ball, self.modulus);
         let [along, across] = modulus.basis();
         let (window, origin) = match self.depth {
             0 | 1 => (ball.a5_window(), self.vector[4]),
             _ => (ball.a2_window(), self.vector[1]),
         };
-        let list = |steps: RangeInclusive<i64>, weight: &dyn Fn(i64) -> f64| {
+        let list = |steps: RangeInclusive<i64>, weight: &dyn Fn(i64) -> Work| {
             (*steps.start(), steps.map(weight).collect())
         };
         if self.depth.is_multiple_of(2) {
@@ -102,27 +108,26 @@ impl<'a> Knife<'a> {
         }
     }
 
-    /// The weight of a value of the coefficient that is being cut.
-    fn weight(&self, z: Element) -> f64 {
+    /// Numbers in proportion to the tuples and polynomials at a value of the coefficient being cut.
+    fn weight(&self, z: Element) -> Work {
         let Slice { ball, shape, .. } = self.slice;
         let [tuples, polynomials] = match self.depth {
             0 | 1 if z != Element::ZERO => shape.weights_of_a5(ball.scaled_a5(z)),
             2 | 3 if ball.holds_a2(z) => [1.0, shape.weight_of_p2(ball.scaled_p2(z))],
             _ => [0.0; 2],
         };
-        let work = Work {
-            tuples: self.work.tuples * tuples,
-            polynomials: self.work.polynomials * polynomials,
+        Work {
+            tuples,
+            polynomials,
             ..Work::default()
-        };
-        work.seconds()
+        }
     }
 }
 
-/// Tiles the steps with runs, as (length, weight): heavy steps alone, the others in runs of
-/// equal weight near 1.
-fn runs(weights: &[f64]) -> Vec<(i64, f64)> {
-    let mut runs = Vec::new();
+/// Tiles the steps, which fill this many units each, with runs: heavy steps alone, the others in
+/// equal runs of about one unit.
+fn runs(weights: &[f64]) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
     for stretch in weights.chunk_by(|&a, &b| a.max(b) <= TOO_LARGE) {
         let total: f64 = stretch.iter().sum();
         let count = total.round().max(1.0);
@@ -132,12 +137,10 @@ fn runs(weights: &[f64]) -> Vec<(i64, f64)> {
             let middle = (before + weight / 2.0) / total.max(f64::MIN_POSITIVE);
             let run = Some((middle * count).min(count - 1.0) as u64);
             match runs.last_mut() {
-                Some((steps, sum)) if run == current || weight == 0.0 && current.is_some() => {
-                    *steps += 1;
-                    *sum += weight;
-                }
-                _ => {
-                    runs.push((1, weight));
+                Some(last) if run == current || weight == 0.0 && current.is_some() => last.end += 1,
+                last => {
+                    let start = last.map_or(0, |last| last.end);
+                    runs.push(start..start + 1);
                     current = run;
                 }
             }

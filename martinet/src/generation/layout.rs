@@ -160,11 +160,10 @@ impl<'a> Layout<'a> {
 
     /// The drafts of the target's units, found as they are asked for.
     pub fn drafts(&self) -> impl Iterator<Item = Draft<'_>> {
-        let draft = move |vectors, limits, share| Draft {
+        let draft = move |vectors, part| Draft {
             layout: self,
             vectors,
-            limits,
-            share,
+            part,
         };
         let total = self.filled.last().copied().unwrap_or(0.0);
         let count = total.round().max(1.0) as u64;
@@ -179,21 +178,15 @@ impl<'a> Layout<'a> {
         let large = self.blocks.iter().enumerate().skip(self.filled.len());
         let parts = large.flat_map(move |(b, block)| {
             (0..block.len).flat_map(move |i| {
-                let (slice, units) = (
-                    &self.target.slices[block.slice],
-                    block.work.units(self.task_size),
-                );
+                let slice = &self.target.slices[block.slice];
                 (self.vectors(block, i..i + 1))
-                    .flat_map(move |vector| {
-                        Knife::new(slice, self.modulus, vector, block.work).cut(units)
-                    })
-                    .map(move |(limits, part)| draft((b, i)..(b, i + 1), limits, part / units))
+                    .map(move |vector| Knife::new(slice, self.modulus, vector, block.work))
+                    .flat_map(|knife| knife.cut(self.task_size))
+                    .map(move |part| draft((b, i)..(b, i + 1), Some(part)))
             })
         });
         let groups = groups.filter(|vectors| !vectors.is_empty());
-        groups
-            .map(move |vectors| draft(vectors, Limits::default(), 1.0))
-            .chain(parts)
+        groups.map(move |vectors| draft(vectors, None)).chain(parts)
     }
 
     /// The block, and the index in it, at which the grouped vectors have filled this many units.
@@ -244,9 +237,8 @@ pub struct Draft<'a> {
     layout: &'a Layout<'a>,
     /// From one block and index to another.
     vectors: Range<(usize, usize)>,
-    limits: Limits,
-    /// The share of the vectors' work that lies within the limits.
-    share: f64,
+    /// For a part of one vector, its limits and its work.
+    part: Option<(Limits, Work)>,
 }
 
 impl Draft<'_> {
@@ -266,10 +258,11 @@ impl Draft<'_> {
             let last = if b == end.0 { end.1 } else { block.len };
             let before = vectors.len();
             vectors.extend(layout.vectors(block, first..last));
-            work = work + block.work * ((vectors.len() - before) as f64 * self.share);
+            work = work + block.work * (vectors.len() - before) as f64;
         }
+        let (limits, mut work) = self.part.unwrap_or((Limits::default(), work));
         work.vectors = vectors.len() as f64;
-        let unit = layout.target.unit(layout.modulus, vectors, self.limits);
+        let unit = layout.target.unit(layout.modulus, vectors, limits);
         (!unit.vectors.is_empty()).then_some((unit, work))
     }
 }
