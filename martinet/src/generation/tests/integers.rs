@@ -79,8 +79,8 @@ impl Subject {
         let mut found = Vec::new();
         for (sample, sign) in [(sample, 1), (sample, -1), (&conjugate, 1), (&conjugate, -1)] {
             let mut g = [Element::ONE; 6];
-            for k in 1..6 {
-                g[k] = sample.quintic.0[k - 1] * i64::pow(sign, k as u32);
+            for (k, a) in (1..).zip(sample.quintic.0) {
+                g[k] = a * i64::pow(sign, k as u32);
             }
             let differences = self.plan.traces.iter().map(|&a1| a1 - g[1]).enumerate();
             let Some((index, by)) = differences
