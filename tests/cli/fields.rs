@@ -150,7 +150,7 @@ fn isomorphic_fields_share_a_row() {
     );
 }
 
-/// The index of these generators has primes past trial division, to unequal powers.
+/// These have index primes past trial division. For the last, it gives an order that is not maximal.
 #[test]
 fn large_index_primes_and_large_ramified_primes_are_found() {
     let polynomials = gp("{
@@ -159,6 +159,7 @@ fn large_index_primes_and_large_ramified_primes_are_found() {
             print(charpoly(Mod(t, f)))));
         print(x^10 - 5 * 65537^2);
         print(x^10 - 65537^3 * 2);
+        print(x^10 - 65537^2 * 65539);
     }");
     let expected = gp(&format!(
         "foreach([{}], f, f = polredabs(f); print(f, \"\\t\", nfdisc(f)))",
@@ -174,7 +175,7 @@ fn large_index_primes_and_large_ramified_primes_are_found() {
         .map(|row| row[..2].join("\t"))
         .collect();
     assert_eq!(found, expected.lines().map(String::from).collect());
-    assert_eq!(found.len(), 5);
+    assert_eq!(found.len(), 6);
 }
 
 #[test]
