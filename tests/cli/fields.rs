@@ -10,7 +10,7 @@ use martinet::{Counts, Decic, Report};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::common::{effort, getdecics, shared};
+use crate::common::{effort, getdecics, shared, units_in};
 
 /// The field of x¹⁰ − 5 again, from the root plus one.
 const SHIFTED: &str =
@@ -294,4 +294,111 @@ fn missing_pari_comes_with_advice() {
             .output();
         Table::from(output.unwrap()).expect(1, &[cause, "apt install pari-gp pari-galdata"]);
     }
+}
+
+#[test]
+fn a_table_is_complete_only_when_every_unit_has_a_true_result() {
+    let directory = TempDir::new().unwrap();
+    let run = |arguments: &[&str]| {
+        let output = getdecics()
+            .current_dir(&directory)
+            .args(arguments)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    run(&[
+        "generate",
+        "--primes",
+        "5",
+        "--task-size",
+        "4000000",
+        "--out-dir",
+        "search",
+    ]);
+    let units = units_in(&directory.path().join("search"));
+    let names: Vec<_> = units
+        .iter()
+        .map(|unit| unit.file_stem().unwrap().to_str().unwrap())
+        .collect();
+    let result = |name: &str| directory.path().join(format!("r/{name}.out"));
+    let table = || {
+        Table::of(
+            &directory,
+            &["--json", "--manifest", "search/manifest.jsonl", "r"],
+        )
+    };
+    let expect_outstanding = |status, cause| {
+        let table = table();
+        table.expect(
+            status,
+            &[
+                &format!("outstanding: {}\n", names[0]),
+                "partial: 1 of",
+                cause,
+            ],
+        );
+        assert!(!table.messages.contains("is complete"));
+        let search = &table.json()["search"];
+        assert_eq!(
+            (&search["complete"], &search["outstanding"]),
+            (&json!(false), &json!([names[0]]))
+        );
+        assert_eq!(table.json()["fields"].as_array().unwrap().len(), 1);
+    };
+
+    // The tabulation trusts validated results, so these need not be the true ones.
+    for name in &names[1..] {
+        write_result(result(name), "x^10 - 5");
+    }
+    write_result(result("of_another_search"), "x^10 + 2");
+    expect_outstanding(0, "left out 1 file");
+    fs::write(result(names[0]), "x^10 - 5\n").unwrap();
+    expect_outstanding(2, "refused 1 result");
+    write_result(result(names[0]), "x^10 + 2");
+    expect_outstanding(2, "where 2 ramifies");
+
+    write_result(result(names[0]), "");
+    let whole = table();
+    whole.expect(
+        0,
+        &["is complete", "unramified outside {5}", "quintic subfield"],
+    );
+    let search = &whole.json()["search"];
+    assert_eq!(
+        (&search["complete"], &search["units"]),
+        (&json!(true), &json!(names.len()))
+    );
+    assert!(
+        search["statement"]
+            .as_str()
+            .unwrap()
+            .contains("quintic subfield")
+    );
+
+    let manifest = directory.path().join("search/manifest.jsonl");
+    let text = fs::read_to_string(&manifest).unwrap();
+    fs::write(
+        manifest,
+        text.split_inclusive('\n').take(2).collect::<String>(),
+    )
+    .unwrap();
+    assert_eq!(table().expect(2, &["cut short"]).text, "");
+
+    run(&[
+        "generate",
+        "--primes",
+        "2",
+        "--field",
+        "x^2 + 1",
+        "--out-dir",
+        "one_field",
+    ]);
+    for unit in units_in(&directory.path().join("one_field")) {
+        write_result(unit.with_extension("out"), "");
+    }
+    Table::of(&directory, &["--manifest", "one_field", "one_field"]).expect(
+        0,
+        &["complete for the decic fields that contain the field of x^2 + 1 and"],
+    );
 }
