@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 mod common;
+mod deploy;
 mod fields;
 mod generate;
 mod gpu;
