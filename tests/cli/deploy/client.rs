@@ -66,7 +66,7 @@ impl Client {
         self.path("projects").join(ADDRESS.replace(':', "_"))
     }
 
-    /// The client and its tasks get none of our environment, and so no proxy.
+    /// The client and its tasks get only PATH of our environment, and so no proxy.
     pub fn command(&self) -> Command {
         let log = File::options()
             .create(true)
@@ -83,7 +83,7 @@ impl Client {
             .args(["--no_priority_change"])
             .current_dir(&self.folder)
             .env_clear()
-            .env("PATH", "/usr/bin:/bin")
+            .env("PATH", std::env::var_os("PATH").unwrap())
             .stdin(Stdio::null())
             .stderr(log.try_clone().unwrap())
             .stdout(log);

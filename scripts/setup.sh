@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Set-up shared by scripts/run, scripts/test and .ci/run, which source this file.
+
+root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+# Tools that are unpacked here and not installed. Git ignores the folder.
+tools=$root/.toolkit
+
+fail() {
+    echo "error: $1" >&2
+    exit 1
+}
+
+# Announces that $1 is left out because $2. CI may leave nothing out.
+skip() {
+    [[ ! -v CI ]] || fail "CI must run $1, but $2"
+    echo "SKIPPED: $1, since $2" >&2
+}
+
+# Prints a heading, with the time since the script began.
+step() {
+    printf '\n== %d:%02d %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$1" >&2
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+apt_as_root() {
+    local sudo=()
+    if ((EUID != 0)); then
+        have sudo || fail "sudo is missing. As root, run: apt-get $*"
+        sudo=(sudo)
+    fi
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 "$@" </dev/null >&2
+}
+
+# One broken source makes this fail, while the others may still have all that is needed.
+update_package_lists() {
+    [[ -v lists_are_fresh ]] || apt_as_root update || true
+    lists_are_fresh=yes
+}
+
+# Installs those of the Debian packages $@ that are missing.
+need_packages() {
+    local package missing=()
+    if ! have apt-get; then
+        echo "There is no apt-get, so these Debian packages or their likes are up to you: $*" >&2
+        return
+    fi
+    for package; do
+        # shellcheck disable=SC2016
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || have sudo || fail "sudo is missing. As root, run: apt-get install ${missing[*]}"
+    update_package_lists
+    apt_as_root install -y --no-install-recommends "${missing[@]}"
+}
+
+# What every build needs, and the further packages $@. GMP is compiled from source.
+need_build_tools() {
+    have cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+    have cargo || fail "cargo is missing: install Rust with rustup"
+    need_packages ca-certificates gcc libc6-dev m4 make "$@"
+}
+
+# Puts BOINC's client on PATH. Installing its package would start a service that calls outside
+# hosts, so the package is only unpacked.
+need_boinc_client() {
+    PATH=$PATH:$tools/boinc/usr/bin
+    if have boinc || ! have apt-get; then return; fi
+    need_packages libboinc7 libcurl4 libx11-6 libxss1
+    update_package_lists
+    rm -rf -- "$tools/download"
+    mkdir -p -- "$tools/download"
+    (cd -- "$tools/download" && apt-get -qq -o APT::Sandbox::User=root download boinc-client >&2)
+    dpkg-deb --extract "$tools"/download/*.deb "$tools/download/boinc"
+    mv -- "$tools/download/boinc" "$tools"
+    rm -r -- "$tools/download"
+}
+
+# Succeeds if there is a CUDA toolkit, and then names its root in CUDA_LIBRARY_PATH.
+find_cuda_toolkit() {
+    local candidate candidates on_path
+    IFS=: read -ra candidates <<<"${CUDA_LIBRARY_PATH-}:${CUDA_PATH-}"
+    if on_path=$(command -v nvcc); then candidates+=("${on_path%/bin/nvcc}"); fi
+    for candidate in "${candidates[@]}" /usr/local/cuda /opt/cuda "$tools/cuda"; do
+        if [[ $candidate && -x $candidate/bin/nvcc ]]; then
+            export CUDA_LIBRARY_PATH=$candidate
+            return
+        fi
+    done
+    return 1
+}
+
+have_nvidia_driver() {
+    [[ $(PATH=$PATH:/sbin ldconfig -p) == *libcuda.so.1* ]]
+}
