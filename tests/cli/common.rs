@@ -4,9 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The binary under test.
+/// The binary under test. A CUDA build cannot start without a driver, so it gets the stand-in, and
+/// then `--backend auto` finds a card.
 pub fn getdecics() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_getdecics"))
+    #[allow(unused_mut)]
+    let mut command = Command::new(env!("CARGO_BIN_EXE_getdecics"));
+    #[cfg(feature = "cuda")]
+    command.env("LD_LIBRARY_PATH", crate::stand_in::library_directory());
+    command
 }
 
 /// The factor on the effort of seeded random tests.
@@ -27,12 +32,8 @@ pub fn shared() -> Option<PathBuf> {
         folder.display()
     );
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(
-        std::io::stderr(),
-        "SKIPPED: {test} needs {}",
-        folder.display()
-    )
-    .unwrap();
+    let notice = format!("SKIPPED: {test} needs {}\n", folder.display());
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     None
 }
 

@@ -261,7 +261,9 @@ fn a_large_search_is_written_in_bounded_memory() {
     let directory = TempDir::new().unwrap();
     let script = r#"ulimit -d 200000 && exec "$0" generate --primes 2,3 --field x^2-3 --out-dir u"#;
     let mut command = Command::new("bash");
-    command.args(["-c", script]).arg(getdecics().get_program());
+    let program = getdecics();
+    command.args(["-c", script]).arg(program.get_program());
+    command.envs(program.get_envs().map(|(key, value)| (key, value.unwrap())));
     let output = command
         .current_dir(&directory)
         .env("RAYON_NUM_THREADS", "4")

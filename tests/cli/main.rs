@@ -1,7 +1,7 @@
 //! Tests of the `getdecics` binary, as users run it. They are one target, to link only once.
 
-// Until every module is registered.
-#![allow(dead_code)]
+// Some helpers serve only the tests of the worker.
+#![cfg_attr(not(feature = "boinc"), allow(dead_code))]
 
 mod common;
 mod deploy;

@@ -6,15 +6,6 @@ use std::process::{Child, Command, ExitStatus};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-/// The binary under test. A CUDA build cannot start without a driver, so it gets the stand-in.
-pub fn getdecics() -> Command {
-    #[allow(unused_mut)]
-    let mut command = crate::common::getdecics();
-    #[cfg(feature = "cuda")]
-    command.env("LD_LIBRARY_PATH", crate::stand_in::library_directory());
-    command
-}
-
 /// Polls until there is a value. The deadline is far off, and only keeps a failure from hanging.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {

@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::process::{Process, await_checkpoint, getdecics, saved_count, wait_for};
+use crate::common::getdecics;
+use crate::process::{Process, await_checkpoint, saved_count, wait_for};
 use crate::samples;
 
 /// A directory to run in.

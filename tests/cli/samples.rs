@@ -5,8 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::common::without_time;
-use crate::process::getdecics;
+use crate::common::{getdecics, without_time};
 
 /// A unit, and its result from one run that nothing interrupted.
 pub struct Sample {

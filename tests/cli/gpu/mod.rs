@@ -14,12 +14,10 @@ use tempfile::NamedTempFile;
 
 use crate::common;
 
-/// The program, with the stand-in at hand if it needs a driver to start.
+/// The program, with its debug log on.
 fn getdecics(arguments: &str) -> Command {
     let mut command = common::getdecics();
     command.args(arguments.split(' ')).env("RUST_LOG", "debug");
-    #[cfg(feature = "cuda")]
-    command.env("LD_LIBRARY_PATH", crate::stand_in::library_directory());
     command
 }
 

@@ -88,7 +88,7 @@ impl Slot {
     }
 
     pub fn start(&self, arguments: &str) -> Task {
-        self.start_with(crate::process::getdecics().args(arguments.split_whitespace()))
+        self.start_with(crate::common::getdecics().args(arguments.split_whitespace()))
     }
 
     pub fn start_with(&self, command: &mut Command) -> Task {

@@ -27,7 +27,8 @@ mod cuda {
     use std::time::Duration;
 
     use super::super::client::{Slot, Task};
-    use crate::process::{await_checkpoint, getdecics, saved_count, wait_for};
+    use crate::common::getdecics;
+    use crate::process::{await_checkpoint, saved_count, wait_for};
     use crate::samples;
     use crate::stand_in::StandIn;
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::client::{ACCOUNT_KEY, Slot};
-use crate::process::{await_checkpoint, getdecics};
+use crate::common::getdecics;
+use crate::process::await_checkpoint;
 use crate::samples;
 
 #[test]

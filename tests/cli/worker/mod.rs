@@ -15,7 +15,7 @@ mod restarts;
 #[test]
 fn no_command_outside_a_slot_says_what_to_do() {
     let directory = tempfile::tempdir().unwrap();
-    let output = crate::process::getdecics()
+    let output = crate::common::getdecics()
         .current_dir(&directory)
         .output()
         .unwrap();

@@ -7,8 +7,8 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::client::Slot;
-use crate::common::effort;
-use crate::process::{await_checkpoint, getdecics, saved_count, wait_for};
+use crate::common::{effort, getdecics};
+use crate::process::{await_checkpoint, saved_count, wait_for};
 use crate::samples;
 
 /// A third of the kills are timed from the start of the process, and the others from a checkpoint.
