@@ -16,7 +16,7 @@ exponents(K, g, S, ideals) =
 integers(label, K, g, S, ideals, modulus, count, short) =
 {
   my(d = exponents(K, g, S, ideals), [f, root, k] = rnfequation(K, g, 1));
-  my(basis = nfbasis([f, S]), theta = Mod(x + k * Mod(y, K.pol), g));
+  my(basis = if(short, nfinit(f).zk, nfbasis([f, S])), theta = Mod(x + k * Mod(y, K.pol), g));
   my(relative = a -> charpoly(subst(a, x, theta) + 0 * theta));
   for(i = 1, count,
     my(h = relative(basis * vectorv(10, j, random(1000))));
