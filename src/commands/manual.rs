@@ -13,18 +13,38 @@ pub fn man(mut program: Command) -> Result<ExitCode> {
     program = program.disable_help_subcommand(true);
     program.build();
     let mut out = io::stdout().lock();
-    Man::new(program.clone()).render(&mut out)?;
+    let man = Man::new(program.clone());
+    man.render_title(&mut out)?;
+    man.render_name_section(&mut out)?;
+    write_section(&mut out, "SYNOPSIS", &program)?;
     for command in program.get_subcommands() {
-        let mut options = Vec::new();
-        Man::new(command.clone()).render_options_section(&mut options)?;
-        let heading = format!(".SH \"GETDECICS {}\"", command.get_name().to_uppercase());
-        write!(
-            out,
-            "{}",
-            String::from_utf8(options)?.replace(".SH OPTIONS", &heading)
-        )?;
+        let heading = format!("GETDECICS {}", command.get_name().to_uppercase());
+        write_section(&mut out, &heading, command)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes what would be a page of its own as one section.
+fn write_section(out: &mut impl Write, heading: &str, command: &Command) -> Result<()> {
+    let man = Man::new(command.clone());
+    let mut page = Vec::new();
+    man.render_synopsis_section(&mut page)?;
+    man.render_description_section(&mut page)?;
+    if command.get_after_help().is_some() {
+        man.render_extra_section(&mut page)?;
+    }
+    man.render_options_section(&mut page)?;
+
+    writeln!(out, ".SH \"{heading}\"")?;
+    for line in String::from_utf8(page)?.lines() {
+        match line.strip_prefix(".SH ") {
+            Some("SYNOPSIS" | "OPTIONS") => {}
+            Some("DESCRIPTION" | "EXTRA") => writeln!(out, ".PP")?,
+            Some(group) => writeln!(out, ".SS {group}")?,
+            None => writeln!(out, "{line}")?,
+        }
+    }
+    Ok(())
 }
 
 /// Prints the completion script for a shell.

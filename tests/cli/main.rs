@@ -9,6 +9,7 @@ mod fields;
 mod generate;
 mod gpu;
 mod input;
+mod manual;
 mod process;
 mod run;
 mod samples;
