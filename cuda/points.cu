@@ -53,12 +53,24 @@ KERNEL void sieve_points(Pass pass, GLOBAL const SievePrimes *RESTRICT primes, G
 // Both outputs may lie across the bus, so neighbouring threads write neighbouring words.
 KERNEL void write_decics(Pass pass, GLOBAL const Family *RESTRICT families, GLOBAL const Candidate *RESTRICT survivors,
                          GLOBAL const u32 *counters, GLOBAL i64 *decics, GLOBAL u32 *sources) {
+    SHARED i64 tile[DECIC_TILE * DECIC_WORDS];
     u64 count = min((u64)counters[SURVIVORS], pass.survivor_capacity);
-    for (u64 word = global_id(); word < count * DECIC_WORDS; word += global_size()) {
-        Candidate candidate = survivors[word / DECIC_WORDS];
-        Element a[5];
-        coefficients_of(&pass.lattice, &families[candidate.family], candidate, a);
-        decics[word] = decic_coefficient(pass.field, a, (int)(word % DECIC_WORDS));
+    u32 stride = min(group_size(), (u32)DECIC_TILE);
+    for (u64 first = (u64)group_id() * stride; first < count; first += (u64)group_count() * stride) {
+        u32 size = (u32)min((u64)stride, count - first);
+        if (thread_id() < size) {
+            Candidate candidate = survivors[first + thread_id()];
+            Element a[5];
+            coefficients_of(&pass.lattice, &families[candidate.family], candidate, a);
+            UNROLL for (int k = 0; k < DECIC_WORDS; k++) {
+                tile[thread_id() * DECIC_WORDS + k] = decic_coefficient(pass.field, a, k);
+            }
+        }
+        sync_group();
+        for (u32 word = thread_id(); word < size * DECIC_WORDS; word += group_size()) {
+            decics[first * DECIC_WORDS + word] = tile[word];
+        }
+        sync_group();
     }
     for (u64 word = global_id(); word < count * (sizeof(Candidate) / 4); word += global_size()) {
         sources[word] = ((GLOBAL const u32 *)survivors)[word];

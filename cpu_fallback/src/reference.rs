@@ -6,8 +6,8 @@
 
 use anyhow::Result;
 use martinet::{
-    Backend, Batch, Control, Element, Harvest, Pending, Position, Quintic, Region, StepRange,
-    Thresholds, Unit, Verdict, plain,
+    Backend, Batch, Control, Element, Harvest, Pending, Position, Quintic, Region, Stage,
+    StepRange, Thresholds, Unit, Verdict, plain,
 };
 use rayon::prelude::*;
 
@@ -35,6 +35,7 @@ impl Backend for Reference {
 }
 
 fn search(region: &Region, start: Position, end: Position, control: &Control) -> Result<Harvest> {
+    Stage::ExactTest.enter();
     let unit = region.unit();
     let (field, limits) = (unit.field, unit.limits);
     let mut harvest = Harvest::default();

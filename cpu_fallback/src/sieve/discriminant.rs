@@ -72,8 +72,6 @@ pub struct Discriminant<F> {
     a2_and_a5: Option<[Element; 2]>,
     /// The coefficients by power of a4, then of a3.
     in_a3: [[F; 6]; 6],
-    a3: Option<Element>,
-    in_a4: [F; 6],
 }
 
 impl<F: Floats> Discriminant<F> {
@@ -98,8 +96,6 @@ impl<F: Floats> Discriminant<F> {
             terms: [zero; TERMS.len()],
             a2_and_a5: None,
             in_a3: [[zero; 6]; 6],
-            a3: None,
-            in_a4: [zero; 6],
         }
     }
 
@@ -116,17 +112,14 @@ impl<F: Floats> Discriminant<F> {
 
     /// The coefficients of Δ for a tuple, from the constant one up.
     #[inline(always)]
-    pub fn coefficients(&mut self, family: &Family, a3: Element) -> &[F; 6] {
+    pub fn coefficients(&mut self, family: &Family, a3: Element) -> [F; 6] {
         if self.a1 != Some(family.a1) {
             self.fix_a1(family.a1);
         }
         if self.a2_and_a5 != Some([family.a2, family.a5]) {
             self.fix_a2_and_a5(family.a2, family.a5);
         }
-        if self.a3 != Some(a3) {
-            self.fix_a3(a3);
-        }
-        &self.in_a4
+        self.fix_a3(a3)
     }
 
     #[inline(always)]
@@ -173,19 +166,20 @@ impl<F: Floats> Discriminant<F> {
                 *reduced = self.moduli.reduce(sum);
             }
         }
-        (self.a2_and_a5, self.a3) = (Some([a2, a5]), None);
+        self.a2_and_a5 = Some([a2, a5]);
     }
 
     #[inline(always)]
-    fn fix_a3(&mut self, a3: Element) {
+    fn fix_a3(&self, a3: Element) -> [F; 6] {
         let powers = self.powers(a3);
+        let mut in_a4 = powers;
         for (e4, &count) in A3_POWERS.iter().enumerate() {
             let mut sum = self.in_a3[e4][0];
             for (&coefficient, &power) in self.in_a3[e4].iter().zip(&powers).take(count).skip(1) {
                 sum = coefficient.mul_add(power, sum);
             }
-            self.in_a4[e4] = self.moduli.reduce(sum);
+            in_a4[e4] = self.moduli.reduce(sum);
         }
-        self.a3 = Some(a3);
+        in_a4
     }
 }

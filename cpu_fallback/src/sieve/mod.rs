@@ -170,6 +170,7 @@ impl<F: Floats> Walk<'_, F> {
                 .admits_a4(field, &family.quintic(lattice, a3, column, row))
         };
         self.tabulated = false;
+        self.points.forget_tuple();
         let mut row = bands.rows[0];
         while row <= bands.rows[1] {
             rows::solve::<F>(bands, family.origin, row, self.work.segments, &admits);

@@ -11,63 +11,75 @@ const TO_SIGN_BIT: [u32; 32] = [
     7, 6, 5, 4, 3, 2, 1, 0,
 ];
 
+/// A vector of primes.
+struct Group<F> {
+    /// Δ at the first ideals above them, and at the second.
+    discriminants: [Discriminant<F>; 2],
+    /// Its coefficients for the current tuple.
+    coefficients: [[F; 6]; 2],
+    /// The bits of these primes among those of the set.
+    bits: u32,
+}
+
 pub struct PointSieve<'a, F> {
     set: &'a PrimeSet,
-    /// A bit for each prime.
-    present: u32,
-    /// For each vector of primes, Δ at the first ideals above them and at the second.
-    groups: Vec<[Discriminant<F>; 2]>,
+    groups: Vec<Group<F>>,
+    /// How many groups have the coefficients of the current tuple. Few tuples need more than one.
+    ready: usize,
 }
 
 impl<'a, F: Floats> PointSieve<'a, F> {
     #[inline(always)]
     pub fn new(set: &'a PrimeSet) -> Self {
         let mut groups = Vec::new();
-        for primes in set.primes.chunks(F::LANES) {
+        for (index, primes) in set.primes.chunks(F::LANES).enumerate() {
             let ideals = [0, 1].map(|ideal| {
                 primes
                     .iter()
                     .map(|prime| (prime, ideal))
                     .collect::<Vec<_>>()
             });
-            groups.push([
-                Discriminant::new(&ideals[0], Element::ONE),
-                Discriminant::new(&ideals[1], Element::ONE),
-            ]);
+            groups.push(Group {
+                discriminants: [
+                    Discriminant::new(&ideals[0], Element::ONE),
+                    Discriminant::new(&ideals[1], Element::ONE),
+                ],
+                coefficients: [[F::splat(0.0); 6]; 2],
+                bits: ((1 << primes.len()) - 1) << (index * F::LANES),
+            });
         }
         Self {
             set,
-            present: !u32::MAX.unbounded_shl(set.primes.len() as u32),
             groups,
+            ready: 0,
         }
+    }
+
+    /// Must be called whenever the tuple changes.
+    pub fn forget_tuple(&mut self) {
+        self.ready = 0;
     }
 
     /// False only if the symbols of N(Δ) are those of no square class.
     #[inline(always)]
     pub fn may_pass(&mut self, family: &Family, a3: Element, a4: Element) -> bool {
         let (mut non_residues, mut known) = (0, 0);
-        for (group, pair) in self.groups.iter_mut().enumerate() {
-            let moduli = pair[0].moduli;
-            let mut norm = F::splat(1.0);
-            for discriminant in pair {
-                let x = discriminant.residue(a4);
-                let coefficients = discriminant.coefficients(family, a3);
-                // In powers of x², which shortens the chain of reductions.
-                let square = moduli.reduce(x * x);
-                let high = moduli.reduce(coefficients[5].mul_add(x, coefficients[4]));
-                let middle = moduli
-                    .reduce(high.mul_add(square, coefficients[3].mul_add(x, coefficients[2])));
-                norm = norm
-                    * moduli.reduce(
-                        middle.mul_add(square, coefficients[1].mul_add(x, coefficients[0])),
-                    );
+        for (index, group) in self.groups.iter_mut().enumerate() {
+            if index == self.ready {
+                for (coefficients, discriminant) in
+                    group.coefficients.iter_mut().zip(&mut group.discriminants)
+                {
+                    *coefficients = discriminant.coefficients(family, a3);
+                }
+                self.ready += 1;
             }
-            let norm = moduli.reduce(norm).truncate();
-            let first = group * F::LANES;
+            let product = group.value(0, a4) * group.value(1, a4);
+            let norm = group.discriminants[0].moduli.reduce(product).truncate();
+            let first = index * F::LANES;
             let symbols =
                 norm.gather(&self.set.non_residues) << F::Words::load(&TO_SIGN_BIT[first..]);
             non_residues |= symbols.negative_lanes() << first;
-            known |= (!norm.zero_lanes() & ((1 << F::LANES) - 1)) << first & self.present;
+            known |= !norm.zero_lanes() << first & group.bits;
             if self
                 .set
                 .classes
@@ -78,5 +90,18 @@ impl<'a, F: Floats> PointSieve<'a, F> {
             }
         }
         true
+    }
+}
+
+impl<F: Floats> Group<F> {
+    /// Δ at one ideal above each prime, in powers of a4², which shortens the chain of reductions.
+    #[inline(always)]
+    fn value(&self, ideal: usize, a4: Element) -> F {
+        let (discriminant, c) = (&self.discriminants[ideal], &self.coefficients[ideal]);
+        let (moduli, x) = (discriminant.moduli, discriminant.residue(a4));
+        let square = moduli.reduce(x * x);
+        let high = moduli.reduce(c[5].mul_add(x, c[4]));
+        let middle = moduli.reduce(high.mul_add(square, c[3].mul_add(x, c[2])));
+        moduli.reduce(middle.mul_add(square, c[1].mul_add(x, c[0])))
     }
 }

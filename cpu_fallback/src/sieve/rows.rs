@@ -159,8 +159,12 @@ pub fn solve<F: Floats>(
             });
         }
     }
+    let so_far = outer.steps(x_origin);
+    if (so_far.start - so_far.end).negative_lanes() == 0 {
+        return;
+    }
     // Where a quadratic dips below its band: for certain, and possibly.
-    let mut holes = [[outer.steps(x_origin); 2]; 5];
+    let mut holes = [None; 5];
     let mut hole_count = 0;
     for band in bands.conics() {
         let b = y.mul_add(F::splat(band.xy), F::splat(band.x));
@@ -178,10 +182,10 @@ pub fn solve<F: Floats>(
             .positive_lanes()
             != 0
         {
-            holes[hole_count] = [
+            holes[hole_count] = Some([
                 Interval::below_zero(band.xx, b, c + wide).steps(x_origin),
                 Interval::below_zero(band.xx, b, c + narrow).steps(x_origin),
-            ];
+            ]);
             hole_count += 1;
         }
     }
@@ -190,7 +194,7 @@ pub fn solve<F: Floats>(
     let mut first = outer.start;
     while (first - outer.end).negative_lanes() != 0 {
         let (mut possible, mut certain) = (outer.mask(first), inner.mask(first));
-        for [certain_hole, possible_hole] in &holes[..hole_count] {
+        for [certain_hole, possible_hole] in holes[..hole_count].iter().flatten() {
             possible = possible.and_not(certain_hole.mask(first));
             certain = certain.and_not(possible_hole.mask(first));
         }

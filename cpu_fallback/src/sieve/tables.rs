@@ -25,8 +25,8 @@ struct Prime<W> {
     /// what a step along e1 adds.
     along: u32,
     ideals: [Ideal; 2],
-    /// Whether each class is a non-residue.
-    classes: [usize; SievePrimes::ROW_CLASSES],
+    /// All ones for each class that is a residue, and zero for the others.
+    classes: [u32; SievePrimes::ROW_CLASSES],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -91,10 +91,9 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                 powers,
                 along: u32::MAX / p,
                 ideals,
+                // A class past the last repeats the first, which is that of 1.
                 classes: std::array::from_fn(|c| {
-                    set.classes
-                        .get(c)
-                        .map_or(0, |class| (class >> k & 1) as usize)
+                    (set.classes.get(c).unwrap_or(&0) >> k & 1).wrapping_sub(1)
                 }),
             });
         }
@@ -135,7 +134,7 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                 .zip(discriminant.coefficients(family, a3))
             {
                 let half = coefficient.truncate() & splat(0xffff);
-                (half | half << splat(16)).store(&mut lanes[vector * F::LANES..]);
+                (half | half << 16).store(&mut lanes[vector * F::LANES..]);
             }
         }
         let words = F::LANES / 8;
@@ -161,7 +160,7 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                         even = coefficient.mul_add_halves(of_even[degree], even);
                         odd = coefficient.mul_add_halves(of_odd[degree], odd);
                     }
-                    let values = even.mul_high_halves(p) | odd.mul_high_halves(p) << splat(8);
+                    let values = even.mul_high_halves(p) | odd.mul_high_halves(p) << 8;
                     let bits = [values.bytes_in(&prime.non_residues), values.zero_bytes()];
                     for word in 0..words {
                         [non_residues[word], zeros[word]] =
@@ -205,14 +204,12 @@ impl<'a, F: Floats> RowSieve<'a, F> {
                 let (mut non_residue, mut zero) = (splat(0), splat(0));
                 for ideal in &prime.ideals {
                     let fraction = along + row * splat(ideal.across) + splat(ideal.origin);
-                    let index = ((fraction >> splat(8)) * p) >> splat(24);
+                    let index = (fraction >> 16).mul_high_halves(p);
                     non_residue = non_residue ^ window(&ideal.non_residues, index, prime.p);
                     zero = zero | window(&ideal.zeros, index, prime.p);
                 }
-                // What rules out a class of residues, and a class of non-residues.
-                let against = [non_residue.and_not(zero), (non_residue | zero) ^ splat(!0)];
-                for (alive, &symbol) in alive.iter_mut().zip(&prime.classes) {
-                    *alive = alive.and_not(against[symbol & 1]);
+                for (alive, &is_residue) in alive.iter_mut().zip(&prime.classes) {
+                    *alive = *alive & ((non_residue ^ splat(is_residue)) | zero);
                 }
             }
             let mut any = alive[0];
@@ -231,7 +228,7 @@ fn window<W: Words>(table: &Table, index: W, p: u32) -> W {
     if p < 32 {
         return W::splat(table[0]) >> index | next_period;
     }
-    let (word, shift) = (index >> W::splat(5), index & W::splat(31));
+    let (word, shift) = (index >> 5, index & W::splat(31));
     word.select_from(table) >> shift
         | word.select_from(&table[1..]) << (W::splat(32) - shift)
         | next_period

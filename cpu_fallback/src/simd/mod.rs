@@ -59,6 +59,8 @@ pub trait Words:
     + BitXor<Output = Self>
     + Shl<Output = Self>
     + Shr<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
 {
     fn splat(value: u32) -> Self;
     fn load(values: &[u32]) -> Self;

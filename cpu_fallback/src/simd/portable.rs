@@ -53,6 +53,16 @@ operators! { u32:
     Shl shl u32::unbounded_shl; Shr shr u32::unbounded_shr;
 }
 
+impl Shl<u32> for Lanes<u32> {
+    type Output = Self;
+    inlined! { fn shl(self, bits: u32) -> Self { Self::each(|i| self.0[i] << bits) } }
+}
+
+impl Shr<u32> for Lanes<u32> {
+    type Output = Self;
+    inlined! { fn shr(self, bits: u32) -> Self { Self::each(|i| self.0[i] >> bits) } }
+}
+
 impl Floats for Lanes<f32> {
     const LANES: usize = LANES;
     type Words = Lanes<u32>;

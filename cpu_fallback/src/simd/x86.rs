@@ -6,6 +6,7 @@
 //! table's.
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
 
@@ -82,13 +83,57 @@ macro_rules! vector {
     };
 }
 
+/// Defines functions that are one instruction each. The compiler lowers the intrinsics for these
+/// to several, which costs the sieve a fifth of its speed.
+macro_rules! instructions {
+    ($feature:literal $class:ident $register:ty: $($name:ident $mnemonic:literal;)*) => {$(
+        #[inline]
+        #[target_feature(enable = $feature)]
+        fn $name(x: $register, y: $register) -> $register {
+            let result;
+            // SAFETY: the instruction belongs to the feature, and touches only these registers.
+            unsafe {
+                asm!(
+                    concat!($mnemonic, " {}, {}, {}"), lateout($class) result, in($class) x, in($class) y,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            result
+        }
+    )*};
+}
+
+instructions! { "avx2" ymm_reg __m256i:
+    shift_left_8 "vpsllvd"; shift_right_8 "vpsrlvd"; multiply_high_8 "vpmulhuw";
+}
+instructions! { "avx512bw" zmm_reg __m512i:
+    shift_left_16 "vpsllvd"; shift_right_16 "vpsrlvd"; multiply_high_16 "vpmulhuw";
+}
+
+/// Defines the shifts of all lanes by one count.
+macro_rules! uniform_shifts {
+    ($($vector:ident $name:ident $method:ident $intrinsic:ident;)*) => {$(
+        impl $name<u32> for $vector {
+            type Output = Self;
+            intrinsics! {
+                fn $method(self, bits: u32) -> Self { Self($intrinsic(self.0, _mm_cvtsi32_si128(bits as i32))) }
+            }
+        }
+    )*};
+}
+
+uniform_shifts! {
+    W8 Shl shl _mm256_sll_epi32; W8 Shr shr _mm256_srl_epi32;
+    W16 Shl shl _mm512_sll_epi32; W16 Shr shr _mm512_srl_epi32;
+}
+
 vector! { F8(__m256):
     Add add _mm256_add_ps; Sub sub _mm256_sub_ps; Mul mul _mm256_mul_ps; Div div _mm256_div_ps;
 }
 vector! { W8(__m256i):
     Add add _mm256_add_epi32; Sub sub _mm256_sub_epi32; Mul mul _mm256_mullo_epi32;
     BitAnd bitand _mm256_and_si256; BitOr bitor _mm256_or_si256; BitXor bitxor _mm256_xor_si256;
-    Shl shl _mm256_sllv_epi32; Shr shr _mm256_srlv_epi32;
+    Shl shl shift_left_8; Shr shr shift_right_8;
 }
 vector! { F16(__m512):
     Add add _mm512_add_ps; Sub sub _mm512_sub_ps; Mul mul _mm512_mul_ps; Div div _mm512_div_ps;
@@ -96,7 +141,7 @@ vector! { F16(__m512):
 vector! { W16(__m512i):
     Add add _mm512_add_epi32; Sub sub _mm512_sub_epi32; Mul mul _mm512_mullo_epi32;
     BitAnd bitand _mm512_and_si512; BitOr bitor _mm512_or_si512; BitXor bitxor _mm512_xor_si512;
-    Shl shl _mm512_sllv_epi32; Shr shr _mm512_srlv_epi32;
+    Shl shl shift_left_16; Shr shr shift_right_16;
 }
 
 /// Byte k has just bit k set.
@@ -147,10 +192,10 @@ impl Words for W8 {
         fn mul_add_halves(self, factor: Self, term: Self) -> Self {
             Self(_mm256_add_epi16(_mm256_mullo_epi16(self.0, factor.0), term.0))
         }
-        fn mul_high_halves(self, factor: Self) -> Self { Self(_mm256_mulhi_epu16(self.0, factor.0)) }
+        fn mul_high_halves(self, factor: Self) -> Self { Self(multiply_high_8(self.0, factor.0)) }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let set = _mm256_broadcastsi128_si256(_mm_loadu_si128(set.as_ptr().cast()));
-            let high = (self >> Self::splat(4)) & Self::splat(0x0707_0707);
+            let high = (self >> 4) & Self::splat(0x0707_0707);
             let bit = _mm256_shuffle_epi8(_mm256_set1_epi64x(SINGLE_BITS), high.0);
             Self(_mm256_andnot_si256(_mm256_shuffle_epi8(set, self.0), bit)).zero_bytes()
         }
@@ -203,10 +248,10 @@ impl Words for W16 {
         fn mul_add_halves(self, factor: Self, term: Self) -> Self {
             Self(_mm512_add_epi16(_mm512_mullo_epi16(self.0, factor.0), term.0))
         }
-        fn mul_high_halves(self, factor: Self) -> Self { Self(_mm512_mulhi_epu16(self.0, factor.0)) }
+        fn mul_high_halves(self, factor: Self) -> Self { Self(multiply_high_16(self.0, factor.0)) }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let set = _mm512_broadcast_i32x4(_mm_loadu_si128(set.as_ptr().cast()));
-            let high = (self >> Self::splat(4)) & Self::splat(0x0707_0707);
+            let high = (self >> 4) & Self::splat(0x0707_0707);
             let bit = _mm512_shuffle_epi8(_mm512_set1_epi64(SINGLE_BITS), high.0);
             _mm512_test_epi8_mask(_mm512_shuffle_epi8(set, self.0), bit)
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::family::Stem;
+use super::family::Stems;
 use super::spans::Span;
 use super::{Family, Region};
 use crate::Element;
@@ -102,21 +102,51 @@ impl Batch {
 
     /// The families of the batch in search order, less some that are proved empty.
     pub fn families(&self) -> impl Iterator<Item = Family> {
-        self.runs.iter().flat_map(move |run| {
-            let n = run.a2_values.len() as u64;
-            let (bound, pairs) = (self.region.bound(run.vector), &run.pairs);
-            let classes = &self.region.unit().vectors[run.vector];
-            let origins = [2, 3].map(|k| self.region.lattice().nearest_to_zero(classes[k]));
-            (pairs.start / n..pairs.end.div_ceil(n)).flat_map(move |i| {
-                let a5 = run.position(&self.region, i * n).a5;
-                let stem = Stem::new(bound, self.region.lattice(), origins, a5);
-                let range = pairs.start.max(i * n) - i * n..pairs.end.min(i * n + n) - i * n;
-                let a2_values = &run.a2_values[range.start as usize..range.end as usize];
-                a2_values
-                    .iter()
-                    .filter_map(move |&a2| stem.as_ref()?.family(a2, run.vector))
-            })
-        })
+        Families {
+            region: &self.region,
+            runs: self.runs.iter(),
+            run: None,
+            stems: Stems::default(),
+        }
+    }
+}
+
+struct Families<'a> {
+    region: &'a Region,
+    runs: std::slice::Iter<'a, Run>,
+    /// The current run, the pairs left in it, and the a3 and a4 of its vector nearest to zero.
+    run: Option<(&'a Run, Range<u64>, [Element; 2])>,
+    stems: Stems,
+}
+
+impl Iterator for Families<'_> {
+    type Item = Family;
+
+    fn next(&mut self) -> Option<Family> {
+        let region = self.region;
+        loop {
+            if let Some((run, pairs, origins)) = &mut self.run {
+                for pair in pairs {
+                    let Position { a5, a2, .. } = run.position(region, pair);
+                    let stem = self.stems.get(region, run.vector, a5);
+                    let family =
+                        stem.and_then(|stem| stem.family(region, run.vector, a2, *origins));
+                    if family.is_some() {
+                        return family;
+                    }
+                }
+            }
+            let run = self.runs.next()?;
+            let origins = match self.run {
+                Some((last, _, origins)) if last.vector == run.vector => origins,
+                _ => [2, 3].map(|k| {
+                    region
+                        .lattice()
+                        .nearest_to_zero(region.unit().vectors[run.vector][k])
+                }),
+            };
+            self.run = Some((run, run.pairs.clone(), origins));
+        }
     }
 }
 

@@ -10,8 +10,8 @@ mod range;
 mod spans;
 mod thresholds;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::{Arc, OnceLock};
 
 pub use band::{Band, Bands};
@@ -32,7 +32,7 @@ pub struct Region(Arc<Shared>);
 struct Shared {
     unit: Unit,
     lattice: Lattice,
-    bounds: HashMap<Element, Bound>,
+    bounds: BTreeMap<Element, Bound>,
     sieve_primes: OnceLock<SievePrimes>,
     field_tests: OnceLock<FieldTests>,
     /// The estimated cost before each vector, and of the whole unit.
@@ -44,7 +44,7 @@ impl Region {
     pub fn new(unit: Unit) -> Result<Self, RangeError> {
         let lattice = Lattice::new(unit.field, unit.modulus).ok_or(RangeError::LargeModulus)?;
         let radical = Bound::radical(&unit);
-        let mut bounds = HashMap::new();
+        let mut bounds = BTreeMap::new();
         for (vector, &[a1, ..]) in (1..).zip(&unit.vectors) {
             if let Entry::Vacant(entry) = bounds.entry(a1) {
                 let bound = Bound::new(&unit, &radical, a1).ok_or(RangeError::Bound { vector })?;

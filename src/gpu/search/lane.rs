@@ -49,6 +49,8 @@ impl<T: Pod> Staged<T> {
 }
 
 pub struct Lane {
+    /// Room for the families of the next batch.
+    pub spare: Vec<Family>,
     stream: Stream,
     capacity: Capacity,
     /// The region whose primes are on the card.
@@ -69,6 +71,7 @@ impl Lane {
         let stream = gpu.timed_stream()?;
         Ok(Self {
             capacity,
+            spare: Vec::new(),
             region: None,
             primes: Staged::new(&stream, 1)?,
             families: Staged::new(&stream, capacity.families)?,

@@ -68,11 +68,11 @@ impl Backend for GpuSearch {
     }
 
     fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> Result<Pending<'a>> {
-        Stage::Bounds.enter();
-        let plan = Plan::new(batch);
-        Stage::Waiting.enter();
         let idle = self.idle.lock().unwrap().pop();
-        let lane = idle.map_or_else(|| Lane::new(&self.gpu, self.capacity), Ok)?;
+        let mut lane = idle.map_or_else(|| Lane::new(&self.gpu, self.capacity), Ok)?;
+        Stage::Bounds.enter();
+        let plan = Plan::new(batch, std::mem::take(&mut lane.spare));
+        Stage::Waiting.enter();
         let mut flight = Flight {
             search: self,
             control,
@@ -148,6 +148,7 @@ impl Flight<'_> {
             }
             launched = self.launch()?;
         }
+        self.lane.spare = self.plan.families;
         search.idle.lock().unwrap().push(self.lane);
         if let Some(sample) = &self.sample {
             Stage::Sieve.enter();

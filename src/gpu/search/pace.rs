@@ -46,9 +46,10 @@ impl Pace {
         self.measured.lock().unwrap().limit.max(LEAST_COST)
     }
 
-    /// Moves the limit towards the cost at which a pass takes `LAUNCH_TIME`, or half fills a buffer.
+    /// Moves the limit towards the cost at which a pass takes `LAUNCH_TIME`, or fills two thirds of
+    /// a buffer.
     pub fn learn(&self, plan: &Plan, part: &Part, counters: Counters, timings: &[Timing]) {
-        let filled = |entries: u64, capacity: usize| 2.0 * entries as f64 / capacity as f64;
+        let filled = |entries: u64, capacity: usize| 1.5 * entries as f64 / capacity as f64;
         let mut load = filled(plan.families_of(part).len() as u64, self.capacity.families)
             .max(filled(part.slot_count(), self.capacity.tuples))
             .max(filled(counters.candidates.into(), self.capacity.candidates))

@@ -14,14 +14,18 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// A share for each of `lanes`. Together they take under 280 MB on the card, and 30 MB of
+    /// A share for each of `lanes`. Together they take under 320 MB on the card, and 30 MB of
     /// unified memory, or 75 MB for an audit, in which every polynomial is a survivor.
     pub fn shared_by(lanes: usize, audit: bool) -> Self {
         let share = |total: usize| total / lanes.max(8);
         Self {
             families: share(1 << 16),
-            tuples: share(1 << 19),
-            candidates: share(1 << 22),
+            tuples: share(3 << 18),
+            candidates: if audit {
+                (1 << 19) / lanes
+            } else {
+                share(1 << 21)
+            },
             survivors: if audit {
                 (1 << 19) / lanes
             } else {
@@ -93,8 +97,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(batch: &Batch) -> Self {
-        let families: Vec<Family> = batch.families().collect();
+    /// `families` is only used for its room: fresh pages would cost more than filling them.
+    pub fn new(batch: &Batch, mut families: Vec<Family>) -> Self {
+        families.clear();
+        families.extend(batch.families());
         let mut first_slots = vec![0];
         let (mut slots, mut sides) = (0, [1; 2]);
         for family in &families {
