@@ -13,6 +13,7 @@ mod manual;
 mod process;
 mod run;
 mod samples;
+mod search;
 #[cfg(feature = "cuda")]
 mod stand_in;
 mod validate;

@@ -4,6 +4,8 @@ mod discriminant;
 mod points;
 mod rows;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::iter;
