@@ -14,12 +14,12 @@ Examples:
     getdecics run unit.dat
 
   Search many units on the second NVIDIA card:
-    getdecics run --backend cuda --device 1 --out-dir results units/*.dat
+    getdecics run --backend cuda --device 1 --out-dir results units/
 
   Find the decic fields with a quadratic subfield that are ramified only at 5:
     getdecics generate --primes 5 --out-dir units
-    getdecics run --out-dir results units/*.dat
-    getdecics fields results/*.out
+    getdecics run --out-dir results units/
+    getdecics fields results/
 
 With no command, getdecics is the BOINC worker: it searches the file `in` and writes `out`.
 Exit status: 0 done, 2 bad input or usage, 1 other failures.";
