@@ -39,6 +39,11 @@ pub trait Backend: Sync {
         false
     }
 
+    /// The most threads that gain anything.
+    fn most_threads(&self) -> usize {
+        usize::MAX
+    }
+
     /// Starts on a batch. Both steps fail with [`crate::Stopped`] soon after `control` is stopped.
     fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> anyhow::Result<Pending<'a>>;
 

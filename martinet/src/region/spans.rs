@@ -64,6 +64,12 @@ fn steps(low: i64, high: i64, step: i64, allowed: StepRange) -> StepRange {
     )
 }
 
+/// ⌊√x⌋ for 0 ≤ x < 2⁵², where a double's root cannot round up to the next whole number.
+fn root(x: i64) -> i64 {
+    debug_assert!((0..1 << 52).contains(&x));
+    (x as f64).sqrt() as i64
+}
+
 impl Region {
     /// Every a2 of a vector, in search order.
     pub(super) fn a2_values(&self, vector: usize) -> Vec<Element> {
@@ -76,8 +82,8 @@ impl Region {
         );
         // p2 = a1² − 2·a2, and 2‖z‖² = (Tr z)² + |dK|·v².
         let square = unit.field.mul(bound.a1, bound.a1);
-        let reach = (2 * bound.p2_length).isqrt();
-        let height = (2 * bound.p2_length / unit.field.discriminant().abs()).isqrt();
+        let reach = root(2 * bound.p2_length);
+        let height = root(2 * bound.p2_length / unit.field.discriminant().abs());
         let trace = unit.field.trace(square);
         coset
             .rows((square.v - height) / 2 - 1, (square.v + height) / 2 + 1)
@@ -97,7 +103,7 @@ impl Region {
             unit.limits.n1,
         );
         let size = unit.field.discriminant().abs();
-        let height = (2 * bound.a5_length / size).isqrt();
+        let height = root(2 * bound.a5_length / size);
         let mut spans = Vec::new();
         for start in coset.rows(
             if bound.a1 == Element::ZERO {
@@ -115,7 +121,7 @@ impl Region {
                 let norm = 4 * (bound.a5_norm + 1);
                 (least, most) = ((across - norm).max(0), most.min(across + norm));
             }
-            let (inner, outer) = (least.isqrt(), most.isqrt());
+            let (inner, outer) = (root(least), root(most));
             if inner == 0 {
                 spans.extend(coset.span(start, -outer, outer));
             } else {

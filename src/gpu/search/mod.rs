@@ -23,6 +23,9 @@ use self::plan::{Capacity, Part, Plan};
 use self::sample::{Sample, Sampler};
 use super::{DeviceError, Gpu};
 
+/// More host threads only queue for the driver, each with a smaller share of the buffers.
+const MOST_THREADS: usize = 8;
+
 /// A GPU as a back end.
 pub struct GpuSearch {
     gpu: Gpu,
@@ -39,6 +42,7 @@ impl GpuSearch {
     /// Allocates for `threads` host threads. With `audit`, every polynomial goes through the
     /// discriminant kernel. `most` caps the entries of each buffer.
     pub fn new(gpu: Gpu, threads: usize, audit: bool, most: usize) -> Result<Self> {
+        let threads = threads.min(MOST_THREADS);
         let capacity = Capacity::shared_by(2 * threads, audit).at_most(most);
         let lanes = (0..2 * threads).map(|_| Lane::new(&gpu, capacity));
         Ok(Self {
@@ -61,6 +65,10 @@ impl Backend for GpuSearch {
 
     fn batch_cost(&self) -> f64 {
         self.pace.limit()
+    }
+
+    fn most_threads(&self) -> usize {
+        MOST_THREADS
     }
 
     fn overlaps(&self) -> bool {

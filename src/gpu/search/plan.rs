@@ -14,7 +14,7 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// A share for each of `lanes`. Together they take under 320 MB on the card, and 30 MB of
+    /// A share for each of `lanes`. Together they take under 320 MB on the card, and 25 MB of
     /// unified memory, or 75 MB for an audit, in which every polynomial is a survivor.
     pub fn shared_by(lanes: usize, audit: bool) -> Self {
         let share = |total: usize| total / lanes.max(8);
@@ -29,7 +29,7 @@ impl Capacity {
             survivors: if audit {
                 (1 << 19) / lanes
             } else {
-                share(1 << 17)
+                share(1 << 16)
             },
         }
     }

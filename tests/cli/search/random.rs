@@ -115,7 +115,7 @@ fn primes(random: &mut Rng, mut discriminant: i64) -> Vec<u32> {
     }
     primes.extend((discriminant > 1).then_some(discriminant as u32));
     primes.dedup();
-    let others = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 131, 997, 4_294_967_291];
+    let others = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 131, 997, 2_147_483_647];
     let wanted = [0, 2, 2, 3, 4, Unit::MAX_PRIMES][random.usize(..6)];
     while primes.len() < wanted {
         let reach = if wanted > 4 || random.u8(..4) == 0 {

@@ -1,13 +1,15 @@
 //! Feeds batches to a back end from a pool of threads, applies the field tests to what it finds,
 //! and joins the outcomes in search order.
 
+mod queue;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
-use martinet::{
-    Backend, Batch, Batches, Control, Counts, Decic, Pending, Position, Region, Stage, Verdict,
-};
+use martinet::{Backend, Batch, Control, Counts, Decic, Pending, Position, Region, Stage, Verdict};
+
+use self::queue::{Job, Queue};
 
 /// The outcome of everything before a position.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,11 +108,7 @@ pub fn drive<T: Send>(
     jobs: impl Iterator<Item = (Arc<Search>, T)> + Send,
     finished: impl Fn(T, Progress) -> Result<()> + Sync,
 ) -> Result<()> {
-    let queue = Mutex::new(Queue {
-        jobs: jobs.fuse(),
-        current: None,
-        failure: None,
-    });
+    let (queue, failure) = (Queue::new(jobs), Mutex::new(None));
     let finish = |job: &Job<T>| {
         let tag = lock(&job.tag).take().expect("a search ends once");
         finished(tag, job.search.progress())
@@ -129,7 +127,7 @@ pub fn drive<T: Send>(
         loop {
             control.check()?;
             let cost = settings.batch_cost.unwrap_or_else(|| backend.batch_cost());
-            let Some((job, batch)) = lock(&queue).take(cost) else {
+            let Some((job, batch)) = queue.take(cost) else {
                 return under_way.map_or(Ok(()), complete);
             };
             let Some(batch) = batch else {
@@ -147,15 +145,16 @@ pub fn drive<T: Send>(
         }
     };
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(settings.threads)
+        .num_threads(settings.threads.min(backend.most_threads()))
         .build()?;
     pool.broadcast(|_| {
         if let Err(error) = work() {
-            lock(&queue).failure.get_or_insert(error);
+            lock(&failure).get_or_insert(error);
+            queue.close();
         }
         Stage::leave();
     });
-    lock(&queue).failure.take().map_or(Ok(()), Err)
+    lock(&failure).take().map_or(Ok(()), Err)
 }
 
 /// Waits for a batch, and applies the irreducibility and field tests to its harvest.
@@ -185,43 +184,6 @@ pub fn judge(
         }
     }
     Ok(outcome)
-}
-
-struct Job<T> {
-    search: Arc<Search>,
-    tag: Mutex<Option<T>>,
-}
-
-struct Queue<I, T> {
-    jobs: I,
-    current: Option<(Arc<Job<T>>, Batches)>,
-    failure: Option<anyhow::Error>,
-}
-
-impl<T, I: Iterator<Item = (Arc<Search>, T)>> Queue<I, T> {
-    /// The next batch and its job; or a job that came finished, without a batch.
-    fn take(&mut self, cost: f64) -> Option<(Arc<Job<T>>, Option<Batch>)> {
-        if self.failure.is_some() {
-            return None;
-        }
-        Stage::Bounds.enter();
-        if let Some((job, batches)) = &mut self.current
-            && let Some(batch) = batches.next(cost)
-        {
-            return Some((job.clone(), Some(batch)));
-        }
-        self.current = None;
-        let (search, tag) = self.jobs.next()?;
-        let batches = search.region.batches(search.next());
-        let (job, batches) = self.current.insert((
-            Arc::new(Job {
-                search,
-                tag: Mutex::new(Some(tag)),
-            }),
-            batches,
-        ));
-        Some((job.clone(), batches.next(cost)))
-    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
