@@ -120,6 +120,9 @@ mod cuda {
             let faults = [
                 (fault, &*past_the_self_test),
                 ("STAND_IN_CORRUPT_KERNEL", "sieve_rows"),
+                // Past the lengths of lists: a wrong one sends the next kernel out of bounds,
+                // which a card reports as an error, but which crashes the stand-in.
+                ("STAND_IN_CORRUPT_SKIP", "28"),
             ];
             let (mut task, _driver) = start(&slot, arguments, &faults);
             assert_eq!(task.worker.wait().code(), Some(1), "{}", slot.log());
