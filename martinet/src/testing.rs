@@ -17,8 +17,8 @@ pub fn skip(reason: &str) {
     writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
 }
 
-/// The integers on each line that a script prints. `None` if PARI/GP is not installed.
-pub fn gp(script: String) -> Option<Vec<Vec<Integer>>> {
+/// What a script prints. `None` if PARI/GP is not installed.
+pub fn gp_text(script: String) -> Option<String> {
     let mut command = Command::new("gp");
     command.args(["-q", "-f", "-s", "64M", "-D", "recover=0"]);
     let mut child = match command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() {
@@ -33,10 +33,14 @@ pub fn gp(script: String) -> Option<Vec<Vec<Integer>>> {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "gp failed");
     writer.join().unwrap().unwrap();
+    Some(String::from_utf8(output.stdout).unwrap())
+}
+
+/// The integers on each line of [`gp_text`].
+pub fn gp(script: String) -> Option<Vec<Vec<Integer>>> {
     let integers = |line: &str| {
         let words = line.split(['[', ']', ',', ' ']).filter(|w| !w.is_empty());
         words.map(|word| word.parse().unwrap()).collect()
     };
-    let text = String::from_utf8(output.stdout).unwrap();
-    Some(text.lines().map(integers).collect())
+    Some(gp_text(script)?.lines().map(integers).collect())
 }

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use rug::Integer;
 
-use super::{cases, gp, part};
+use super::part;
+use crate::testing::{cases, gp};
 use crate::{Decic, Verdict, plain};
 
 /// A monic polynomial, highest power first, with coefficients of up to `bits` bits.

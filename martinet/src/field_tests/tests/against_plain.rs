@@ -8,7 +8,8 @@ use rug::Integer;
 use super::super::factor::finds_factor;
 use super::super::ramification::{factors_if_cubeful, some_prime_ramifies};
 use super::super::subresultants::{RADIUS, Subresultants};
-use super::{cases, part};
+use super::part;
+use crate::testing::cases;
 use crate::{Element, FieldTests, QuadraticField, Quintic, Verdict, plain};
 
 /// A source of polynomials over one field, highest power first.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{cases, gp, skip};
+use crate::testing::{cases, gp, skip};
 use crate::{Decic, Element, FieldTests, QuadraticField, Quintic, Verdict, plain};
 
 const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");

@@ -4,48 +4,9 @@ mod against_pari;
 mod against_plain;
 mod known_fields;
 
-use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
-
 use rug::Integer;
 
 use super::plain;
-
-/// The number of cases to try: `base` times `GETDECICS_TEST_EFFORT`.
-fn cases(base: usize) -> usize {
-    let effort = std::env::var("GETDECICS_TEST_EFFORT");
-    base * effort.map_or(1, |text| text.parse().expect("the effort is a number"))
-}
-
-/// Says that a test did not run, past the capture of output. In CI that is a failure.
-fn skip(reason: &str) {
-    assert!(std::env::var_os("CI").is_none(), "{reason}");
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
-}
-
-/// The integers on each line that a script prints. `None` if PARI/GP is not installed.
-fn gp(script: String) -> Option<Vec<Vec<Integer>>> {
-    let mut command = Command::new("gp");
-    command.args(["-q", "-f", "-s", "64M", "-D", "recover=0"]);
-    let mut child = match command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            skip("gp is not installed (Debian: pari-gp)");
-            return None;
-        }
-        child => child.unwrap(),
-    };
-    let mut stdin = child.stdin.take().unwrap();
-    let writer = std::thread::spawn(move || stdin.write_all(script.as_bytes()));
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "gp failed");
-    writer.join().unwrap().unwrap();
-    let integers = |line: &str| {
-        let words = line.split(['[', ']', ',', ' ']).filter(|w| !w.is_empty());
-        words.map(|word| word.parse().unwrap()).collect()
-    };
-    let text = String::from_utf8(output.stdout).unwrap();
-    Some(text.lines().map(integers).collect())
-}
 
 /// The greatest divisor of n that is made of `primes`.
 fn part(n: &Integer, primes: &[u32]) -> Integer {

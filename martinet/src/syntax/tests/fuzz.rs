@@ -3,9 +3,9 @@
 
 use fastrand::Rng;
 
-use super::cases;
 use super::reports::RESULT;
 use super::units::UNIT;
+use crate::testing::cases;
 use crate::{Decic, Report, SyntaxError, Unit};
 
 const SYMBOLS: &str = "0123456789[]~,;+-*^/.eExy#%() \t\r\n\0é−\u{feff}";

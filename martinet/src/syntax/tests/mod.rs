@@ -4,22 +4,10 @@ mod fuzz;
 mod reports;
 mod units;
 
-use std::io::Write;
 use std::path::Path;
 
 use super::Result;
-
-/// The number of cases to try: `base` times `GETDECICS_TEST_EFFORT`.
-fn cases(base: usize) -> usize {
-    let effort = std::env::var("GETDECICS_TEST_EFFORT");
-    base * effort.map_or(1, |text| text.parse().expect("the effort is a number"))
-}
-
-/// Says that a test did not run, past the capture of output. In CI that is a failure.
-fn skip(reason: &str) {
-    assert!(std::env::var_os("CI").is_none(), "{reason}");
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
-}
+use crate::testing::skip;
 
 /// The text of each reference file with this extension.
 fn reference_files(extension: &str) -> Vec<String> {

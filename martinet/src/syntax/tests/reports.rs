@@ -1,7 +1,8 @@
 //! Results, and files of polynomials.
 
 use super::units::UNIT;
-use super::{as_people_save, assert_refused, cases, reference_files};
+use super::{as_people_save, assert_refused, reference_files};
+use crate::testing::cases;
 use crate::{Counts, Decic, Report};
 
 pub const RESULT: &str = "\

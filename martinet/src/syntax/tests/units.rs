@@ -1,9 +1,7 @@
 //! The workunit file.
 
-use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
-
-use super::{as_people_save, assert_refused, cases, reference_files, skip};
+use super::{as_people_save, assert_refused, reference_files};
+use crate::testing::{cases, gp_text};
 use crate::{Element, Limits, Modulus, QuadraticField, Scale, Unit};
 
 pub const UNIT: &str = "x^2 + 1\n[2, 5]\n\
@@ -124,23 +122,9 @@ fn moduli_agree_with_pari() {
         "#,
         cases(500)
     );
-    let mut command = Command::new("gp");
-    command
-        .args(["-q", "-f", "-D", "recover=0"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut gp = match command.spawn() {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            return skip("gp is not installed (Debian: pari-gp)");
-        }
-        child => child.unwrap(),
+    let Some(output) = gp_text(script) else {
+        return;
     };
-    gp.stdin
-        .take()
-        .unwrap()
-        .write_all(script.as_bytes())
-        .unwrap();
-    let output = String::from_utf8(gp.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(output.lines().count(), cases(500));
     for line in output.lines() {
         let (text, hermite) = line.split_once('@').unwrap();
