@@ -12,10 +12,10 @@ pub struct Modulus {
 
 impl Modulus {
     /// The largest M11 and M22 accepted, which keeps the product of two entries inside an `i64`.
-    pub const MAX_ENTRY: i64 = 1 << 30;
+    pub(crate) const MAX_ENTRY: i64 = 1 << 30;
 
     /// The lattice with this Hermite basis. `None` unless 0 ≤ `m12` < `m11`, `m22` > 0 and no
-    /// entry exceeds [`Self::MAX_ENTRY`].
+    /// entry exceeds 2³⁰.
     pub fn new(m11: i64, m12: i64, m22: i64) -> Option<Self> {
         let valid = (0..m11).contains(&m12) && m22 > 0 && m11.max(m22) <= Self::MAX_ENTRY;
         valid.then_some(Self { m11, m12, m22 })

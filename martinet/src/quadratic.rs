@@ -108,7 +108,7 @@ impl QuadraticField {
 
     /// Whether dK > 0.
     #[inline]
-    pub fn is_real(self) -> bool {
+    pub(crate) fn is_real(self) -> bool {
         self.discriminant() > 0
     }
 
@@ -121,13 +121,13 @@ impl QuadraticField {
 
     /// The conjugate of x.
     #[inline]
-    pub fn conjugate(self, x: Element) -> Element {
+    pub(crate) fn conjugate(self, x: Element) -> Element {
         Element::new(x.u + self.t * x.v, -x.v)
     }
 
     /// The trace of x.
     #[inline]
-    pub fn trace(self, x: Element) -> i64 {
+    pub(crate) fn trace(self, x: Element) -> i64 {
         2 * x.u + self.t * x.v
     }
 
@@ -139,13 +139,13 @@ impl QuadraticField {
 
     /// The inner product that belongs to ‖z‖² = |z|₁² + |z|₂².
     #[inline]
-    pub fn inner_product(self, x: Element, y: Element) -> i64 {
+    pub(crate) fn inner_product(self, x: Element, y: Element) -> i64 {
         (self.trace(x) * self.trace(y) + self.discriminant().abs() * x.v * y.v) / 2
     }
 
     /// ‖x‖² = |x|₁² + |x|₂².
     #[inline]
-    pub fn length_squared(self, x: Element) -> i64 {
+    pub(crate) fn length_squared(self, x: Element) -> i64 {
         self.inner_product(x, x)
     }
 }
