@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
-use std::process::{Command, Output, Stdio};
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 
 use getdecics_cpu::Sieve;
 use martinet::generation::Plan;
@@ -32,6 +31,20 @@ fn expect(status: i32, directory: &TempDir, line: &str) -> (String, String) {
     let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(actual.code(), Some(status), "{line}: {stderr}");
     (stdout, stderr)
+}
+
+/// Runs a command on two threads, under these options of bash's `ulimit`.
+fn limited(limits: &str, directory: &TempDir, line: &str) -> Output {
+    let program = getdecics();
+    Command::new("bash")
+        .args(["-c", &format!(r#"ulimit -c 0 {limits} && exec "$0" "$@""#)])
+        .arg(program.get_program())
+        .args(line.split(' '))
+        .envs(program.get_envs().map(|(key, value)| (key, value.unwrap())))
+        .env("RAYON_NUM_THREADS", "2")
+        .current_dir(directory)
+        .output()
+        .unwrap()
 }
 
 /// The header and the units of a manifest.
@@ -224,18 +237,12 @@ fn names_depend_on_the_search_and_on_nothing_else() {
 #[test]
 fn an_interrupted_search_is_not_complete_until_it_is_written_again() {
     let directory = TempDir::new().unwrap();
-    let line = "generate --primes 2,3 --field x^2+1 --out-dir units";
+    let line = "generate --primes 5 --task-size 3e7 --out-dir units";
     let units = directory.path().join("units");
-    let mut child = command(&directory, line)
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    while units.read_dir().map_or(0, Iterator::count) < 5 {
-        assert!(child.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
+    // The system kills the program in the middle of the first unit that is over 8 KiB.
+    assert_eq!(limited("-f 8", &directory, line).status.code(), None);
+    let cut = |unit: &PathBuf| unit.metadata().unwrap().len() == 8192;
+    assert!(units_in(&units).iter().any(cut));
     assert!(!units.join("jobs.txt").exists());
     for manifest in ["units", "units/manifest.jsonl.partial"] {
         expect(
@@ -248,34 +255,27 @@ fn an_interrupted_search_is_not_complete_until_it_is_written_again() {
     let (_, message) = expect(2, &directory, "generate --primes 3 --out-dir units");
     assert!(message.contains("is not of this search"), "{message}");
     expect(0, &directory, line);
+    assert!(!units_in(&units).iter().any(cut));
     assert_eq!(
         manifest(&units).1.len() + 2,
         units.read_dir().unwrap().count()
     );
 }
 
-/// Held at once, these vectors would take 660 MB. The cap is on the data segment, thread stacks
-/// and all.
+/// Held at once, these vectors would take 108 MB, and their text 68 MB. The cap of 30 MB is on the
+/// data segment, thread stacks and all.
 #[test]
 fn a_large_search_is_written_in_bounded_memory() {
     let directory = TempDir::new().unwrap();
-    let script = r#"ulimit -d 200000 && exec "$0" generate --primes 2,3 --field x^2-3 --out-dir u"#;
-    let mut command = Command::new("bash");
-    let program = getdecics();
-    command.args(["-c", script]).arg(program.get_program());
-    command.envs(program.get_envs().map(|(key, value)| (key, value.unwrap())));
-    let output = command
-        .current_dir(&directory)
-        .env("RAYON_NUM_THREADS", "4")
-        .output()
-        .unwrap();
+    let line = "generate --primes 2,3 --field x^2+3 --out-dir u";
+    let output = limited("-d 30000", &directory, line);
     assert!(output.status.success(), "{output:?}");
     let units = units_in(&directory.path().join("u"));
     let sizes: Vec<_> = units
         .iter()
         .map(|unit| unit.metadata().unwrap().len())
         .collect();
-    assert!(sizes.iter().sum::<u64>() > 300_000_000);
+    assert!(sizes.iter().sum::<u64>() > 60_000_000);
     assert!(sizes.iter().all(|&size| size < 3_000_000));
 }
 
@@ -294,6 +294,7 @@ fn a_dry_run_gives_the_figures_and_writes_nothing() {
         "time",
         "x^2 - 2 ",
         "all 3 ",
+        "estimates",
         "quintic subfield",
     ] {
         assert!(table.contains(text), "{table}");

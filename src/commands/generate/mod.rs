@@ -46,7 +46,7 @@ pub struct Args {
     /// The directory to write to; it is created if need be
     #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
     out_dir: Option<PathBuf>,
-    /// Print the size of the search, and write nothing
+    /// Estimate the size of the search, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
@@ -82,6 +82,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let total = figures::total(&rows);
     if args.dry_run {
         figures::print(&rows)?;
+        writeln!(
+            io::stdout(),
+            "\nAll figures are estimates, the number of units too."
+        )?;
     }
     let refuse = |reason: &str| {
         let figures = figures::sentence(total);
@@ -112,7 +116,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             primes,
         };
         let directory = Directory::create(path, &header)?;
-        info!("writing about {}", figures::sentence(total));
+        info!("writing a search estimated at {}", figures::sentence(total));
         write(directory, &header, &fields, &mut rows)?;
         figures::print(&rows)?;
     }
