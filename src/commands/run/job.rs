@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use log::debug;
 
 use super::meter::Work;
@@ -108,7 +108,9 @@ impl Job {
         debug!("{}: {:?}", self.path.display(), report.counts);
         match out_dir.zip(self.files) {
             Some((out_dir, files)) => out_dir.finish(files, &report),
-            None => Ok(io::stdout().write_all(report.to_string().as_bytes())?),
+            None => io::stdout()
+                .write_all(report.to_string().as_bytes())
+                .context("cannot write the result to stdout"),
         }
     }
 }

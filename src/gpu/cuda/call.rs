@@ -59,7 +59,11 @@ pub fn check(function: &str, code: c_int) -> Result<()> {
         _ => DeviceErrorKind::Failed,
     };
     let function = function.trim_end_matches("_v2");
-    let name = error_name(code).unwrap_or_else(|| "an unknown CUDA error".into());
+    let name = match code {
+        // The toolkit's stub, loaded in place of a driver, cannot name even its own error.
+        34 => "CUDA_ERROR_STUB_LIBRARY".into(),
+        _ => error_name(code).unwrap_or_else(|| "an unknown CUDA error".into()),
+    };
     let message = format!("{function} returned {name} ({code})");
     Err(DeviceError::new(kind, message))
 }
