@@ -60,6 +60,12 @@ impl Desk {
     }
 }
 
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
+}
+
 #[test]
 fn one_unit_goes_to_stdout_and_the_rest_to_stderr() {
     let sample = &samples::SMALL;
@@ -268,11 +274,6 @@ fn a_full_disk_leaves_no_partial_result() {
 /// The fixture was written by the first release and must never be regenerated.
 #[test]
 fn a_version_1_checkpoint_still_resumes() {
-    let fixture = |name| {
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("tests/fixtures")
-            .join(name)
-    };
     let (unit, checkpoint) = (fixture("version-1.dat"), fixture("version-1.checkpoint"));
     let desk = Desk::with(&[("a.dat", &unit), ("r/a.checkpoint", &checkpoint)]);
     let (_, stderr) = desk.run("--out-dir r a.dat", 0);
@@ -282,4 +283,18 @@ fn a_version_1_checkpoint_still_resumes() {
     );
     let fresh = samples::Sample::of(unit);
     fresh.check(&desk.read("r/a.out"));
+}
+
+#[test]
+fn a_version_1_record_still_marks_its_unit_finished() {
+    let desk = Desk::with(&[
+        ("a.dat", &fixture("version-1.dat")),
+        ("r/a.out", &fixture("version-1.out")),
+        ("r/.getdecics-finished", &fixture("version-1.finished")),
+    ]);
+    let (_, stderr) = desk.run("--out-dir r a.dat", 0);
+    assert!(
+        stderr.contains("searched 0 units") && stderr.contains("1 already finished"),
+        "{stderr}"
+    );
 }
