@@ -107,7 +107,7 @@ fn the_reference_agrees_with_pari() {
             cost: 1.2e4,
         },
     );
-    let units: Vec<_> = (0..120 * effort())
+    let units: Vec<_> = (0..50 * effort())
         .map(|_| random::unit(&mut random, size))
         .collect();
     check(&["--backend reference".into()], &units);

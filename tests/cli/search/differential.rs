@@ -62,11 +62,11 @@ fn fast_paths_agree_with_the_reference() {
     let size = Size {
         bound: 4096.0,
         tuple: 300.0,
-        cost: 4e4,
+        cost: 1e5,
     };
     let mut others: Vec<_> = instruction_sets().chain(cards()).collect();
     others.push("--backend cpu --no-sieve --batch-cost 1".into());
-    compare("small", 250, size, "--backend reference", &others);
+    compare("small", 400, size, "--backend reference", &others);
 }
 
 /// Rows of many words, and tuples of several windows, are beyond the reference in a quick test.
@@ -77,5 +77,5 @@ fn cards_agree_with_the_cpu_on_large_tuples() {
         tuple: 3e5,
         cost: 2e7,
     };
-    compare("large", 16, size, "--backend cpu", &cards());
+    compare("large", 30, size, "--backend cpu", &cards());
 }
