@@ -21,11 +21,11 @@ impl Segments {
 
     pub fn new() -> Self {
         // A row has fewer than 2¹⁸ points, and a vector of rows is added at a time.
-        let words = vec![0; Self::FULL + MAX_LANES * ((1 << 18) / 32 + 2)];
+        let words = || vec![0; Self::FULL + MAX_LANES * ((1 << 18) / 32 + 2)];
         Self {
-            columns: words.clone(),
-            rows: words.clone(),
-            masks: words,
+            columns: words(),
+            rows: words(),
+            masks: words(),
             len: 0,
             points: 0,
         }

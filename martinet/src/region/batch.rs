@@ -191,8 +191,11 @@ impl Batches {
                     !run.pairs.is_empty()
                 });
                 self.runs.reverse();
+                // Charging for a vector that is resumed halfway could leave the batch empty.
+                if start <= Position::before(self.following as u64) {
+                    spent += VECTOR_COST;
+                }
                 self.following += 1;
-                spent += VECTOR_COST;
             } else {
                 break;
             }
@@ -277,5 +280,31 @@ impl Region {
         let cell = unit.modulus.norm() as f64 * (unit.field.discriminant().abs() as f64).sqrt();
         let tuples = 0.025 * c * c * c / cell;
         FAMILY_COST + tuples * (TUPLE_COST + 0.002 * c * c * c * c / cell)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Unit;
+
+    #[test]
+    fn batches_from_any_position_are_not_empty_and_hold_the_rest() {
+        let text = "x^2 + 1\n[2]\n[Mat([[2, [1, 1]~, 2, 1, 1], 4]), 5000000, \
+                    [[1, 0]~, [1, 1]~, [0, 1]~, [2, 0]~, [1, 0]~], [[0, 0]~, [0, 1]~, [1, 1]~, [1, 0]~, [3, 2]~]]";
+        let region = Region::new(Unit::parse(text).unwrap().0).unwrap();
+        let mut batches = region.batches(Position::START);
+        let all: Vec<Batch> = std::iter::from_fn(|| batches.next(1.0)).collect();
+        assert!(all.len() > 20, "{}", all.len());
+        for (index, batch) in all.iter().enumerate() {
+            let first = region.batches(batch.start()).next(1.0).unwrap();
+            assert!(first.start() < first.end());
+            let rest = region.batches(batch.start()).next(f64::INFINITY).unwrap();
+            assert_eq!(
+                rest.families().count(),
+                all[index..].iter().flat_map(Batch::families).count()
+            );
+            assert!(region.fraction_before(batch.start()) <= region.fraction_before(batch.end()));
+        }
     }
 }

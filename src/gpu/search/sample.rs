@@ -73,7 +73,11 @@ impl Sampler {
         let start = Instant::now();
         let processor = sieve.census(region, &sample.family, control)?;
         let mut taken = self.taken.lock().unwrap();
-        *taken = (taken.0 + 1, taken.1 + start.elapsed());
+        // A sample that was suspended halfway must not use up the time of all later ones.
+        *taken = (
+            taken.0 + 1,
+            taken.1 + start.elapsed().min(Duration::from_millis(100)),
+        );
         if card != processor {
             return Err(DeviceError::wrong_answer(format!(
                 "{card:?} in a sample that has {processor:?}"
