@@ -30,13 +30,13 @@ pub struct Family {
     /// X and Y of `a4_origin`.
     pub origin: [f32; 2],
     /// How far X and Y can be from the point at which p4 vanishes.
-    pub p4_reach: [f32; 2],
+    pub(super) p4_reach: [f32; 2],
     /// How far X and Y can be from zero.
-    pub size_reach: [f32; 2],
+    pub(super) size_reach: [f32; 2],
     /// The coefficients of X², XY and Y² in s₋₂·b10².
-    pub inverse_square_form: [f32; 3],
+    pub(super) inverse_square_form: [f32; 3],
     /// The greatest |s₋₂·b10²|.
-    pub inverse_square_bound: f32,
+    pub(super) inverse_square_bound: f32,
 }
 
 impl Family {

@@ -13,13 +13,13 @@ pub struct Lattice {
     /// e1 and e2, with ‖e1‖ ≤ ‖e2‖ ≤ 2²⁴.
     pub basis: [Element; 2],
     /// The coefficients of X², XY and Y² in ‖X·e1 + Y·e2‖².
-    pub length_form: [f32; 3],
+    pub(super) length_form: [f32; 3],
     /// The same for Tr (X·e1 + Y·e2)².
-    pub square_form: [f32; 3],
+    pub(super) square_form: [f32; 3],
     /// In a real field, e1 and e2 under the first embedding, then under the second.
-    pub embeddings: [[f32; 2]; 2],
+    pub(super) embeddings: [[f32; 2]; 2],
     /// The reciprocal of the determinant of the basis.
-    pub inverse_determinant: f32,
+    pub(super) inverse_determinant: f32,
     padding: u32,
 }
 

@@ -12,19 +12,19 @@ use crate::{Element, QuadraticField, Quintic};
 #[repr(C)]
 pub struct Thresholds {
     /// The greatest ‖p3‖², under 2³⁷.
-    pub p3_length: i64,
+    pub(super) p3_length: i64,
     /// The greatest ‖p4‖², under 2⁴⁹.
-    pub p4_length: i64,
+    pub(super) p4_length: i64,
     /// The greatest |a3|₁ and |a3|₂, times [`Self::UNIT`].
     pub a3_size: [i64; 2],
     /// The greatest |a4|₁ and |a4|₂, times [`Self::UNIT`]; at most 2⁵⁶.
     pub a4_size: [i64; 2],
     /// The greatest |s3| … |s9|, at most 2⁵⁴.
-    pub power_sums: [i64; 7],
+    pub(super) power_sums: [i64; 7],
     /// The greatest |b9| = |s₋₁·b10|.
-    pub inverse_sum: i64,
+    pub(super) inverse_sum: i64,
     /// The greatest |s₋₂·b10²|, under 2⁹⁰: its low and high 64 bits.
-    pub inverse_square_sum: [u64; 2],
+    pub(super) inverse_square_sum: [u64; 2],
 }
 
 impl Thresholds {
