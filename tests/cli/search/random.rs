@@ -23,7 +23,10 @@ pub fn unit(random: &mut Rng, size: Size) -> Unit {
             continue;
         };
         let batch = region.batches(Position::START).next(size.cost).unwrap();
-        if batch.end() == region.end() && batch.families().next().is_some() {
+        if batch.end() == region.end()
+            && batch.cost() <= 2.0 * size.cost
+            && batch.families().next().is_some()
+        {
             return region.unit().clone();
         }
     }
