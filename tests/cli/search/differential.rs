@@ -5,7 +5,11 @@
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use martinet::Report;
+use martinet::{
+    Element, Limits, Modulus, QuadraticField, RangeError, Region, Report, Scale, Unit, Vector,
+};
+use rug::Integer;
+use rug::ops::Pow;
 
 use super::random::{self, Size};
 use super::{instruction_sets, results, write};
@@ -17,10 +21,14 @@ fn compare(name: &str, count: usize, size: Size, standard: &str, others: &[Strin
     let units: Vec<_> = (0..count * effort())
         .map(|_| random::unit(&mut random, size))
         .collect();
+    compare_units(name, &units, standard, others);
+}
+
+fn compare_units(name: &str, units: &[Unit], standard: &str, others: &[String]) {
     let temporary = tempfile::tempdir().unwrap();
     let folder =
         std::env::var_os("GETDECICS_KEEP_UNITS").map_or(temporary.path().into(), PathBuf::from);
-    let paths = write(&folder, name, &units);
+    let paths = write(&folder, name, units);
 
     let expected = results(standard, &paths);
     let counts = expected
@@ -78,4 +86,71 @@ fn cards_agree_with_the_cpu_on_large_tuples() {
         cost: 2e7,
     };
     compare("large", 30, size, "--backend cpu", &cards());
+}
+
+/// The last unit of a sequence that is in range, and why the next is not.
+fn last_in_range(unit: impl Fn(i64) -> Unit) -> (Unit, RangeError) {
+    let (mut accepted, mut refused) = (0, 1 << 26);
+    while refused - accepted > 1 {
+        let middle = (accepted + refused) / 2;
+        match Region::new(unit(middle)) {
+            Ok(_) => accepted = middle,
+            Err(_) => refused = middle,
+        }
+    }
+    (unit(accepted), Region::new(unit(refused)).err().unwrap())
+}
+
+/// The quintic with its a1 dropped, at x + `shift`.
+fn translated([_, a2, a3, a4, a5]: Vector, shift: i64) -> Vector {
+    let mut a = [Element::ONE, Element::ZERO, a2, a3, a4, a5];
+    for last in (1..6).rev() {
+        for k in 1..=last {
+            a[k] = a[k] + a[k - 1] * shift;
+        }
+    }
+    [a[1], a[2], a[3], a[4], a[5]]
+}
+
+#[test]
+fn back_ends_agree_at_the_very_edge_of_each_range() {
+    let (mut random, mut units, mut reasons) = (Rng::with_seed(5), Vec::new(), Vec::new());
+    for (t, n, p) in [(0, 1, 2), (1, 1, 3), (-1, -1, 5), (0, -2, 2)] {
+        let field = QuadraticField::new(t, n).unwrap();
+        let vectors: Vec<_> = (0..400)
+            .map(|_| random::vector(&mut random, field, 4000.0))
+            .collect();
+        // With a1 = 0, C is twice the radical.
+        let unit = |radical: i64, step: i64, shift: i64| Unit {
+            field,
+            primes: vec![p],
+            modulus: Modulus::new(step, 0, step).unwrap(),
+            discriminant_norm: Integer::from(radical).pow(8) * 25_u32
+                / Integer::from(field.discriminant()).pow(4),
+            vectors: vectors
+                .iter()
+                .map(|&vector| translated(vector, shift.min(100)))
+                .collect(),
+            scale: Scale::ONE,
+            limits: Limits::default(),
+        };
+        for (edge, reason) in [
+            last_in_range(|k| unit(2000 + k, 1 << 21, 0)),
+            last_in_range(|k| unit(2040, (1 << 21) + k, 0)),
+            last_in_range(|k| unit(1700, 1 << 21, k)),
+        ] {
+            units.push(edge);
+            reasons.push(reason);
+        }
+    }
+    let vector = 1;
+    for reason in [
+        RangeError::Bound { vector },
+        RangeError::LargeModulus,
+        RangeError::PowerSums { vector },
+    ] {
+        assert!(reasons.contains(&reason), "{reasons:?}");
+    }
+    let others: Vec<_> = instruction_sets().chain(cards()).collect();
+    compare_units("edge", &units, "--backend reference", &others);
 }

@@ -150,7 +150,7 @@ fn ideal(random: &mut Rng, field: QuadraticField, norm: f64) -> Option<Modulus> 
 }
 
 /// A quintic of the size that the region holds, so that its classes are seldom empty.
-fn vector(random: &mut Rng, field: QuadraticField, bound: f64) -> Vector {
+pub fn vector(random: &mut Rng, field: QuadraticField, bound: f64) -> Vector {
     let root = (field.discriminant().abs() as f64).sqrt();
     // If a2 and a4 are rational and the others multiples of √dK, then Δ is rational and passes.
     let twisted = random.u8(..3) == 0;
