@@ -10,6 +10,8 @@ mod control;
 mod field_tests;
 pub mod generation;
 mod modulus;
+#[doc(hidden)]
+pub mod native;
 mod polynomial;
 mod quadratic;
 mod region;

@@ -1,7 +1,7 @@
 //! Checks a list of decics against a region without searching it.
 
 mod finite_field;
-mod splitting;
+pub(crate) mod splitting;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

@@ -1,7 +1,7 @@
 //! The classes of quintics modulo powers of one prime P that each discriminant exponent allows.
 
 use super::ideal::{self, Prime};
-use super::structure::{Factor, Structure};
+use super::structure::{Detail, Factor, Structure, Valuation};
 use crate::{Element, Modulus, QuadraticField};
 
 /// About the most classes listed for one exponent and one a1, modulo P and modulo a higher power.
@@ -10,7 +10,7 @@ const MAX_CLASSES: [f64; 2] = [1e6, 1e5];
 
 /// The residues of a2 … a5 modulo a power of P. Classes sort by a2 first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Class(u64);
+pub(crate) struct Class(u64);
 
 impl Class {
     pub fn new(power: Modulus, coefficients: &[Element]) -> Self {
@@ -30,7 +30,7 @@ impl Class {
 
 /// The classes that belong to one exponent d of P in the relative discriminant.
 #[derive(Debug)]
-pub(super) struct LocalTarget {
+pub(crate) struct LocalTarget {
     pub exponent: u32,
     /// `classes[i][m]`: those with the i-th value of a1, modulo P^m, in order.
     pub classes: Vec<Vec<Vec<Class>>>,
@@ -47,7 +47,7 @@ impl LocalTarget {
 
 /// The local targets of a prime, by falling exponent. A class that lies wholly inside a class of
 /// a larger exponent is left to that one, and an exponent left with no class is dropped.
-pub(super) fn local_targets(
+pub(crate) fn local_targets(
     field: QuadraticField,
     prime: &Prime,
     traces: &[Element],
@@ -57,7 +57,7 @@ pub(super) fn local_targets(
     for (exponent, structures) in prime.place.structures().into_iter().rev() {
         let ring = Ring::new(field, prime, level(prime, &structures));
         let classes_of = |(i, &a1): (usize, _)| {
-            let mut classes = ring.classes(&structures, a1);
+            let mut classes = ring.classes(&structures, Detail::Plain, a1);
             for larger in targets.iter().filter(|t| t.level() <= ring.level) {
                 let (taken, power) = (&larger.classes[i][larger.level()], powers[larger.level()]);
                 classes.retain(|c| taken.binary_search(&c.reduce(ring.ideal, power)).is_err());
@@ -91,7 +91,7 @@ pub(super) fn local_targets(
 }
 
 /// The power of P to which these structures are listed: all that they tell, if that is not too much.
-pub(super) fn level(prime: &Prime, structures: &[Structure]) -> usize {
+pub(crate) fn level(prime: &Prime, structures: &[Structure]) -> usize {
     let place = prime.place;
     let full = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
     let fits = |&m: &u32| {
@@ -129,7 +129,7 @@ const ONE: Polynomial = {
 };
 
 /// The integers of K modulo P^level.
-pub(super) struct Ring<'a> {
+pub(crate) struct Ring<'a> {
     field: QuadraticField,
     prime: &'a Prime,
     level: usize,
@@ -147,7 +147,7 @@ impl<'a> Ring<'a> {
     }
 
     /// The classes of the quintics with this a1 that factor as one of the structures demands.
-    pub fn classes(&self, structures: &[Structure], a1: Element) -> Vec<Class> {
+    pub fn classes(&self, structures: &[Structure], detail: Detail, a1: Element) -> Vec<Class> {
         if self.level == 0 {
             return vec![Class(0)];
         }
@@ -157,21 +157,25 @@ impl<'a> Ring<'a> {
             // The last factor takes the one first coefficient that gives a1. It is the
             // unramified part if there is one, which may be any monic polynomial.
             let unramified = 5 - structure.iter().map(|f| f.e * f.f).sum::<u32>() as usize;
-            let (first, shifts, depths) = match structure.split_last() {
+            let (first, shifts, cases) = match structure.split_last() {
                 Some((&last, first)) if unramified == 0 => {
-                    (first, &shifts[..], self.prime.place.depths(last))
+                    (first, &shifts[..], self.prime.place.cases(last, detail))
                 }
-                _ => (&structure[..], &[Element::ZERO][..], vec![0; unramified]),
+                _ => {
+                    let free = vec![Valuation::AtLeast(0); unramified];
+                    (&structure[..], &[Element::ZERO][..], vec![free])
+                }
             };
-            let mut choices = self.choices(&depths);
-            let allowed = std::mem::take(&mut choices[0]);
-            for head in self.products(first) {
-                for &a in shifts {
-                    let b1 = self.ideal.reduce(a1 - head[1] + a * depths.len() as i64);
+            let heads = self.products(first, detail);
+            for case in cases {
+                let mut choices = self.choices(&case);
+                let allowed = std::mem::take(&mut choices[0]);
+                for (head, &a) in (heads.iter()).flat_map(|h| shifts.iter().map(move |a| (h, a))) {
+                    let b1 = self.ideal.reduce(a1 - head[1] + a * case.len() as i64);
                     if allowed.binary_search(&b1).is_ok() {
                         choices[0] = vec![b1];
                         each_choice(&choices, |b| {
-                            let quintic = self.mul(&head, &self.shifted(b, a));
+                            let quintic = self.mul(head, &self.shifted(b, a));
                             classes.push(Class::new(self.ideal, &quintic[2..]));
                         });
                     }
@@ -181,31 +185,39 @@ impl<'a> Ring<'a> {
         sorted(classes)
     }
 
-    /// For each ν, the residues with at least that valuation, in order.
-    fn choices(&self, depths: &[u32]) -> Vec<Vec<Element>> {
-        let multiples = |&nu: &u32| {
-            let power = self.prime.powers[self.level.min(nu as usize)];
-            let residues = ideal::residues(self.ideal);
-            residues
-                .filter(|&x| power.reduce(x) == Element::ZERO)
-                .collect()
+    /// For each valuation, the residues that can have it, in order.
+    fn choices(&self, case: &[Valuation]) -> Vec<Vec<Element>> {
+        let reaches =
+            |x, nu: u32| self.prime.powers[self.level.min(nu as usize)].reduce(x) == Element::ZERO;
+        let residues = |&valuation: &Valuation| {
+            let can_have = |&x: &Element| match valuation {
+                Valuation::Exactly(nu) if (nu as usize) < self.level => {
+                    reaches(x, nu) && !reaches(x, nu + 1)
+                }
+                _ => reaches(x, valuation.least()),
+            };
+            ideal::residues(self.ideal).filter(can_have).collect()
         };
-        depths.iter().map(multiples).collect()
+        case.iter().map(residues).collect()
     }
 
     /// Every product of one characteristic polynomial from each factor.
-    fn products(&self, factors: &[Factor]) -> Vec<Polynomial> {
+    fn products(&self, factors: &[Factor], detail: Detail) -> Vec<Polynomial> {
         let mut products = vec![ONE];
         for &factor in factors {
-            let choices = self.choices(&self.prime.place.depths(factor));
             let mut polynomials = Vec::new();
-            if factor.f == 1 {
-                for a in ideal::residues(self.prime.powers[1]) {
-                    each_choice(&choices, |b| polynomials.push(self.shifted(b, a)));
+            for case in self.prime.place.cases(factor, detail) {
+                let choices = self.choices(&case);
+                if factor.f == 1 {
+                    for a in ideal::residues(self.prime.powers[1]) {
+                        each_choice(&choices, |b| polynomials.push(self.shifted(b, a)));
+                    }
+                } else {
+                    polynomials = self.norms(&choices);
                 }
-            } else {
-                polynomials = self.norms(&choices);
             }
+            polynomials.sort_unstable();
+            polynomials.dedup();
             products = (products.iter())
                 .flat_map(|g| polynomials.iter().map(|h| self.mul(g, h)))
                 .collect();

@@ -7,18 +7,18 @@ use super::structure::Place;
 use crate::{Element, Modulus, QuadraticField};
 
 /// The largest norm of a modulus.
-pub(super) const MAX_NORM: u64 = 1 << 24;
+pub(crate) const MAX_NORM: u64 = 1 << 24;
 
 /// The largest norm of a prime power, so that the index of a residue fits 16 bits.
 const MAX_LOCAL_NORM: u64 = 1 << 16;
 
 /// The ring of integers.
-pub(super) fn whole_ring() -> Modulus {
+pub(crate) fn whole_ring() -> Modulus {
     Modulus::new(1, 0, 1).expect("a Hermite basis")
 }
 
 /// The product of two ideals.
-pub(super) fn product(field: QuadraticField, a: Modulus, b: Modulus) -> Modulus {
+pub(crate) fn product(field: QuadraticField, a: Modulus, b: Modulus) -> Modulus {
     let norm = a.norm() * b.norm();
     // Euclid's algorithm on the w-coordinates. The product holds its own norm, which bounds u.
     let mut pivot = Element::new(0, norm);
@@ -37,25 +37,25 @@ pub(super) fn product(field: QuadraticField, a: Modulus, b: Modulus) -> Modulus 
 }
 
 /// The residues modulo an ideal, in the order of their indices.
-pub(super) fn residues(ideal: Modulus) -> impl Iterator<Item = Element> {
+pub(crate) fn residues(ideal: Modulus) -> impl Iterator<Item = Element> {
     (0..ideal.norm()).map(move |index| residue(ideal, index))
 }
 
 /// The residue with this index.
-pub(super) fn residue(ideal: Modulus, index: i64) -> Element {
+pub(crate) fn residue(ideal: Modulus, index: i64) -> Element {
     let m11 = ideal.basis()[0].u;
     Element::new(index % m11, index / m11)
 }
 
 /// The index of the residue of x.
-pub(super) fn index(ideal: Modulus, x: Element) -> i64 {
+pub(crate) fn index(ideal: Modulus, x: Element) -> i64 {
     let x = ideal.reduce(x);
     x.u + ideal.basis()[0].u * x.v
 }
 
 /// A prime P of K with its small powers.
 #[derive(Clone, Debug)]
-pub(super) struct Prime {
+pub(crate) struct Prime {
     pub place: Place,
     /// P⁰, P¹, …, as far as [`MAX_LOCAL_NORM`] allows.
     pub powers: Vec<Modulus>,

@@ -8,14 +8,14 @@
 //! Estimates decide only the moduli and the boundaries between units. Completeness never rests on
 //! them: `docs/generating.md` has its proof, and its gap for fields with a quintic subfield.
 
-mod classes;
+pub(crate) mod classes;
 mod cut;
-mod ideal;
+pub(crate) mod ideal;
 mod layout;
 mod outline;
 mod plan;
 mod plane;
-mod structure;
+pub(crate) mod structure;
 mod trace;
 mod volume;
 mod work;

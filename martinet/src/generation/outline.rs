@@ -94,7 +94,7 @@ impl Outline {
         }
     }
 
-    fn places(&self) -> impl Iterator<Item = Place> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
         (self.primes.iter()).flat_map(|&p| Place::above(p, &self.discriminant))
     }
 }

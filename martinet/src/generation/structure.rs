@@ -6,7 +6,7 @@ use rug::Integer;
 
 /// A prime P of K, as far as ramification above it is concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// The rational prime below P.
     pub p: u32,
     /// v(p): 2 if p ramifies in K, else 1.
@@ -17,7 +17,7 @@ pub(super) struct Place {
 
 /// A ramified completion of L at a prime above P.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Factor {
+pub(crate) struct Factor {
     /// The ramification index.
     pub e: u32,
     /// The residue degree.
@@ -26,8 +26,31 @@ pub(super) struct Factor {
     pub delta: u32,
 }
 
+/// What is known of the valuation of a coefficient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Valuation {
+    AtLeast(u32),
+    Exactly(u32),
+}
+
+impl Valuation {
+    pub fn least(self) -> u32 {
+        let (Self::AtLeast(least) | Self::Exactly(least)) = self;
+        least
+    }
+}
+
+/// How much the congruences say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// One lower bound on each valuation. GetDecics' units are made with these.
+    Plain,
+    /// The two cases of [`Place::cases`].
+    Sharp,
+}
+
 /// The ramified completions above P. The rest of the degree is unramified.
-pub(super) type Structure = Vec<Factor>;
+pub(crate) type Structure = Vec<Factor>;
 
 impl Place {
     /// The primes above p in the quadratic field of this discriminant.
@@ -46,7 +69,7 @@ impl Place {
     }
 
     /// v(k) for a positive integer.
-    fn valuation(self, k: u32) -> u32 {
+    pub fn valuation(self, k: u32) -> u32 {
         if k.is_multiple_of(self.p) {
             self.ramification + self.valuation(k / self.p)
         } else {
@@ -71,6 +94,29 @@ impl Place {
                 .saturating_sub(self.valuation(e - i))
         };
         (1..e).map(|i| depth(i).max(1)).chain([1]).collect()
+    }
+
+    /// The cases for the valuations of b₁ … b_e, the coefficients of the characteristic polynomial
+    /// of a non-unit. With `Detail::Sharp`, uniformisers are told apart from the other non-units.
+    pub fn cases(self, factor: Factor, detail: Detail) -> Vec<Vec<Valuation>> {
+        let Factor { e, f, delta } = factor;
+        let mut uniformiser: Vec<_> = (self.depths(factor).into_iter())
+            .map(Valuation::AtLeast)
+            .collect();
+        if detail == Detail::Plain || f > 1 {
+            return vec![uniformiser];
+        }
+        let j = delta + 1 - e;
+        let decisive = (j < e * self.valuation(e)).then_some(e - j % e);
+        for i in decisive.into_iter().chain([e]) {
+            let valuation = &mut uniformiser[i as usize - 1];
+            *valuation = Valuation::Exactly(valuation.least());
+        }
+        let other = |i: u32| {
+            let by_traces = ((delta + 2 * i) / e).saturating_sub(self.valuation(i));
+            Valuation::AtLeast(by_traces.max((2 * i).div_ceil(e)))
+        };
+        vec![uniformiser, (1..=e).map(other).collect()]
     }
 
     /// Every structure, by the exponent d that it gives P in the relative discriminant.

@@ -28,7 +28,7 @@ impl Lattice {
     const MAX_LENGTH: i128 = 1 << 48;
 
     /// `None` if the reduced basis is longer than 2²⁴.
-    pub(super) fn new(field: QuadraticField, modulus: Modulus) -> Option<Self> {
+    pub(crate) fn new(field: QuadraticField, modulus: Modulus) -> Option<Self> {
         // The Hermite basis has squared lengths up to 2⁸³, and reduction only shortens it.
         let inner = |x: Element, y: Element| {
             let traces = i128::from(field.trace(x)) * i128::from(field.trace(y));
@@ -82,7 +82,7 @@ impl Lattice {
     }
 
     /// The element congruent to z with |X| and |Y| at most ½, up to rounding.
-    pub(super) fn nearest_to_zero(&self, z: Element) -> Element {
+    pub(crate) fn nearest_to_zero(&self, z: Element) -> Element {
         let [x, y] = self.coordinates(z).map(|c| -c.round() as i64);
         self.point(z, x, y)
     }

@@ -36,7 +36,7 @@ pub fn judge(decic: &Decic, primes: &[u32]) -> Verdict {
 }
 
 /// |n| without its factors in `primes`.
-pub(super) fn without(n: Integer, primes: &[u32]) -> Integer {
+pub(crate) fn without(n: Integer, primes: &[u32]) -> Integer {
     let mut rest = n.abs();
     for &p in primes {
         if rest.is_divisible_u(p) {

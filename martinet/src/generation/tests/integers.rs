@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use super::super::classes::{self, Class, Ring};
+use super::super::structure::Detail;
 use super::super::{Plan, plane};
 use crate::testing::{cases, gp, skip};
 use crate::{Element, QuadraticField, Quintic, Region};
@@ -114,7 +115,11 @@ impl Subject {
             let structures = &prime.place.structures()[&d];
             let level = classes::level(prime, structures);
             let own = self.unpruned.entry((i, d, a1)).or_insert_with(|| {
-                Ring::new(plan.field, prime, level).classes(structures, plan.traces[a1])
+                Ring::new(plan.field, prime, level).classes(
+                    structures,
+                    Detail::Plain,
+                    plan.traces[a1],
+                )
             });
             let holds = |a: &[Element]| {
                 own.binary_search(&Class::new(prime.powers[level], a))

@@ -1,0 +1,106 @@
+//! Martinet's bound, and the bounds in closed form on the coefficients of a centred quintic.
+//!
+//! Roots are scaled so that the region is τ₁ + τ₂ ≤ 1 over a real field, and τ ≤ 1 over an
+//! imaginary one. Only +, −, ×, ÷ and square roots are used, which round alike everywhere.
+
+use super::embedding::{Map, Point};
+use super::geometry::BUDGET;
+use crate::QuadraticField;
+
+/// |c| ≤ `C_FACTOR`·τ^(3/2).
+const C_FACTOR: f64 = 0.2684;
+/// |d| ≤ `D_FACTOR`·τ².
+const D_FACTOR: f64 = 0.1125;
+
+/// B = 2·(D·dK⁴/25)^(1/8), for the norm D of the relative discriminant.
+pub(super) fn martinet(field_discriminant: f64, discriminant_norm: f64) -> f64 {
+    2.0 * (discriminant_norm / 25.0).sqrt().sqrt().sqrt() * field_discriminant.abs().sqrt()
+}
+
+/// The region of one slice.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bounds {
+    pub is_real: bool,
+    /// T, the value of τ that is scaled to 1: B over a real field, and B/2 over an imaginary one.
+    pub scale: f64,
+    /// From 25b, 125c, 625d and 3125e to the scaled b, c, d and e.
+    pub of_centred: [Map; 4],
+    /// From a change in a2, a3, a4 or a5 to the change in the scaled b, c, d or e.
+    pub of_change: [Map; 4],
+}
+
+impl Bounds {
+    pub fn new(field: QuadraticField, discriminant_norm: u128) -> Self {
+        let bound = martinet(field.discriminant() as f64, discriminant_norm as f64);
+        let scale = if field.is_real() { bound } else { bound / 2.0 };
+        let maps = |root: f64| {
+            let mut map = Map::embedding(field).scaled(root.recip());
+            [(); 4].map(|()| {
+                map = map.scaled(root.recip());
+                map
+            })
+        };
+        Self {
+            is_real: field.is_real(),
+            scale,
+            of_centred: maps(5.0 * scale.sqrt()),
+            of_change: maps(scale.sqrt()),
+        }
+    }
+
+    /// The absolute values under the two embeddings.
+    #[inline]
+    fn sizes(&self, [x, y]: Point) -> [f64; 2] {
+        if self.is_real {
+            [x.abs(), y.abs()]
+        } else {
+            [(x * x + y * y).sqrt(); 2]
+        }
+    }
+
+    /// Lower bounds on τ₁ and τ₂ from b alone.
+    #[inline]
+    pub fn least_by_b(&self, b: Point) -> [f64; 2] {
+        self.sizes(b).map(|size| 2.0 * size)
+    }
+
+    /// The same, raised by what c shows.
+    #[inline]
+    pub fn least_by_c(&self, least: [f64; 2], c: Point) -> [f64; 2] {
+        let sizes = self.sizes(c).map(|size| size / C_FACTOR);
+        [0, 1].map(|i| least[i].max(libm::cbrt(sizes[i] * sizes[i])))
+    }
+
+    /// Upper bounds on τ₁ and τ₂, from lower bounds. `None` if no quintic of the region has these.
+    #[inline]
+    pub fn most(&self, least: [f64; 2]) -> Option<[f64; 2]> {
+        let others = if self.is_real {
+            [least[1], least[0]]
+        } else {
+            [0.0; 2]
+        };
+        let most = others.map(|other| f64::from(BUDGET) - other);
+        (least[0] <= most[0]).then_some(most)
+    }
+}
+
+/// The greatest |b| with this τ.
+pub(super) fn b_radius(tau: f64) -> f64 {
+    tau / 2.0
+}
+
+/// The greatest |c|.
+pub(super) fn c_radius(tau: f64) -> f64 {
+    C_FACTOR * tau * tau.sqrt()
+}
+
+/// The greatest |d|.
+pub(super) fn d_radius(tau: f64) -> f64 {
+    D_FACTOR * tau * tau
+}
+
+/// The greatest |e|.
+pub(super) fn e_radius(tau: f64) -> f64 {
+    let mean = tau / 5.0;
+    mean * mean * mean.sqrt()
+}

@@ -1,0 +1,208 @@
+//! The congruences of a slice: classes of (a2, a3, a4, a5) at each prime of K, which the Chinese
+//! remainder theorem combines as they are needed.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::limits::MAX_CONGRUENCES;
+use super::unit::CongruenceText;
+use crate::generation::ideal::{self, Prime};
+use crate::{Element, Lattice, Modulus, QuadraticField};
+
+/// The classes at one prime.
+#[derive(Clone, Debug)]
+pub(super) struct Classes {
+    pub levels: [u8; 4],
+    pub moduli: [Modulus; 4],
+    /// The indices of the residues of a2 … a5, in rising order.
+    pub list: Vec<[u16; 4]>,
+}
+
+impl Classes {
+    /// The most classes that can be numbered: every number is exact in double precision.
+    pub const MAX_NUMBER: u128 = 1 << 53;
+
+    /// `None` unless the text lists classes that exist, at least one and none twice.
+    pub fn decode(prime: &Prime, text: &CongruenceText) -> Option<Self> {
+        let levels = text.levels.map(usize::from);
+        let moduli = (levels.iter().all(|&m| m < prime.powers.len()))
+            .then(|| levels.map(|m| prime.powers[m]))?;
+        let count: u128 = moduli
+            .iter()
+            .map(|modulus| modulus.norm() as u128)
+            .product();
+        let last: u128 = text.classes.iter().map(|&gap| u128::from(gap)).sum();
+        if last >= count || count > Self::MAX_NUMBER || text.classes.get(1..)?.contains(&0) {
+            return None;
+        }
+        let mut number = 0;
+        let class = |gap: &u64| {
+            number += gap;
+            let (mut rest, mut indices) = (number, [0; 4]);
+            for k in (0..4).rev() {
+                let norm = moduli[k].norm() as u64;
+                (rest, indices[k]) = (rest / norm, (rest % norm) as u16);
+            }
+            indices
+        };
+        Some(Self {
+            levels: text.levels,
+            moduli,
+            list: text.classes.iter().map(class).collect(),
+        })
+    }
+
+    pub fn encode(&self, p: u32, prime: usize) -> CongruenceText {
+        let mut last = 0;
+        let gap = |class: &[u16; 4]| {
+            let digit =
+                |number, k: usize| number * self.moduli[k].norm() as u64 + u64::from(class[k]);
+            let number = (0..4).fold(0, digit);
+            number - std::mem::replace(&mut last, number)
+        };
+        CongruenceText {
+            p,
+            prime,
+            levels: self.levels,
+            classes: self.list.iter().map(gap).collect(),
+        }
+    }
+
+    /// The most classes that share their a2 and a3.
+    pub fn most_in_a_family(&self) -> usize {
+        let runs = self.list.chunk_by(|x, y| x[..2] == y[..2]);
+        runs.map(<[_]>::len).max().unwrap_or(0)
+    }
+}
+
+/// The share of one class at one prime in a4 and a5, as coordinates (u, v) under 2²¹. One lift
+/// from each prime add up to a4 and a5, modulo their lattices.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Lift {
+    /// The share in a4.
+    pub a4: [i32; 2],
+    /// The share in a5.
+    pub a5: [i32; 2],
+}
+
+/// For each prime, the classes that agree with the coefficients chosen so far.
+pub(super) type Ranges = [Range<u32>; MAX_CONGRUENCES];
+
+/// The classes at all the primes, in one list.
+#[derive(Clone, Debug)]
+pub(super) struct Congruences {
+    /// The moduli of a2 … a5 at each prime.
+    moduli: Vec<[Modulus; 4]>,
+    pub all: Ranges,
+    indices: Vec<[u16; 4]>,
+    /// The lattices in whose cosets a2 … a5 lie.
+    pub lattices: [Lattice; 4],
+    /// For each class, its share in a3.
+    a3_lifts: Vec<Element>,
+    pub lifts: Vec<Lift>,
+}
+
+impl Congruences {
+    pub fn new(field: QuadraticField, texts: &[CongruenceText]) -> Self {
+        let decode = |text: &CongruenceText| {
+            let prime = Prime::above(field, text.p).swap_remove(text.prime);
+            let classes = Classes::decode(&prime, text).expect("the unit was checked");
+            (prime, classes)
+        };
+        let locals: Vec<_> = texts.iter().map(decode).collect();
+        let product = |k: usize, left_out: Option<usize>| {
+            let others = (0..locals.len()).filter(|&i| Some(i) != left_out);
+            others.fold(ideal::whole_ring(), |m, i| {
+                ideal::product(field, m, locals[i].1.moduli[k])
+            })
+        };
+        let wholes = [0, 1, 2, 3].map(|k| product(k, None));
+        let mut this = Self {
+            moduli: locals.iter().map(|(_, classes)| classes.moduli).collect(),
+            all: Default::default(),
+            indices: Vec::new(),
+            lattices: wholes.map(|m| Lattice::new(field, m).expect("a small modulus")),
+            a3_lifts: Vec::new(),
+            lifts: Vec::new(),
+        };
+        for (i, (prime, classes)) in locals.iter().enumerate() {
+            let [a3, a4, a5] = [1, 2, 3].map(|k| {
+                let one = prime.idempotent(field, classes.levels[k].into(), product(k, Some(i)));
+                let lift =
+                    |x| this.lattices[k].nearest_to_zero(wholes[k].reduce(field.mul(one, x)));
+                ideal::residues(classes.moduli[k])
+                    .map(lift)
+                    .collect::<Vec<_>>()
+            });
+            let start = this.indices.len() as u32;
+            this.all[i] = start..start + classes.list.len() as u32;
+            this.indices.extend(&classes.list);
+            for class in classes.list.iter().map(|class| class.map(usize::from)) {
+                this.a3_lifts.push(a3[class[1]]);
+                let [a4, a5] = [a4[class[2]], a5[class[3]]].map(narrow);
+                this.lifts.push(Lift { a4, a5 });
+            }
+        }
+        this
+    }
+
+    /// The number of primes.
+    pub fn len(&self) -> usize {
+        self.moduli.len()
+    }
+
+    /// Those of the classes that allow x as the coefficient a(k + 2), if each prime has any. The
+    /// classes must already agree in the coefficients before it.
+    pub fn narrowed(&self, ranges: &Ranges, k: usize, x: Element) -> Option<Ranges> {
+        let mut ranges = ranges.clone();
+        for (range, moduli) in ranges.iter_mut().zip(&self.moduli) {
+            let index = ideal::index(moduli[k], x) as u16;
+            let list = &self.indices[range.start as usize..range.end as usize];
+            let before = list.partition_point(|class| class[k] < index) as u32;
+            let up_to = list.partition_point(|class| class[k] <= index) as u32;
+            *range = (before < up_to).then_some(range.start + before..range.start + up_to)?;
+        }
+        Some(ranges)
+    }
+
+    /// The cosets of a3 among classes that share their a2: an element of each, and its classes.
+    pub fn a3_cosets(&self, ranges: &Ranges) -> Vec<(Element, Ranges)> {
+        let mut cosets = vec![(Element::ZERO, ranges.clone())];
+        for (i, range) in ranges.iter().enumerate().take(self.len()) {
+            let mut start = range.start;
+            let mut longer = Vec::new();
+            let list = &self.indices[range.start as usize..range.end as usize];
+            for run in list.chunk_by(|x, y| x[1] == y[1]) {
+                let end = start + run.len() as u32;
+                longer.extend(cosets.iter().cloned().map(|(sum, mut ranges)| {
+                    ranges[i] = start..end;
+                    (sum + self.a3_lifts[start as usize], ranges)
+                }));
+                start = end;
+            }
+            cosets = longer;
+        }
+        cosets
+    }
+
+    /// The number of ways to take one class from each prime.
+    pub fn count(&self, ranges: &Ranges) -> f64 {
+        ranges[..self.len()]
+            .iter()
+            .map(|range| range.len() as f64)
+            .product()
+    }
+}
+
+/// The coordinates (u, v) of an element that is known to have small ones.
+#[inline]
+pub(super) fn narrow(z: Element) -> [i32; 2] {
+    [z.u, z.v].map(|x| x.try_into().expect("a coordinate under 2³¹"))
+}
+
+#[inline]
+pub(super) fn widen([u, v]: [i32; 2]) -> Element {
+    Element::new(u.into(), v.into())
+}

@@ -1,0 +1,122 @@
+//! The size of a slice and its time on one core. These estimates choose the congruences and the
+//! ends of the parts, and completeness never rests on them.
+
+use super::local::Choice;
+use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES, MAX_MODULUS};
+
+/// About how many candidates of a large search one core takes in a second.
+pub const CANDIDATES_A_SECOND: f64 = 1e10;
+
+// Seconds on one core with AVX2.
+const SLICE: f64 = 2e-4;
+const STORED_CLASS: f64 = 1e-6;
+const A3_COSET: f64 = 1e-7;
+const FAMILY: f64 = 1e-5;
+const FAMILY_CLASS: f64 = 2e-8;
+const PLANE: f64 = 1.5e-7;
+const PLANE_SIDE: f64 = 2e-9;
+const CANDIDATE: f64 = 6e-11;
+
+/// The size of a slice's region before any congruence.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Volume {
+    a2_values: f64,
+    families: f64,
+    a4_values: f64,
+    pub candidates: f64,
+}
+
+/// What a slice is expected to hold and to take.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::native) struct Size {
+    pub candidates: f64,
+    pub seconds: f64,
+}
+
+impl Volume {
+    /// For Martinet's bound, and the number of symmetries that fix a1.
+    pub fn new(field_discriminant: f64, bound: f64, symmetries: f64) -> Self {
+        let factors = if field_discriminant > 0.0 {
+            [0.5, 0.0265, 2e-5, 1.17e-10]
+        } else {
+            [0.39, 0.0222, 5e-5, 6.3e-11]
+        };
+        let [a2_values, families, a4_values, candidates] = [0, 1, 2, 3].map(|k| {
+            let lattices = libm::pow(field_discriminant.abs(), (k + 1) as f64 / 2.0);
+            factors[k] * libm::pow(bound, [2.0, 5.0, 9.0, 14.0][k]) / (lattices * symmetries)
+        });
+        Self {
+            a2_values,
+            families,
+            a4_values,
+            candidates,
+        }
+    }
+
+    /// With one choice at each prime. The time is infinite if they are beyond the limits.
+    pub fn size<'a>(&self, choices: impl Iterator<Item = &'a Choice>) -> Size {
+        let (mut norms, mut shares) = ([1.0; 4], [1.0; 4]);
+        let (mut in_a_family, mut stored, mut primes) = (1.0, 0.0, 0);
+        for choice in choices.filter(|choice| choice.classes.levels != [0; 4]) {
+            (0..4).for_each(|k| norms[k] *= choice.norms[k]);
+            (0..4).for_each(|k| shares[k] *= choice.shares[k]);
+            in_a_family *= choice.most_in_a_family;
+            stored += choice.classes.list.len() as f64;
+            primes += 1;
+        }
+        let candidates = self.candidates * shares[3];
+        let planes = self.a4_values * shares[3] * norms[3];
+        let seconds = SLICE
+            + STORED_CLASS * stored
+            + A3_COSET * self.a2_values * shares[1] * norms[1]
+            + FAMILY * self.families * shares[1]
+            + FAMILY_CLASS * self.families * shares[3] * norms[2] * norms[3]
+            + PLANE * planes
+            + PLANE_SIDE * (planes * candidates).sqrt()
+            + CANDIDATE * candidates;
+        let fits = primes <= MAX_CONGRUENCES
+            && in_a_family <= MAX_FAMILY_CLASSES
+            && norms.iter().all(|&norm| norm <= MAX_MODULUS);
+        Size {
+            candidates,
+            seconds: if fits { seconds } else { f64::INFINITY },
+        }
+    }
+
+    /// The time if congruences left this share of the candidates, and cost nothing.
+    pub fn rough_seconds(&self, share: f64) -> f64 {
+        CANDIDATE * self.candidates * share
+            + PLANE * self.a4_values * share.sqrt() * share.sqrt().sqrt()
+    }
+
+    /// A choice at each prime that no change at one or two primes improves.
+    pub fn best(&self, choices: &[&[Choice]]) -> (Vec<usize>, Size) {
+        let size = |picks: &[usize]| self.size(choices.iter().zip(picks).map(|(all, &i)| &all[i]));
+        let mut picks = vec![0; choices.len()];
+        let mut best = size(&picks);
+        let mut trial = picks.clone();
+        loop {
+            let before = best.seconds;
+            for (i, j) in (0..choices.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+                // Pairs are worth their time only in a large slice.
+                let others = if j == i {
+                    1
+                } else {
+                    choices[j].len() * usize::from(before > 1.0)
+                };
+                for (x, y) in (0..choices[i].len()).flat_map(|x| (0..others).map(move |y| (x, y))) {
+                    trial.copy_from_slice(&picks);
+                    (trial[j], trial[i]) = (y, x);
+                    let size = size(&trial);
+                    if size.seconds < best.seconds {
+                        best = size;
+                        picks.copy_from_slice(&trial);
+                    }
+                }
+            }
+            if best.seconds == before {
+                return (picks, best);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What must hold of a unit for the search of it to stay within its ranges.
+
+use super::{CongruenceText, SliceText};
+use crate::generation::ideal::Prime;
+use crate::native::bounds::martinet;
+use crate::native::congruences::Classes;
+use crate::native::ideals::{Ideal, is_prime};
+use crate::native::limits::{self, MAX_CHARACTERS, MAX_CONGRUENCES, MAX_IDEALS};
+use crate::native::slice::fewest_ideals;
+use crate::{QuadraticField, plain};
+
+fn require(holds: bool, cause: impl Into<String>) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(cause.into()) }
+}
+
+pub(super) fn field([t, n]: [i64; 2], primes: &[u32]) -> Result<QuadraticField, String> {
+    let field = QuadraticField::new(t, n).ok_or(format!(
+        "the trace {t} and the norm {n} give no basis of a quadratic field's integers"
+    ))?;
+    limits::check_field(field, primes).map_err(|error| error.to_string())?;
+    let are_primes = primes.iter().all(|&p| is_prime(p)) && primes.is_sorted_by(|p, q| p < q);
+    require(are_primes, "the primes must be primes, in rising order")?;
+    let outside = plain::without(field.discriminant().into(), primes);
+    require(
+        outside == 1,
+        "a prime that ramifies in the base field is not among the primes",
+    )?;
+    Ok(field)
+}
+
+pub(super) fn slice(
+    field: QuadraticField,
+    primes: &[u32],
+    slice: &SliceText,
+) -> Result<(), String> {
+    let norm = slice.discriminant_norm;
+    require(
+        norm > 0 && plain::without(norm.into(), primes) == 1,
+        "the norm of the discriminant is no product of the primes",
+    )?;
+    let bound = martinet(field.discriminant() as f64, norm as f64);
+    limits::check_bound(bound).map_err(|error| error.to_string())?;
+    require(
+        slice.a1.iter().all(|x| (-64..=64).contains(x))
+            && field.length_squared(slice.a1()) <= limits::MAX_TRACE_LENGTH,
+        "a1 is too large",
+    )?;
+
+    let ideals: Vec<_> = Ideal::all(field, primes).take(MAX_IDEALS).collect();
+    let (fewest, most) = (fewest_ideals(&ideals, bound), ideals.len());
+    require(
+        (fewest..=most).contains(&slice.ideals),
+        format!("the sieve must have from {fewest} to {most} ideals"),
+    )?;
+    require(
+        (1..=MAX_CHARACTERS).contains(&slice.characters.len())
+            && slice
+                .characters
+                .iter()
+                .all(|bits| bits >> slice.ideals == 0),
+        format!("there must be from 1 to {MAX_CHARACTERS} characters, with a bit for each ideal"),
+    )?;
+
+    congruences(field, primes, &slice.congruences)?;
+
+    let mut keys = slice.parts.iter().map(|part| &part.2).chain([&slice.from]);
+    require(
+        keys.all(|key| key.len() <= 5 && key.iter().all(|x| x.unsigned_abs() < 1 << 30)),
+        "the end of a part must be at most five integers under 2^30",
+    )?;
+    require(
+        !slice.parts.is_empty() && slice.cuts().is_sorted_by(|x, y| x < y),
+        "there must be parts, and each must end after it begins",
+    )
+}
+
+fn congruences(
+    field: QuadraticField,
+    primes: &[u32],
+    texts: &[CongruenceText],
+) -> Result<(), String> {
+    require(
+        texts.len() <= MAX_CONGRUENCES
+            && texts.is_sorted_by(|x, y| (x.p, x.prime) < (y.p, y.prime)),
+        format!("there may be congruences at up to {MAX_CONGRUENCES} primes, in rising order"),
+    )?;
+    let (mut norms, mut pairs) = ([1.0; 4], 1.0);
+    for text in texts {
+        let p = text.p;
+        require(primes.contains(&p), format!("{p} is not among the primes"))?;
+        let above = Prime::above(field, p);
+        let prime = (above.get(text.prime)).ok_or(format!("there is no such prime above {p}"))?;
+        let classes = Classes::decode(prime, text)
+            .ok_or(format!("the levels or the classes at {p} are out of range"))?;
+        (0..4).for_each(|k| norms[k] *= classes.moduli[k].norm() as f64);
+        pairs *= classes.most_in_a_family() as f64;
+    }
+    require(
+        norms.iter().all(|&norm| norm <= limits::MAX_MODULUS)
+            && pairs <= limits::MAX_FAMILY_CLASSES,
+        "the moduli are too large, or have too many classes",
+    )
+}

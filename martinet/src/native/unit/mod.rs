@@ -1,0 +1,182 @@
+//! A native unit and its file, which `docs/native-units.md` describes.
+
+mod check;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{Element, QuadraticField, SyntaxError};
+
+const FORMAT: &str = "getdecics native unit";
+const VERSION: u64 = 1;
+
+/// A list of parts over one base field. Every unit was checked, or made by a plan.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// K.
+    pub field: QuadraticField,
+    /// S, in rising order.
+    pub primes: Vec<u32>,
+    pub(super) slices: Vec<SliceText>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File<Slices> {
+    format: String,
+    version: u64,
+    /// The trace and the norm of w.
+    field: [i64; 2],
+    primes: Vec<u32>,
+    slices: Slices,
+}
+
+/// A slice as a unit states it, with those of its parts that the unit holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SliceText {
+    pub discriminant_norm: u128,
+    pub a1: [i32; 2],
+    /// The sieve takes so many ideals from the start of [`super::Ideal::all`].
+    pub ideals: usize,
+    /// For each class δ, bit i is set if it is no square at ideal i.
+    pub characters: Vec<u64>,
+    pub congruences: Vec<CongruenceText>,
+    /// Where the first part begins.
+    pub from: Vec<i32>,
+    pub parts: Vec<PartText>,
+}
+
+/// The classes at one prime of K.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CongruenceText {
+    pub p: u32,
+    /// 0, or 1 for the second prime above a p that splits.
+    pub prime: usize,
+    /// The powers of the prime modulo which a2 … a5 are taken.
+    pub levels: [u8; 4],
+    /// The numbers of the classes: the first, and then each one less the one before.
+    pub classes: Vec<u64>,
+}
+
+/// The estimated microseconds and candidates of a part, and where it ends.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PartText(pub u32, pub u64, pub Vec<i32>);
+
+/// A place in the order of a slice: a2.v, a2.u, a3.v, a3.u and a4.v.
+pub(super) type Key = [i32; 5];
+
+impl SliceText {
+    pub fn a1(&self) -> Element {
+        Element::new(self.a1[0].into(), self.a1[1].into())
+    }
+
+    /// The start of each part, and the end of the last.
+    pub fn cuts(&self) -> Vec<Key> {
+        let key = |numbers: &[i32]| std::array::from_fn(|i| *numbers.get(i).unwrap_or(&i32::MIN));
+        let end = |PartText(.., until): &PartText| match until.len() {
+            0 => [i32::MAX; 5],
+            _ => key(until),
+        };
+        std::iter::once(key(&self.from))
+            .chain(self.parts.iter().map(end))
+            .collect()
+    }
+}
+
+impl Unit {
+    /// Whether the text opens as a native unit does, and not as one of GetDecics.
+    pub fn is_native(text: &str) -> bool {
+        without_mark(text).trim_start().starts_with('{')
+    }
+
+    /// Reads a unit, and checks that it is within the ranges of the search.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        #[derive(Deserialize)]
+        struct Opening {
+            format: String,
+            version: u64,
+        }
+        let text = without_mark(text);
+        let at_line = |line, cause| SyntaxError {
+            line,
+            column: 1,
+            cause,
+        };
+        let Opening { format, version } = serde_json::from_str(text).map_err(syntax_error)?;
+        if format != FORMAT {
+            return Err(at_line(
+                1,
+                format!("the format is {format:?}, not {FORMAT:?}"),
+            ));
+        } else if version != VERSION {
+            let cause =
+                format!("the unit has version {version}, and this program reads version {VERSION}");
+            return Err(at_line(1, cause));
+        }
+        let file: File<Vec<SliceText>> = serde_json::from_str(text).map_err(syntax_error)?;
+        let field = check::field(file.field, &file.primes).map_err(|cause| at_line(1, cause))?;
+        if file.slices.is_empty() {
+            return Err(at_line(1, "the unit has no slice".into()));
+        }
+        for (i, slice) in file.slices.iter().enumerate() {
+            check::slice(field, &file.primes, slice).map_err(|cause| {
+                let start = text.match_indices("\"discriminant_norm\"").nth(i);
+                let line = start.map_or(1, |(at, _)| 1 + text[..at].matches('\n').count());
+                at_line(line, format!("slice {}: {cause}", i + 1))
+            })?;
+        }
+        Ok(Self {
+            field,
+            primes: file.primes,
+            slices: file.slices,
+        })
+    }
+
+    /// The SHA-256 of the unit as it is displayed, however its file was saved.
+    pub fn digest(&self) -> [u8; 32] {
+        Sha256::digest(self.to_string()).into()
+    }
+}
+
+/// The unit's file: JSON, with one slice on each line.
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = File {
+            format: FORMAT.into(),
+            version: VERSION,
+            field: [self.field.t(), self.field.n()],
+            primes: self.primes.clone(),
+            slices: &self.slices,
+        };
+        let json = serde_json::to_string(&file).map_err(|_| fmt::Error)?;
+        writeln!(
+            f,
+            "{}",
+            json.replace("{\"discriminant_norm\"", "\n{\"discriminant_norm\"")
+        )
+    }
+}
+
+fn without_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+fn syntax_error(error: serde_json::Error) -> SyntaxError {
+    let (line, column) = (error.line(), error.column());
+    let message = error.to_string();
+    let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
+    SyntaxError {
+        line,
+        column: column.max(1),
+        cause: if error.is_eof() {
+            "the unit is incomplete"
+        } else {
+            cause
+        }
+        .into(),
+    }
+}
