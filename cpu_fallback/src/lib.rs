@@ -1,6 +1,8 @@
 //! The back ends that run on the processor: the tuned [`Sieve`], and the plain [`Reference`]
 //! that every other path is tested against.
 
+#[doc(hidden)]
+pub mod native;
 mod reference;
 mod sieve;
 mod simd;

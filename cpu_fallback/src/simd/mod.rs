@@ -31,6 +31,7 @@ pub trait Floats:
     fn splat(value: f32) -> Self;
     /// The first `LANES` values.
     fn load(values: &[f32]) -> Self;
+    fn store(self, values: &mut [f32]);
     /// self·factor + term, fused or not.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn sqrt(self) -> Self;

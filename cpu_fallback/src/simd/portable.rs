@@ -44,6 +44,7 @@ impl Floats for Lanes<f32x8> {
     inlined! {
         fn splat(value: f32) -> Self { Self(f32x8::splat(value)) }
         fn load(values: &[f32]) -> Self { Self(f32x8::new(*values.first_chunk().expect("a whole vector"))) }
+        fn store(self, values: &mut [f32]) { values[..LANES].copy_from_slice(&self.0.to_array()) }
         fn mul_add(self, factor: Self, term: Self) -> Self { Self(self.0.mul_add(factor.0, term.0)) }
         fn sqrt(self) -> Self { Self(self.0.sqrt()) }
         fn min(self, other: Self) -> Self { Self(self.0.fast_min(other.0)) }

@@ -1,0 +1,430 @@
+//! The first stage of the sieve. A *block* is 32 points of each of as many rows as a vector has lanes.
+//!
+//! In a small patch each block is cut from the patterns. A large one first makes a table of the
+//! first 32 points of its rows, which has period p. Every other block is a piece of that table.
+
+use martinet::native::{Family, Geometry, RowIdeal, RowSieve, SLABS, SLOPES, Slice, split};
+
+use super::cover::{Sides, greater, lesser};
+use super::patterns::{Pattern, PatternMaker, fraction, verdicts};
+use super::residues::Residues;
+use crate::simd::{Floats, MAX_LANES, Words};
+
+/// The share of all quintics that the first stage should pass.
+const RATE: f64 = 1.0 / 32768.0;
+/// A patch with at most so many points is sieved point by point.
+const FEW_POINTS: i32 = 4;
+/// A patch with more rows of 32 points than this gets tables.
+const TABLE_WORDS: i32 = 400;
+/// The blocks that one step takes from the tables.
+const STEP: usize = 4;
+
+/// One number for each ideal of the first stage, in whole vectors.
+type PerIdeal = [u32; RowSieve::MAX_IDEALS.next_multiple_of(MAX_LANES)];
+const IDEALS: usize = RowSieve::MAX_IDEALS;
+const LANE_NUMBERS: [f32; MAX_LANES] = [
+    0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+];
+
+/// A rectangle of points of a plane, counted from its corner.
+pub(super) struct Patch {
+    /// a4, and a5 at the corner, less the anchor's.
+    a4: [i32; 2],
+    a5: [i32; 2],
+    sides: Sides,
+    size: [i32; 2],
+}
+
+impl Patch {
+    /// From the origin of a plane and the sides of its polygon.
+    #[inline(always)]
+    pub fn new(
+        geometry: &Geometry,
+        a4: [i32; 2],
+        origin: [i32; 2],
+        sides: &Sides,
+        corner: [i32; 2],
+        size: [i32; 2],
+    ) -> Self {
+        let (mut sides, [x, y]) = (*sides, corner.map(|n| n as f32));
+        for k in 0..SLABS {
+            let value = if k == 0 { x } else { y + SLOPES[k] * x };
+            sides[k] -= value;
+            sides[SLABS + k] += value;
+        }
+        Self {
+            a4,
+            a5: point(geometry, origin, corner),
+            sides,
+            size,
+        }
+    }
+
+    #[inline(always)]
+    fn holds(&self, [x, y]: [i32; 2]) -> bool {
+        let mut holds = (x < self.size[0]) & (y < self.size[1]);
+        for (k, slope) in SLOPES.iter().enumerate().skip(1) {
+            let value = y as f32 + slope * x as f32;
+            holds &= (value <= self.sides[k]) & (-value <= self.sides[SLABS + k]);
+        }
+        holds
+    }
+
+    /// In each row from `y` on, the first point of the polygon and the one after its last.
+    #[inline(always)]
+    fn columns<F: Floats>(&self, y: i32) -> [F::Words; 2] {
+        let (y, width) = (
+            F::load(&LANE_NUMBERS) + F::splat(y as f32),
+            F::splat(self.size[0] as f32),
+        );
+        let (mut low, mut high) = (F::splat(0.0), width - F::splat(1.0));
+        for k in [1, 2, 3, 5, 6, 7] {
+            let (least, most) = (-self.sides[SLABS + k], self.sides[k]);
+            let (first, last) = if SLOPES[k] > 0.0 {
+                (least, most)
+            } else {
+                (most, least)
+            };
+            low = low.max((F::splat(first) - y) * F::splat(SLOPES[k].recip()));
+            high = high.min((F::splat(last) - y) * F::splat(SLOPES[k].recip()));
+        }
+        let high = (F::splat(self.size[1] as f32) - y)
+            .if_positive(high.max(F::splat(-1.0)), F::splat(-1.0));
+        [low.min(width).ceil(), high.floor() + F::Words::splat(1)]
+    }
+
+    /// The rows that hold the points of the polygon among the 32 columns from `x` on.
+    #[inline(always)]
+    fn rows(&self, x: i32) -> [i32; 2] {
+        let (mut low, mut high) = (0.0, (self.size[1] - 1) as f32);
+        for (k, slope) in SLOPES.iter().enumerate().skip(1) {
+            let [left, right] = [x, x + 31].map(|x| slope * x as f32);
+            low = greater(low, -self.sides[SLABS + k] - greater(left, right));
+            high = lesser(high, self.sides[k] - lesser(left, right));
+        }
+        [low as i32, high as i32 + 1]
+    }
+}
+
+#[inline(always)]
+fn point(geometry: &Geometry, origin: [i32; 2], [x, y]: [i32; 2]) -> [i32; 2] {
+    let [e1, e2] = geometry.a5_basis;
+    [0, 1].map(|i| origin[i] + x * e1[i] + y * e2[i])
+}
+
+/// The constants of the ideals, as [`RowIdeal::fraction`]s but for the norms.
+#[derive(Default)]
+struct Forms {
+    norms: PerIdeal,
+    /// What a step along a row, and one to the next row, add to the position.
+    position_by_step: [PerIdeal; 2],
+    /// What they add to the place in a table.
+    place_by_step: [PerIdeal; 2],
+    d_by_a4: [PerIdeal; 4],
+    position_by_a4: [PerIdeal; 4],
+    position_by_a5: [PerIdeal; 4],
+    /// Half a residue.
+    halves: PerIdeal,
+}
+
+/// The sieve of a slice.
+pub(super) struct Blocks<'a> {
+    pub residues: Residues<'a>,
+    first_stage: RowSieve,
+    forms: Forms,
+    makers: Vec<PatternMaker>,
+    /// For each ideal, what the rows of a block add to the position, in 16 bits.
+    position_by_lane: [[u32; MAX_LANES]; IDEALS],
+    /// The number of a family, and the d and the position of its anchor.
+    anchor: (u64, [PerIdeal; 2]),
+    /// By ideal and residue of d, with the number of their family.
+    patterns: Vec<[(u64, [Pattern; 2]); 128]>,
+    /// By ideal and pattern.
+    tables: Vec<[Table; 2]>,
+}
+
+#[derive(Clone)]
+#[repr(align(64))]
+struct Table([u32; 128 + (STEP + 1) * MAX_LANES]);
+
+impl<'a> Blocks<'a> {
+    pub fn new(slice: &'a Slice) -> Self {
+        let first_stage = slice.row_sieve(RATE);
+        let (mut forms, mut position_by_lane) = (Forms::default(), [[0; MAX_LANES]; IDEALS]);
+        for (i, ideal) in first_stage.ideals.iter().enumerate() {
+            let (p, step) = (ideal.p, ideal.step);
+            let inverse = (1..p)
+                .find(|x| x * step % p == 1)
+                .expect("a step that is not zero");
+            (forms.norms[i], forms.halves[i]) = (p, (1 << 31) / p);
+            for k in 0..2 {
+                forms.position_by_step[k][i] = RowIdeal::fraction(p, [1, step][k]);
+                forms.place_by_step[k][i] = RowIdeal::fraction(p, [inverse, 1][k]);
+            }
+            for k in 0..4 {
+                forms.d_by_a4[k][i] = ideal.d_by_a4[k];
+                forms.position_by_a4[k][i] = ideal.position_by_a4[k];
+                forms.position_by_a5[k][i] = ideal.position_by_a5[k];
+            }
+            position_by_lane[i] = std::array::from_fn(|lane| fraction(p, lane as u32 * step % p));
+        }
+        let maker =
+            |ideal: &RowIdeal| PatternMaker::new(ideal, &slice.ideals[ideal.index as usize]);
+        let count = first_stage.ideals.len();
+        Self {
+            residues: Residues::new(slice, &first_stage),
+            forms,
+            makers: first_stage.ideals.iter().map(maker).collect(),
+            position_by_lane,
+            anchor: Default::default(),
+            patterns: vec![[Default::default(); 128]; count],
+            tables: vec![[(); 2].map(|()| Table([0; _])); count],
+            first_stage,
+        }
+    }
+
+    /// Keeps the quintics of a patch's polygon that pass the sieve.
+    #[inline(always)]
+    pub fn sieve<F: Floats>(&mut self, family: &Family, patch: &Patch) {
+        let [width, height] = patch.size;
+        if width * height <= FEW_POINTS {
+            for y in 0..height {
+                self.sieve_points(family, patch, [0, y], (1 << width) - 1);
+            }
+            return;
+        }
+        if self.anchor.0 != self.residues.family_number {
+            self.find_anchor(family);
+        }
+        let (forms, [d, corner]) = (&self.forms, &self.anchor.1);
+        let d = self.cut::<F>(&linear::<F, 4>(d, &forms.d_by_a4, split(patch.a4)));
+        let corner = linear::<F, 4>(corner, &forms.position_by_a4, split(patch.a4));
+        let corner = linear::<F, 4>(&corner, &forms.position_by_a5, split(patch.a5));
+        if (width + 31) / 32 * height > TABLE_WORDS {
+            self.sieve_by_tables::<F>(family, patch, &d, &corner);
+        } else {
+            self.sieve_by_patterns::<F>(family, patch, &d, &corner);
+        }
+    }
+
+    fn find_anchor(&mut self, family: &Family) {
+        self.anchor.0 = self.residues.family_number;
+        for (i, row) in self.first_stage.ideals.iter().enumerate() {
+            let ideal = &self.residues.slice.ideals[row.index as usize];
+            let [d, e] = [2, 3].map(|k| ideal.residue(family.centred[k]));
+            for (fractions, residue) in self.anchor.1.iter_mut().zip([d, e * row.inverse]) {
+                let fraction = residue.wrapping_mul(self.forms.position_by_step[0][i]);
+                fractions[i] = fraction.wrapping_add(self.forms.halves[i]);
+            }
+        }
+    }
+
+    /// The residues that fractions stand for.
+    #[inline(always)]
+    fn cut<F: Floats>(&self, fractions: &PerIdeal) -> PerIdeal {
+        let mut residues = PerIdeal::default();
+        for i in (0..IDEALS).step_by(F::LANES) {
+            let high = F::Words::load(&fractions[i..]) >> 16;
+            high.mul_high_halves(F::Words::load(&self.forms.norms[i..]))
+                .store(&mut residues[i..]);
+        }
+        residues
+    }
+
+    /// The patterns of ideal i for a residue of d.
+    #[inline(always)]
+    fn patterns<F: Floats>(&mut self, family: &Family, i: usize, d: u32) -> &[Pattern; 2] {
+        let (number, patterns) = &mut self.patterns[i][d as usize % 128];
+        if *number != self.residues.family_number {
+            *number = self.residues.family_number;
+            let (ideal, discriminant) = self
+                .residues
+                .discriminant(family, self.first_stage.ideals[i].index as usize);
+            *patterns = self.makers[i].patterns::<F>(discriminant.quartic(ideal, d));
+        }
+        patterns
+    }
+
+    /// The positions of the rows of a block at ideal i, from the fraction of its first.
+    #[inline(always)]
+    fn positions<W: Words>(&self, i: usize, first: u32) -> W {
+        let fractions = W::load(&self.position_by_lane[i]).add_halves(W::splat(first >> 16));
+        fractions.mul_high_halves(W::splat(self.forms.norms[i]))
+    }
+
+    #[inline(always)]
+    fn sieve_by_patterns<F: Floats>(
+        &mut self,
+        family: &Family,
+        patch: &Patch,
+        d: &PerIdeal,
+        corner: &PerIdeal,
+    ) {
+        let (zero, ones) = (F::Words::splat(0), F::Words::splat(u32::MAX));
+        for y in (0..patch.size[1]).step_by(F::LANES) {
+            let [first, end] = patch.columns::<F>(y);
+            'blocks: for x in (0..patch.size[0]).step_by(32) {
+                let start = F::Words::splat(x as u32);
+                let mut left =
+                    (ones << (first - start).max(zero)).and_not(ones << (end - start).max(zero));
+                let fractions =
+                    linear::<F, 2>(corner, &self.forms.position_by_step, [x as u32, y as u32]);
+                let mut ideals = 0..0;
+                for kind in 0..self.first_stage.ends.len() {
+                    if is_zero::<F>(left) {
+                        continue 'blocks;
+                    }
+                    ideals = ideals.end..self.first_stage.ends[kind];
+                    let mut differing = if kind == 0 { zero } else { left };
+                    for i in ideals.clone() {
+                        let positions = self.positions(i, fractions[i]);
+                        let patterns = self.patterns::<F>(family, i, d[i]);
+                        left = left & verdicts(&patterns[0], positions);
+                        if kind > 0 {
+                            differing = differing & verdicts(&patterns[1], positions);
+                        } else if i % 4 == 3 && is_zero::<F>(left) {
+                            continue 'blocks;
+                        }
+                    }
+                    left = left | differing;
+                }
+                self.sieve_block::<F>(family, patch, [x, y], left);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sieve_by_tables<F: Floats>(
+        &mut self,
+        family: &Family,
+        patch: &Patch,
+        d: &PerIdeal,
+        corner: &PerIdeal,
+    ) {
+        for i in 0..self.tables.len() {
+            let patterns = *self.patterns::<F>(family, i, d[i]);
+            for y in (0..self.forms.norms[i] as usize + STEP * F::LANES - 1).step_by(F::LANES) {
+                let first = corner[i]
+                    .wrapping_add(self.forms.position_by_step[1][i].wrapping_mul(y as u32));
+                let positions: F::Words = self.positions(i, first);
+                verdicts(&patterns[0], positions).store(&mut self.tables[i][0].0[y..]);
+                if i >= self.first_stage.ends[0] {
+                    verdicts(&patterns[1], positions).store(&mut self.tables[i][1].0[y..]);
+                }
+            }
+        }
+        for x in (0..patch.size[0]).step_by(32) {
+            let [mut y, end] = patch.rows(x);
+            while y < end {
+                match ((end - y) as usize).div_ceil(F::LANES) {
+                    1 => self.step::<F, 1>(family, patch, [x, y]),
+                    2 => self.step::<F, 2>(family, patch, [x, y]),
+                    3 => self.step::<F, 3>(family, patch, [x, y]),
+                    _ => self.step::<F, STEP>(family, patch, [x, y]),
+                }
+                y += (STEP * F::LANES) as i32;
+            }
+        }
+    }
+
+    /// Sieves N blocks, one above the other, by the tables.
+    #[inline(always)]
+    fn step<F: Floats, const N: usize>(
+        &mut self,
+        family: &Family,
+        patch: &Patch,
+        [x, y]: [i32; 2],
+    ) {
+        let places = self.cut::<F>(&linear::<F, 2>(
+            &self.forms.halves,
+            &self.forms.place_by_step,
+            [x as u32, y as u32],
+        ));
+        let (mut left, mut start) = ([F::Words::splat(u32::MAX); N], self.first_stage.ends[0]);
+        for (tables, &place) in self.tables[..start].iter().zip(&places) {
+            tables[0].strike::<F, N>(place, &mut left);
+        }
+        for &end in &self.first_stage.ends[1..] {
+            let mut differing = left;
+            for (tables, &place) in self.tables[start..end].iter().zip(&places[start..end]) {
+                tables[0].strike::<F, N>(place, &mut left);
+                tables[1].strike::<F, N>(place, &mut differing);
+            }
+            for k in 0..N {
+                left[k] = left[k] | differing[k];
+            }
+            start = end;
+        }
+        let mut any = left[0];
+        for &words in &left[1..] {
+            any = any | words;
+        }
+        if !is_zero::<F>(any) {
+            for (k, words) in left.into_iter().enumerate() {
+                self.sieve_block::<F>(family, patch, [x, y + (k * F::LANES) as i32], words);
+            }
+        }
+    }
+
+    /// Hands what is left of a block to the last stage.
+    #[inline(always)]
+    fn sieve_block<F: Floats>(
+        &mut self,
+        family: &Family,
+        patch: &Patch,
+        [x, y]: [i32; 2],
+        left: F::Words,
+    ) {
+        let (mut rows, mut words) = (left.zero_lanes() ^ ((1 << F::LANES) - 1), [0; MAX_LANES]);
+        left.store(&mut words);
+        while rows != 0 {
+            let row = rows.trailing_zeros();
+            self.sieve_points(family, patch, [x, y + row as i32], words[row as usize]);
+            rows &= rows - 1;
+        }
+    }
+
+    #[inline(never)]
+    fn sieve_points(&mut self, family: &Family, patch: &Patch, [x, y]: [i32; 2], mut bits: u32) {
+        while bits != 0 {
+            let place = [x + bits.trailing_zeros() as i32, y];
+            if patch.holds(place) {
+                let a5 = point(&self.residues.slice.geometry, patch.a5, place);
+                self.residues.sieve(family, patch.a4, a5);
+            }
+            bits &= bits - 1;
+        }
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn strike<F: Floats, const N: usize>(&self, place: u32, left: &mut [F::Words; N]) {
+        for (k, words) in left.iter_mut().enumerate() {
+            *words = *words & F::Words::load(&self.0[place as usize % 128 + k * F::LANES..]);
+        }
+    }
+}
+
+#[inline(always)]
+fn is_zero<F: Floats>(words: F::Words) -> bool {
+    words.zero_lanes() == (1 << F::LANES) - 1
+}
+
+/// At each ideal, a constant plus a linear form.
+#[inline(always)]
+fn linear<F: Floats, const N: usize>(
+    constant: &PerIdeal,
+    form: &[PerIdeal; N],
+    values: [u32; N],
+) -> PerIdeal {
+    let mut sums = PerIdeal::default();
+    for i in (0..IDEALS).step_by(F::LANES) {
+        let mut sum = F::Words::load(&constant[i..]);
+        for k in 0..N {
+            sum = sum + F::Words::load(&form[k][i..]) * F::Words::splat(values[k]);
+        }
+        sum.store(&mut sums[i..]);
+    }
+    sums
+}

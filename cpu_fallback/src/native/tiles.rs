@@ -1,0 +1,292 @@
+//! A lower bound on τ over a *tile*: a box of values of d and e, at one embedding.
+//!
+//! The bound is that of "The bound on a tile" in `docs/native-proofs.md`. It holds for any five
+//! points z, and is good when they are near the roots at the tile's centre.
+
+use std::ops::{Add, Mul, Sub};
+
+use crate::simd::{Floats, MAX_LANES};
+
+/// Covers the rounding of a sum of products of up to five points of the unit disc, for each product.
+const ROUNDING: f32 = 2e-6;
+/// Covers the rounding of a short sum or product of positive numbers.
+const SAFETY: f32 = 1.001;
+/// Points are improved until they move by less than this, or so many times.
+const SETTLED: f32 = 4e-3;
+const MOST_STEPS: usize = 14;
+
+/// Five points in general position. They are the first guess, and a small multiple of them is added
+/// before each tile, so that points can leave the real axis and one another.
+const START: [[f32; 2]; 5] = [
+    [0.37, 0.11],
+    [0.01, 0.38],
+    [-0.35, 0.13],
+    [-0.23, -0.29],
+    [0.2, -0.31],
+];
+
+/// A box of values of d, with the box of values of e that is cut into tiles. Pairs are real and
+/// imaginary parts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cell {
+    /// b, c, and the centre of d.
+    pub coefficients: [[f32; 2]; 3],
+    pub d_radii: [f32; 2],
+    /// The least and the greatest value of each part of e.
+    pub e_ranges: [[f32; 2]; 2],
+}
+
+/// The bounds on the tiles of some cells.
+#[derive(Default)]
+pub(super) struct Tiles {
+    count: usize,
+    /// By group of [`MAX_LANES`] cells, tile, and cell of the group.
+    bounds: Vec<f32>,
+}
+
+impl Tiles {
+    /// Cuts each cell into so many columns and rows of tiles.
+    #[inline(always)]
+    pub fn bound<F: Floats>(&mut self, cells: &[Cell], [columns, rows]: [usize; 2]) {
+        self.count = columns * rows;
+        self.bounds
+            .resize(cells.len().next_multiple_of(MAX_LANES) * self.count, 0.0);
+        for (chunk, cells) in cells.chunks(F::LANES).enumerate() {
+            let mut lanes = [[0.0; MAX_LANES]; 12];
+            for lane in 0..F::LANES {
+                let cell = &cells[lane.min(cells.len() - 1)];
+                let [[x0, x1], [y0, y1]] = cell.e_ranges;
+                let radii = [
+                    (x1 - x0) / (2 * columns) as f32,
+                    (y1 - y0) / (2 * rows) as f32,
+                ];
+                let [b, c, d] = cell.coefficients;
+                let numbers = [b, c, d, [x0, y0], cell.d_radii, radii];
+                for (lanes, &number) in lanes.iter_mut().zip(numbers.as_flattened()) {
+                    lanes[lane] = number;
+                }
+            }
+            let mut pairs = [Complex::<F>::splat([0.0; 2]); 6];
+            for k in 0..6 {
+                pairs[k] = Complex(F::load(&lanes[2 * k]), F::load(&lanes[2 * k + 1]));
+            }
+            let [b, c, d, corner, d_radii, e_radii] = pairs;
+            let mut z = [b; 5];
+            for i in 0..5 {
+                z[i] = Complex::splat(START[i]);
+            }
+            let start = self.place(chunk * F::LANES);
+            for row in 0..rows {
+                for k in 0..columns {
+                    // Each tile is next to the one before, whose points it starts from.
+                    let column = if row % 2 == 0 { k } else { columns - 1 - k };
+                    let odd = Complex::<F>::splat([2 * column + 1, 2 * row + 1].map(|n| n as f32));
+                    let e = corner + Complex(odd.0 * e_radii.0, odd.1 * e_radii.1);
+                    improve(&mut z, &[b, c, d, e]);
+                    lower_bound(&z, &[b, c, d, e], d_radii, e_radii)
+                        .store(&mut self.bounds[start + (row * columns + column) * MAX_LANES..]);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, cell: usize) -> usize {
+        cell / MAX_LANES * MAX_LANES * self.count + cell % MAX_LANES
+    }
+
+    /// The bounds on the tiles of a cell, row by row.
+    #[inline(always)]
+    pub fn of(&self, cell: usize) -> impl Iterator<Item = f32> {
+        let start = self.place(cell);
+        (0..self.count).map(move |tile| self.bounds[start + tile * MAX_LANES])
+    }
+}
+
+/// Weierstrass' iteration. Every point stays finite.
+#[inline(always)]
+fn improve<F: Floats>(z: &mut [Complex<F>; 5], [b, c, d, e]: &[Complex<F>; 4]) {
+    for i in 0..5 {
+        z[i] = z[i] + Complex::splat(START[(2 * i + 1) % 5].map(|x| 0.01 * x));
+    }
+    for _ in 0..MOST_STEPS {
+        let (slopes, mut largest) = (slopes(z), F::splat(0.0));
+        for i in 0..5 {
+            let x = z[i];
+            let value = (((x * x + *b) * x + *c) * x + *d) * x + *e;
+            let scale = F::splat(1.0) / (slopes[i].norm() + F::splat(1e-24));
+            let step = (value * slopes[i].conjugate()).times(scale).clamped(0.25);
+            largest = largest.max(step.norm());
+            z[i] = (x - step).clamped(1.0);
+        }
+        if (largest - F::splat(SETTLED * SETTLED)).positive_lanes() == 0 {
+            break;
+        }
+    }
+}
+
+/// P′ at each point, where P has these points for its roots.
+#[inline(always)]
+fn slopes<F: Floats>(z: &[Complex<F>; 5]) -> [Complex<F>; 5] {
+    let mut slopes = *z;
+    for i in 0..5 {
+        let x = z[i];
+        slopes[i] = ((x - z[(i + 1) % 5]) * (x - z[(i + 2) % 5]))
+            * ((x - z[(i + 3) % 5]) * (x - z[(i + 4) % 5]));
+    }
+    slopes
+}
+
+#[inline(always)]
+fn lower_bound<F: Floats>(
+    z: &[Complex<F>; 5],
+    g: &[Complex<F>; 4],
+    d_radii: Complex<F>,
+    e_radii: Complex<F>,
+) -> F {
+    let (zero, one) = (F::splat(0.0), F::splat(1.0));
+    let origin = Complex(zero, zero);
+
+    // q bounds the coefficients of g − P over the tile, from that of x⁴ down.
+    let mut p = [origin; 5];
+    for i in 0..5 {
+        for k in (1..=i).rev() {
+            p[k] = p[k] - p[k - 1] * z[i];
+        }
+        p[0] = p[0] - z[i];
+    }
+    let mut q = [zero; 5];
+    for k in 0..5 {
+        let difference = if k == 0 { p[0] } else { p[k] - g[k - 1] };
+        q[k] = difference.dot_sizes(Complex(one, one))
+            + F::splat(ROUNDING * [5.0, 10.0, 10.0, 5.0, 1.0][k]);
+    }
+    let (d_radius, e_radius) = (d_radii.norm().sqrt(), e_radii.norm().sqrt());
+    (q[3], q[4]) = (q[3] + d_radius, q[4] + e_radius);
+
+    // Entry k of point i is its distance to point i + k + 1.
+    let mut distances = [[zero; 4]; 5];
+    for i in 0..5 {
+        for k in 0..2 {
+            let j = (i + k + 1) % 5;
+            distances[i][k] = (z[i] - z[j]).norm().sqrt();
+            distances[j][3 - k] = distances[i][k];
+        }
+    }
+
+    // A point is isolated if Rouché's theorem puts one root in a disc about it.
+    let (mut isolated, mut errors, mut sizes, mut inverses) =
+        ([zero; 5], [zero; 5], [zero; 5], [zero; 5]);
+    let (mut sum, mut squares, mut others, mut largest) = (origin, zero, F::splat(5.0), zero);
+    for i in 0..5 {
+        let ([s, t, u, v], size) = (distances[i], z[i].norm().sqrt());
+        let product = (s * t * (u * v)).max(F::splat(1e-12));
+        let inverse = one / product;
+        let reciprocals = (s * t).mul_add(u + v, u * v * (s + t)).max(F::splat(1e-12)) * inverse;
+        let first = majorant(&q, size) * inverse;
+        let growth = first.mul_add(reciprocals, q[3] * inverse).min(one);
+        let radius = (first * growth.mul_add(growth.mul_add(F::splat(12.0), one), F::splat(1.01)))
+            .min(F::splat(0.49) * s.min(t).min(u.min(v)))
+            .min(one / reciprocals);
+        let reach = F::splat(SAFETY) * majorant(&q, size + radius)
+            / ((s - radius) * (t - radius) * ((u - radius) * (v - radius)));
+        let room = radius - reach;
+        isolated[i] = room.if_positive(one, zero);
+        errors[i] = room.if_positive(reach - d_radius.mul_add(size, e_radius) * inverse, zero);
+        inverses[i] = room.if_positive(inverse, zero);
+        sizes[i] = size;
+        largest = largest.max(size);
+        sum = sum + z[i].times(isolated[i]);
+        squares = (size * size).mul_add(isolated[i], squares);
+        others = others - isolated[i];
+    }
+
+    // The other roots are least when they are equal, and the five add up to zero.
+    let share = others.if_positive(one / others.max(one), zero);
+    let (mean, slopes) = (sum.times(share), slopes(z));
+    let (mut by_d, mut by_e, mut loss, mean_size) = (origin, origin, zero, mean.norm().sqrt());
+    for i in 0..5 {
+        let term = ((z[i] + mean) * slopes[i])
+            .conjugate()
+            .times(inverses[i] * inverses[i]);
+        (by_d, by_e) = (by_d + term * z[i], by_e + term);
+        loss = (sizes[i] + mean_size).mul_add(errors[i], loss);
+    }
+    let loss = loss + by_d.dot_sizes(d_radii) + by_e.dot_sizes(e_radii);
+    let bound =
+        sum.norm().mul_add(share, squares) * F::splat(1.0 - 1e-5) - F::splat(2.0 * SAFETY) * loss;
+    (one - largest).if_positive(bound, zero)
+}
+
+#[inline(always)]
+fn majorant<F: Floats>(q: &[F; 5], t: F) -> F {
+    q[0].mul_add(t, q[1])
+        .mul_add(t, q[2])
+        .mul_add(t, q[3])
+        .mul_add(t, q[4])
+}
+
+#[derive(Clone, Copy)]
+struct Complex<F>(F, F);
+
+impl<F: Floats> Complex<F> {
+    #[inline(always)]
+    fn splat([x, y]: [f32; 2]) -> Self {
+        Self(F::splat(x), F::splat(y))
+    }
+
+    #[inline(always)]
+    fn norm(self) -> F {
+        self.0.mul_add(self.0, self.1 * self.1)
+    }
+
+    #[inline(always)]
+    fn conjugate(self) -> Self {
+        Self(self.0, F::splat(0.0) - self.1)
+    }
+
+    #[inline(always)]
+    fn times(self, factor: F) -> Self {
+        Self(self.0 * factor, self.1 * factor)
+    }
+
+    #[inline(always)]
+    fn clamped(self, limit: f32) -> Self {
+        let (low, high) = (F::splat(-limit), F::splat(limit));
+        Self(self.0.max(low).min(high), self.1.max(low).min(high))
+    }
+
+    /// The greatest real part of its product with a number of the box with these radii.
+    #[inline(always)]
+    fn dot_sizes(self, radii: Self) -> F {
+        let zero = F::splat(0.0);
+        (self.0.max(zero - self.0)).mul_add(radii.0, self.1.max(zero - self.1) * radii.1)
+    }
+}
+
+impl<F: Floats> Add for Complex<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0, self.1 + other.1)
+    }
+}
+
+impl<F: Floats> Sub for Complex<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0, self.1 - other.1)
+    }
+}
+
+impl<F: Floats> Mul for Complex<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(
+            self.0 * other.0 - self.1 * other.1,
+            self.0.mul_add(other.1, self.1 * other.0),
+        )
+    }
+}
