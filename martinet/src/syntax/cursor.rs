@@ -1,5 +1,7 @@
 //! Lines, punctuation and numbers: what all the formats are made of.
 
+use std::ops::RangeInclusive;
+
 use rug::Integer;
 use rug::integer::IsPrime;
 
@@ -199,6 +201,17 @@ impl<'a> Cursor<'a> {
     pub fn name(&mut self) -> Option<&'a str> {
         let found = self.peek()?.is_ascii_alphabetic();
         found.then(|| self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
+    }
+
+    /// Lower-case hexadecimal digits, whose number must be in the range.
+    pub fn hexadecimal(&mut self, what: &str, digits: RangeInclusive<usize>) -> Result<&'a str> {
+        let start = self.mark();
+        let found = self.take_while(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        match found.len() {
+            0 => Err(start.expected(what)),
+            count if digits.contains(&count) => Ok(found),
+            count => Err(start.error(format!("{what} cannot have {count} digits"))),
+        }
     }
 
     /// Steps over an optional sign, and tells whether it was a minus.

@@ -3,10 +3,10 @@
 //! Every format holds one item a line and has a fixed depth, so the parsers read straight into
 //! the final values, with no recursion and no syntax tree.
 
-mod cursor;
+pub(crate) mod cursor;
 mod modulus;
 mod options;
-mod polynomial;
+pub(crate) mod polynomial;
 mod report;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,211 @@
+//! The result of a native unit, and its file.
+//!
+//! Every line but those of the decics starts with `#`, so the file is also a list of polynomials.
+
+use std::fmt::{self, Write};
+
+use sha2::{Digest, Sha256};
+
+use super::Outcome;
+use crate::syntax::cursor::{Cursor, Lines};
+use crate::syntax::polynomial::push_decic;
+use crate::{Decic, SyntaxError};
+
+const OPENING: &str = "# getdecics native result";
+const VERSION: u64 = 1;
+
+/// The result of a native unit. Two true results of a unit differ only in their time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// The digest of the unit.
+    pub unit: [u8; 32],
+    /// The outcome of each part, in order.
+    pub parts: Vec<Outcome>,
+    /// Whole seconds spent, summed over restarts.
+    pub seconds: u64,
+}
+
+impl Report {
+    /// Whether the text opens as a native result of some version does.
+    pub fn is_native(text: &str) -> bool {
+        (Lines::new(text).next()).is_some_and(|mut line| line.eat_phrase(OPENING))
+    }
+
+    /// Reads a complete result, and checks it against its closing checksum.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let mut lines = Lines::new(text);
+        let mut next = || lines.require("its last line: the result is incomplete");
+        let opening = next()?;
+        let version = number(opening, OPENING)?;
+        if version != VERSION {
+            return Err(opening.error(format!(
+                "the result has version {version}, and this program reads version {VERSION}"
+            )));
+        }
+        let unit = digest(next()?, "# unit")?;
+        let announced = number(next()?, "# parts")?;
+
+        let mut parts: Vec<Outcome> = Vec::new();
+        let line = loop {
+            let mut line = next()?;
+            if line.clone().eat_phrase("# seconds") {
+                break line;
+            } else if line.peek() == Some(b'#') {
+                parts.push(witnesses(line)?);
+            } else if let Some(part) = parts.last_mut() {
+                push_decic(&mut part.decics, line)?;
+            } else {
+                return Err(line.expected("the line of the first part"));
+            }
+        };
+        if parts.len() as u64 != announced {
+            let listed = parts.len();
+            let cause = format!("{announced} parts are announced, but {listed} are listed");
+            return Err(line.error(cause));
+        }
+        let report = Self {
+            unit,
+            parts,
+            seconds: number(line, "# seconds")?,
+        };
+        let closing = next()?;
+        if digest(closing, "# end")? != <[u8; 32]>::from(Sha256::digest(report.body())) {
+            return Err(closing.error("the checksum is wrong: the result is damaged"));
+        }
+        match lines.next() {
+            Some(line) => Err(line.expected("the end of the file after its checksum")),
+            None => Ok(report),
+        }
+    }
+
+    /// The decics of all the parts, in order.
+    pub fn decics(&self) -> impl Iterator<Item = Decic> {
+        (self.parts.iter()).flat_map(|part| part.decics.iter().copied())
+    }
+
+    /// All that comes before the closing line.
+    fn body(&self) -> String {
+        let mut text = String::new();
+        self.write_body(&mut text).expect("a string takes any text");
+        text
+    }
+
+    fn write_body(&self, text: &mut String) -> fmt::Result {
+        write!(text, "{OPENING} {VERSION}\n# unit ")?;
+        (self.unit.iter()).try_for_each(|byte| write!(text, "{byte:02x}"))?;
+        writeln!(text, "\n# parts {}", self.parts.len())?;
+        for part in &self.parts {
+            writeln!(text, "# {} {:x}", part.witnesses, part.hash)?;
+            (part.decics.iter()).try_for_each(|decic| writeln!(text, "{decic}"))?;
+        }
+        writeln!(text, "# seconds {}", self.seconds)
+    }
+}
+
+/// The result file.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let body = self.body();
+        writeln!(f, "{body}# end {:x}", Sha256::digest(&body))
+    }
+}
+
+/// Reads a line that is a label and a number.
+fn number(mut line: Cursor, label: &str) -> Result<u64, SyntaxError> {
+    line.expect_phrase(label)?;
+    let value = line.natural("a number")?;
+    line.expect_end()?;
+    Ok(value)
+}
+
+/// Reads a line that is a label and a SHA-256.
+fn digest(mut line: Cursor, label: &str) -> Result<[u8; 32], SyntaxError> {
+    line.expect_phrase(label)?;
+    let digits = line.hexadecimal("a SHA-256", 64..=64)?;
+    line.expect_end()?;
+    Ok(std::array::from_fn(|i| {
+        u8::from_str_radix(&digits[2 * i..][..2], 16).expect("two hexadecimal digits")
+    }))
+}
+
+/// Reads the line that opens a part.
+fn witnesses(mut line: Cursor) -> Result<Outcome, SyntaxError> {
+    line.expect_phrase("#")?;
+    let witnesses = line.natural("a number of witnesses")?;
+    let digits = line.hexadecimal("the hash of the witnesses", 1..=16)?;
+    line.expect_end()?;
+    Ok(Outcome {
+        witnesses,
+        hash: u64::from_str_radix(digits, 16).expect("at most 16 hexadecimal digits"),
+        decics: Vec::new(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sample() -> Report {
+        let part = |witnesses, hash, decics: &[Decic]| Outcome {
+            witnesses,
+            hash,
+            decics: decics.to_vec(),
+        };
+        let decic = Decic([1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1]);
+        Report {
+            unit: std::array::from_fn(|i| 7 * i as u8),
+            parts: vec![
+                part(0, 0, &[]),
+                part(41, u64::MAX, &[decic, decic]),
+                part(3, 0xe12, &[]),
+            ],
+            seconds: 12,
+        }
+    }
+
+    #[test]
+    fn a_result_is_read_back_however_it_was_saved() {
+        let text = sample().to_string();
+        let from_windows = format!("\u{feff}{}", text.replace('\n', " \r\n\r\n"));
+        for text in [&text, &from_windows, text.trim_end()] {
+            assert!(Report::is_native(text));
+            assert_eq!(Report::parse(text), Ok(sample()));
+            assert!(
+                Decic::parse_lines(text)
+                    .unwrap()
+                    .into_iter()
+                    .eq(sample().decics())
+            );
+        }
+        assert!(!Report::is_native(&crate::Report::default().to_string()));
+    }
+
+    #[test]
+    fn no_cut_or_changed_byte_gives_another_result() {
+        let text = sample().to_string();
+        for at in 0..text.trim_end().len() {
+            assert!(Report::parse(&text[..at]).is_err(), "cut to {at}");
+            for patch in ["", "0", "1", "f", "#", "x", " ", "\n", "-", "é"] {
+                let changed = format!("{}{patch}{}", &text[..at], &text[at + 1..]);
+                if let Ok(read) = Report::parse(&changed) {
+                    assert_eq!(read, sample(), "{changed}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn faults_are_named_with_their_place() {
+        let text = sample().to_string();
+        for (from, to, message) in [
+            ("result 1", "result 2", "1:1: the result has version 2"),
+            ("unit 00", "unit ", "2:8: a SHA-256 cannot have 62 digits"),
+            ("# 0 0\n", "", "8:1: 3 parts are announced, but 2 are"),
+            ("# 41", "# 42", "10:1: the checksum is wrong"),
+            ("# 3 e12", "# 3", "8:4: expected the hash of the witnesses"),
+        ] {
+            let error = Report::parse(&text.replace(from, to)).unwrap_err();
+            assert!(error.to_string().starts_with(message), "{error}");
+        }
+    }
+}
