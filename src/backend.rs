@@ -2,12 +2,15 @@
 
 use std::num::NonZeroUsize;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use getdecics_cpu::{InstructionSet, Reference, Sieve};
 use log::Level;
-use martinet::Backend;
+use martinet::{Backend, native};
 
+use crate::driver;
+use crate::failure::BadInput;
 use crate::gpu::{self, Api, Choice, DeviceErrorKind, Gpu, GpuSearch, discriminant};
+use crate::kind::Kind;
 use crate::known;
 
 /// A back end, by name.
@@ -37,7 +40,7 @@ pub struct BackendOptions {
     #[command(flatten)]
     pub card: Choice,
 
-    /// Compute the exact discriminant of every polynomial, as an audit of the sieve
+    /// Compute the exact discriminant of every polynomial, as an audit of the sieve (GetDecics units only)
     #[arg(long)]
     pub no_sieve: bool,
 
@@ -59,6 +62,27 @@ fn instruction_set(name: &str) -> Result<InstructionSet, String> {
         .ok_or_else(|| format!("this processor has {}", names.join(", ")))
 }
 
+/// Whether [`BackendOptions::open_for`] can open a card for units of this kind.
+#[cfg(feature = "boinc")]
+pub fn runs_on_cards(kind: Kind) -> bool {
+    kind == Kind::GetDecics
+}
+
+/// A back end that is ready for units of one kind.
+pub enum Opened {
+    GetDecics(Box<dyn Backend>),
+    Native(Box<dyn native::Backend>),
+}
+
+impl Opened {
+    pub fn get(&self) -> driver::Backend<'_> {
+        match self {
+            Self::GetDecics(backend) => driver::Backend::GetDecics(&**backend),
+            Self::Native(backend) => driver::Backend::Native(&**backend),
+        }
+    }
+}
+
 impl BackendOptions {
     /// The tuned sieve with its usual settings.
     pub fn cpu() -> Self {
@@ -68,7 +92,36 @@ impl BackendOptions {
         }
     }
 
-    /// Opens the back end for use by this many threads. A card must first pass its self-tests.
+    /// Opens the back end for units of this kind, and for use by this many threads.
+    pub fn open_for(&self, kind: Kind, threads: usize) -> Result<Opened> {
+        match kind {
+            Kind::GetDecics => self.open(threads).map(Opened::GetDecics),
+            Kind::Native => self.open_native(threads).map(Opened::Native),
+        }
+    }
+
+    /// Opens the back end for native units, for use by this many threads.
+    pub fn open_native(&self, _threads: usize) -> Result<Box<dyn native::Backend>> {
+        if self.no_sieve {
+            log::warn!(
+                "--no-sieve does not apply to native units, whose results the sieve defines"
+            );
+        }
+        if self.backend == BackendKind::Auto && self.card.device.or(self.card.platform).is_some() {
+            log::warn!("native units do not run on graphics cards: the processor searches them");
+        }
+        Ok(match self.backend {
+            BackendKind::Auto | BackendKind::Cpu => Box::new(getdecics_cpu::native::Sieve::new(
+                self.simd.unwrap_or_default(),
+            )),
+            BackendKind::Reference => Box::new(getdecics_cpu::native::Reference),
+            BackendKind::Cuda | BackendKind::Opencl => bail!(BadInput(
+                "native units do not run on graphics cards: use --backend cpu".into()
+            )),
+        })
+    }
+
+    /// Opens the back end for GetDecics units. A card must first pass its self-tests.
     pub fn open(&self, threads: usize) -> Result<Box<dyn Backend>> {
         let tested = |gpu: Gpu| {
             discriminant::self_test(&gpu)?;

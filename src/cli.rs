@@ -10,14 +10,17 @@ use crate::{commands, worker};
 
 const EXAMPLES: &str = "\
 Examples:
+  Find the decic fields with a quadratic subfield that are ramified only at 5:
+    getdecics search --primes 5 --out-dir search-5
+
   Search one unit, and print its result:
     getdecics run unit.dat
 
   Search many units on the second NVIDIA card:
     getdecics run --backend cuda --device 1 --out-dir results units/
 
-  Find the decic fields with a quadratic subfield that are ramified only at 5:
-    getdecics generate --primes 5 --out-dir units
+  Make a search step by step:
+    getdecics generate --native --primes 5 --out-dir units
     getdecics run --out-dir results units/
     getdecics fields results/
 
@@ -39,6 +42,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Search(commands::search::Args),
     Run(commands::run::Args),
     Devices(commands::devices::Args),
     Selftest(commands::selftest::Args),
@@ -65,6 +69,7 @@ pub fn run() -> Result<ExitCode> {
         return worker::run(cli.worker);
     };
     match command {
+        Command::Search(args) => commands::search::run(args),
         Command::Run(args) => commands::run::run(args),
         Command::Devices(args) => commands::devices::run(args),
         Command::Selftest(args) => commands::selftest::run(args),

@@ -4,21 +4,40 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use martinet::{Decic, Region, Report, SyntaxError, Unit};
+use martinet::{Decic, SyntaxError, native};
 
 use crate::failure::BadInput;
+use crate::kind::{Region, Report, Unit};
 
 /// The size of the largest file that is read.
 const MAX_BYTES: u64 = 64 << 20;
 
-/// Reads a unit, logs its warnings, and checks that its bound is within range.
-pub fn read_region(path: &Path) -> Result<Region, BadInput> {
+/// Reads a unit, whose content tells its kind, and checks that it is within range.
+pub fn read_unit(path: &Path) -> Result<Unit, BadInput> {
     let text = text(path)??;
-    let (unit, warnings) = Unit::parse(&text).map_err(|error| located(path, error))?;
+    if native::Report::is_native(&text) {
+        let cause = "this looks like a result, not a workunit";
+        Err(BadInput(format!("{}:1:1: {cause}", path.display())))
+    } else if native::Unit::is_native(&text) {
+        let unit = native::Unit::parse(&text).map_err(|error| located(path, error))?;
+        Ok(Unit::Native(Box::new(unit)))
+    } else {
+        getdecics_region(path, &text).map(Unit::GetDecics)
+    }
+}
+
+/// Reads a unit, and prepares its search.
+pub fn read_region(path: &Path) -> Result<Region, BadInput> {
+    read_unit(path).map(Unit::into_region)
+}
+
+/// Parses a GetDecics unit, and logs its warnings.
+fn getdecics_region(path: &Path, text: &str) -> Result<martinet::Region, BadInput> {
+    let (unit, warnings) = martinet::Unit::parse(text).map_err(|error| located(path, error))?;
     for warning in warnings {
         log::warn!("{}:{warning}", path.display());
     }
-    Region::new(unit).map_err(|error| {
+    martinet::Region::new(unit).map_err(|error| {
         // The modulus, D and the vectors are on the third line that is not blank.
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let mut filled = lines.filter(|(_, line)| !line.trim().is_empty());

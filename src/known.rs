@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use martinet::{Backend, Control, Position, Region, Report, Unit};
 
-use crate::driver::{Progress, Search, Settings, drive};
+use crate::driver::{self, Progress, Search, Settings, drive};
+use crate::failure::BadInput;
 use crate::gpu::DeviceError;
 use crate::input::{read_region, read_report};
+use crate::kind;
 
 /// A unit and its result.
 pub struct Known {
@@ -42,10 +44,17 @@ impl Known {
 
     /// The unit `NAME.dat`, with the result `NAME.out` beside it.
     pub fn read(path: &Path) -> Result<Self> {
+        let (kind::Region::GetDecics(region), kind::Report::GetDecics(report)) = (
+            read_region(path)?,
+            read_report(&path.with_extension("out"))?,
+        ) else {
+            let cause = "expected a GetDecics unit with its result, not a native one";
+            bail!(BadInput(format!("{}: {cause}", path.display())));
+        };
         Ok(Self {
             name: path.file_stem().unwrap_or_default().display().to_string(),
-            unit: read_region(path)?.unit().clone(),
-            report: read_report(&path.with_extension("out"))?,
+            unit: region.unit().clone(),
+            report,
         })
     }
 
@@ -55,17 +64,17 @@ impl Known {
 
     /// Searches the unit `repeats` times over, and fails unless every result is the known one.
     pub fn check(&self, backend: &dyn Backend, threads: usize, repeats: usize) -> Result<()> {
-        let jobs = (0..repeats).map(|_| {
-            (
-                Arc::new(Search::new(self.region(), Progress::default())),
-                (),
-            )
-        });
+        let search = || Search::new(kind::Region::GetDecics(self.region()));
+        let jobs = (0..repeats).map(|_| (Arc::new(search()), ()));
         let settings = Settings {
             threads,
             batch_cost: None,
         };
-        drive(backend, settings, &Control::default(), jobs, |(), found| {
+        let (backend, control) = (driver::Backend::GetDecics(backend), Control::default());
+        drive(backend, settings, &control, jobs, |(), search| {
+            let Progress::GetDecics(found) = search.progress() else {
+                unreachable!("the progress of a unit is of its kind");
+            };
             let (name, known) = (&self.name, &self.report);
             ensure!(
                 found.counts == known.counts,

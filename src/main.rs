@@ -9,8 +9,10 @@ mod failure;
 mod gpu;
 mod input;
 mod interrupt;
+mod kind;
 mod known;
 mod manifest;
+mod max_disc;
 mod worker;
 
 use std::io::Write;

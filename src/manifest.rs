@@ -13,16 +13,20 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::failure::BadInput;
+use crate::kind::Kind;
+use crate::max_disc::MaxDisc;
 
 /// The manifest's name in the directory of a search.
 pub const FILE_NAME: &str = "manifest.jsonl";
 
-/// What every claim of completeness has to add.
+/// What a claim of completeness has to add, unless the search is native.
 pub const QUINTIC_SUBFIELD_GAP: &str = "A field that also has a quintic subfield can escape this \
     method; take those from tables of quintic fields.";
 
 const FORMAT: &str = "getdecics manifest";
-const VERSION: u64 = 1;
+/// The versions. Each search is written in the earliest that can describe it.
+const GETDECICS: u64 = 1;
+const NATIVE: u64 = 2;
 
 /// Room for a header with all 1,023 base fields of ten primes.
 const MAX_LINE: u64 = 1 << 16;
@@ -41,6 +45,47 @@ pub struct Header {
     pub every_base_field: bool,
     /// The size that the units aim at, in polynomials.
     pub task_size: u64,
+    /// Whether the units are native ones. Since version 2.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub native: bool,
+    /// The search is only for fields whose discriminant is no larger. Since version 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_disc: Option<MaxDisc>,
+}
+
+impl Header {
+    /// The kind of the units.
+    pub fn kind(&self) -> Kind {
+        if self.native {
+            Kind::Native
+        } else {
+            Kind::GetDecics
+        }
+    }
+
+    /// The fields searched for, as a phrase that begins with "the decic fields".
+    pub fn scope(&self) -> String {
+        let primes: Vec<_> = self.primes.iter().map(u32::to_string).collect();
+        let subfield = if self.every_base_field {
+            "a quadratic field".into()
+        } else {
+            format!("the field of {}", self.base_fields.join(" or of "))
+        };
+        let bound = self.max_disc.as_ref();
+        format!(
+            "the decic fields{} that contain {subfield} and are unramified outside {{{}}}",
+            bound.map_or(String::new(), |bound| format!(" with |disc| <= {bound}")),
+            primes.join(", ")
+        )
+    }
+
+    fn version(&self) -> u64 {
+        if self.native || self.max_disc.is_some() {
+            NATIVE
+        } else {
+            GETDECICS
+        }
+    }
 }
 
 /// One unit of a search.
@@ -50,12 +95,15 @@ pub struct Entry {
     pub name: String,
     /// Its base field, as an index into [`Header::base_fields`].
     pub base_field: usize,
-    /// The SHA-256 of its file, in lower-case hexadecimal.
+    /// The SHA-256 of its file, in lower-case hexadecimal. A native result names its unit by this.
     pub sha256: String,
-    /// The estimated number of polynomials.
+    /// The estimated number of polynomials, or of candidates in a native unit.
     pub polynomials: u64,
     /// The estimated time on one core.
     pub microseconds: u64,
+    /// The number of parts of a native unit. Since version 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parts: Option<u64>,
 }
 
 /// The first line. The version is read before anything that it could change.
@@ -91,7 +139,7 @@ impl<W: Write> Writer<W> {
         };
         writer.write_line(&Opening {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: header.version(),
             header,
         })?;
         Ok(writer)
@@ -101,6 +149,11 @@ impl<W: Write> Writer<W> {
     pub fn push(&mut self, entry: &Entry) -> io::Result<()> {
         self.units += 1;
         self.write_line(entry)
+    }
+
+    /// What has been written so far, which is no whole manifest.
+    pub fn into_inner(self) -> W {
+        self.sink
     }
 
     /// Passes on what has been written so far.
@@ -166,13 +219,18 @@ impl<R: BufRead> Manifest<R> {
             .filter(|opening| opening.format == FORMAT)
             .ok_or_else(|| lines.error("this is not a manifest from `getdecics generate`"))?
             .version;
-        if version != VERSION {
+        if !(GETDECICS..=NATIVE).contains(&version) {
             return Err(lines.error(format!(
-                "the manifest has version {version}, and this program reads version {VERSION}"
+                "the manifest has version {version}, and this program reads versions {GETDECICS} \
+                 and {NATIVE}"
             )));
         }
+        let header: Header = lines.parse(&line)?;
+        if header.version() != version {
+            return Err(lines.error("the manifest is damaged: its header is not of its version"));
+        }
         Ok(Self {
-            header: lines.parse(&line)?,
+            header,
             lines,
             digest: Sha256::new_with_prefix(&line),
             units: 0,
@@ -226,6 +284,11 @@ impl<R: BufRead> Iterator for Manifest<R> {
 }
 
 impl Entry {
+    /// The unit's file, in the directory of its search.
+    pub fn path(&self, directory: &Path) -> PathBuf {
+        directory.join(format!("{}.dat", self.name))
+    }
+
     fn fault(&self, header: &Header) -> Option<&'static str> {
         let safe = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
         let hexadecimal = |c: char| matches!(c, '0'..='9' | 'a'..='f');
@@ -235,6 +298,8 @@ impl Entry {
             Some("a SHA-256 must be 64 lower-case hexadecimal digits")
         } else if self.base_field >= header.base_fields.len() {
             Some("the unit's base field is not in the header")
+        } else if self.parts.is_some() != header.native {
+            Some("a native unit, and no other, must have a number of parts")
         } else {
             None
         }

@@ -7,12 +7,21 @@ use rug::Integer;
 use rug::integer::Order;
 use sha2::{Digest, Sha256};
 
+use crate::kind::{Region, hexadecimal};
+
 /// SHA-256 of a parsed unit. The encoding is part of the checkpoint format and must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fingerprint([u8; 32]);
 
 impl Fingerprint {
-    pub fn of(unit: &Unit) -> Self {
+    pub fn of(region: &Region) -> Self {
+        match region {
+            Region::GetDecics(region) => Self::of_getdecics(region.unit()),
+            Region::Native(region) => Self(region.unit().digest()),
+        }
+    }
+
+    pub fn of_getdecics(unit: &Unit) -> Self {
         // Taken apart in full, so that a new field cannot be forgotten here.
         let Unit {
             field,
@@ -64,6 +73,6 @@ impl Fingerprint {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        f.write_str(&hexadecimal(&self.0))
     }
 }

@@ -2,23 +2,30 @@
 
 use std::time::Duration;
 
+use martinet::native::Outcome;
 use martinet::{Counts, Decic, Element, Position};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Checkpoint, Fingerprint};
-use crate::driver::Progress;
+use crate::driver::{Progress, Tally};
 
 const MAGIC: &str = "getdecics-checkpoint";
-/// Rises whenever the layout, the fingerprint or the meaning of a position changes.
-const VERSION: u32 = 1;
+// A new version is needed whenever a layout, a fingerprint or the meaning of a position changes.
+/// The version that holds the state of a GetDecics unit.
+const GETDECICS: u32 = 1;
+/// The version that holds the state of a native unit.
+const NATIVE: u32 = 2;
 
 /// Why a checkpoint cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Rejection {
     #[error("the checkpoint is damaged ({0})")]
     Damaged(&'static str),
-    #[error("the checkpoint has version {0}, and this program reads version {VERSION}")]
+    #[error(
+        "the checkpoint has version {0}, and this program reads versions {GETDECICS} and {NATIVE}"
+    )]
     Version(u32),
     #[error("the checkpoint belongs to another unit")]
     Foreign,
@@ -26,7 +33,7 @@ pub enum Rejection {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Body {
+struct GetDecicsBody {
     unit: String,
     finished: bool,
     milliseconds: u64,
@@ -37,36 +44,64 @@ struct Body {
     decics: Vec<[i64; 11]>,
 }
 
-pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
-    let Progress {
-        next,
-        counts,
-        decics,
-    } = &checkpoint.progress;
-    let body = Body {
-        unit: unit.to_string(),
-        finished: checkpoint.finished,
-        milliseconds: checkpoint
-            .elapsed
-            .as_millis()
-            .try_into()
-            .unwrap_or(u64::MAX),
-        vector: next.vector,
-        a5: [next.a5.u, next.a5.v],
-        a2: [next.a2.u, next.a2.v],
-        counts: [
-            counts.inspected,
-            counts.square_discriminant,
-            counts.irreducible,
-            counts.unramified,
-        ],
-        decics: decics.iter().map(|decic| decic.0).collect(),
-    };
-    with_header(&(serde_json::to_string(&body).expect("integers and text always serialise") + "\n"))
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NativeBody {
+    unit: String,
+    finished: bool,
+    milliseconds: u64,
+    /// The number of witnesses, their hash and the decics, for each finished part.
+    parts: Vec<(u64, u64, Vec<[i64; 11]>)>,
 }
 
-fn with_header(body: &str) -> Vec<u8> {
-    format!("{MAGIC} {VERSION} {}\n{body}", checksum(body)).into_bytes()
+pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
+    let (unit, finished) = (unit.to_string(), checkpoint.finished);
+    let milliseconds = checkpoint
+        .elapsed
+        .as_millis()
+        .try_into()
+        .unwrap_or(u64::MAX);
+    let coefficients = |decics: &[Decic]| decics.iter().map(|decic| decic.0).collect();
+    let (version, body) = match &checkpoint.progress {
+        Progress::GetDecics(Tally {
+            next,
+            counts,
+            decics,
+        }) => {
+            let body = GetDecicsBody {
+                unit,
+                finished,
+                milliseconds,
+                vector: next.vector,
+                a5: [next.a5.u, next.a5.v],
+                a2: [next.a2.u, next.a2.v],
+                counts: [
+                    counts.inspected,
+                    counts.square_discriminant,
+                    counts.irreducible,
+                    counts.unramified,
+                ],
+                decics: coefficients(decics),
+            };
+            (GETDECICS, serde_json::to_string(&body))
+        }
+        Progress::Native(parts) => {
+            let entry = |part: &Outcome| (part.witnesses, part.hash, coefficients(&part.decics));
+            let body = NativeBody {
+                unit,
+                finished,
+                milliseconds,
+                parts: parts.iter().map(entry).collect(),
+            };
+            (NATIVE, serde_json::to_string(&body))
+        }
+    };
+    let body = body.expect("integers and text always serialise") + "\n";
+    with_header(version, &body)
+}
+
+fn with_header(version: u32, body: &str) -> Vec<u8> {
+    format!("{MAGIC} {version} {}\n{body}", checksum(body)).into_bytes()
 }
 
 fn checksum(body: &str) -> String {
@@ -74,18 +109,28 @@ fn checksum(body: &str) -> String {
 }
 
 pub fn decode(bytes: &[u8], unit: Fingerprint) -> Result<Checkpoint, Rejection> {
-    let body: Body = serde_json::from_str(checked_body(bytes)?)
-        .map_err(|_| Rejection::Damaged("its content has the wrong form"))?;
-    if body.unit != unit.to_string() {
+    let (owner, checkpoint) = match checked_body(bytes)? {
+        (GETDECICS, body) => decode_getdecics(parse(&body)?)?,
+        (_, body) => decode_native(parse(&body)?),
+    };
+    if owner != unit.to_string() {
         return Err(Rejection::Foreign);
     }
+    Ok(checkpoint)
+}
+
+fn parse<T: DeserializeOwned>(body: &str) -> Result<T, Rejection> {
+    serde_json::from_str(body).map_err(|_| Rejection::Damaged("its content has the wrong form"))
+}
+
+fn decode_getdecics(body: GetDecicsBody) -> Result<(String, Checkpoint), Rejection> {
     let [inspected, square_discriminant, irreducible, unramified] = body.counts;
     if !body.counts.iter().rev().is_sorted() || unramified != body.decics.len() as u64 {
         return Err(Rejection::Damaged("its counters disagree"));
     }
     let element = |[u, v]: [i64; 2]| Element::new(u, v);
-    Ok(Checkpoint {
-        progress: Progress {
+    let checkpoint = Checkpoint {
+        progress: Progress::GetDecics(Tally {
             next: Position {
                 vector: body.vector,
                 a5: element(body.a5),
@@ -98,22 +143,40 @@ pub fn decode(bytes: &[u8], unit: Fingerprint) -> Result<Checkpoint, Rejection> 
                 unramified,
             },
             decics: body.decics.into_iter().map(Decic).collect(),
-        },
+        }),
         elapsed: Duration::from_millis(body.milliseconds),
         finished: body.finished,
-    })
+    };
+    Ok((body.unit, checkpoint))
 }
 
-fn checked_body(bytes: &[u8]) -> Result<&str, Rejection> {
+fn decode_native(body: NativeBody) -> (String, Checkpoint) {
+    let parts = (body.parts.into_iter()).map(|(witnesses, hash, decics)| Outcome {
+        witnesses,
+        hash,
+        decics: decics.into_iter().map(Decic).collect(),
+    });
+    let checkpoint = Checkpoint {
+        progress: Progress::Native(parts.collect()),
+        elapsed: Duration::from_millis(body.milliseconds),
+        finished: body.finished,
+    };
+    (body.unit, checkpoint)
+}
+
+/// The version, which is a known one, and the text that follows the header.
+fn checked_body(bytes: &[u8]) -> Result<(u32, String), Rejection> {
     let no_header = || Rejection::Damaged("it has no header");
     let text = str::from_utf8(bytes).map_err(|_| Rejection::Damaged("it is not text"))?;
+    // It may have been carried through Windows.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let (header, body) = text.split_once('\n').ok_or_else(no_header)?;
     let [MAGIC, version, sum] = header.splitn(3, ' ').collect::<Vec<_>>()[..] else {
         return Err(no_header());
     };
     match version.parse().map_err(|_| no_header())? {
-        VERSION if sum == checksum(body) => Ok(body),
-        VERSION => Err(Rejection::Damaged("its checksum is wrong")),
+        version @ (GETDECICS | NATIVE) if sum == checksum(body) => Ok((version, body.into())),
+        GETDECICS | NATIVE => Err(Rejection::Damaged("its checksum is wrong")),
         other => Err(Rejection::Version(other)),
     }
 }

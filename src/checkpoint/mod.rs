@@ -11,14 +11,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use log::{debug, warn};
-use martinet::{Position, Report};
 
-use crate::driver::{Progress, Search};
+use crate::driver::{Progress, Reach, Search};
 use crate::gpu::{DeviceError, DeviceErrorKind};
+use crate::kind::{Kind, Region};
 pub use fingerprint::Fingerprint;
+use format::Rejection;
 
 /// All that is needed to go on with a unit, on any back end.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Checkpoint {
     pub progress: Progress,
     /// The time spent so far, summed over restarts.
@@ -28,6 +29,15 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// The state of a search that has not begun.
+    pub fn start(kind: Kind) -> Self {
+        Self {
+            progress: Progress::start(kind),
+            elapsed: Duration::ZERO,
+            finished: false,
+        }
+    }
+
     /// The state of a search that is still going on.
     pub fn of(search: &Search, elapsed: Duration) -> Self {
         Self {
@@ -37,21 +47,18 @@ impl Checkpoint {
         }
     }
 
-    /// The state of a search that has ended.
-    pub fn last(progress: Progress, elapsed: Duration) -> Self {
-        Self {
-            progress,
-            elapsed,
-            finished: true,
-        }
-    }
-
-    /// The result, once the search has ended.
-    pub fn into_report(self) -> Report {
-        Report {
-            decics: self.progress.decics,
-            counts: self.progress.counts,
-            seconds: self.elapsed.as_secs(),
+    /// Refuses a state that this unit cannot be in.
+    fn within(self, region: &Region) -> Result<Self, Rejection> {
+        match (region, &self.progress) {
+            (Region::GetDecics(_), Progress::GetDecics(_)) => Ok(self),
+            (Region::Native(region), Progress::Native(parts)) => {
+                let (done, all) = (parts.len(), region.part_count());
+                if done > all || (self.finished && done < all) {
+                    return Err(Rejection::Damaged("its number of parts is wrong"));
+                }
+                Ok(self)
+            }
+            _ => Err(Rejection::Foreign),
         }
     }
 }
@@ -60,16 +67,18 @@ impl Checkpoint {
 pub struct CheckpointFile {
     path: PathBuf,
     unit: Fingerprint,
-    /// How far the checkpoint in the file goes, if there is one.
-    saved: Option<(Position, bool)>,
+    exists: bool,
+    /// How far the last checkpoint goes, or else the start, and whether it is finished.
+    saved: (Reach, bool),
 }
 
 impl CheckpointFile {
     /// Reads the checkpoint. Gives the start of the unit if there is none, or if it is damaged or
     /// foreign, in which case it is set aside with a warning.
-    pub fn open(path: PathBuf, unit: Fingerprint) -> Result<(Self, Checkpoint)> {
+    pub fn open(path: PathBuf, region: &Region) -> Result<(Self, Checkpoint)> {
+        let unit = Fingerprint::of(region);
         let found = match fs::read(&path) {
-            Ok(bytes) => match format::decode(&bytes, unit) {
+            Ok(bytes) => match format::decode(&bytes, unit).and_then(|c| c.within(region)) {
                 Ok(checkpoint) => Some(checkpoint),
                 Err(rejection) => {
                     let aside = durable::set_aside(&path)?;
@@ -85,26 +94,32 @@ impl CheckpointFile {
                 return Err(error).with_context(|| format!("cannot read {}", path.display()));
             }
         };
-        let saved = found.as_ref().map(|c| (c.progress.next, c.finished));
-        Ok((Self { path, unit, saved }, found.unwrap_or_default()))
+        let exists = found.is_some();
+        let start = found.unwrap_or_else(|| Checkpoint::start(region.kind()));
+        let file = Self {
+            path,
+            unit,
+            exists,
+            saved: (start.progress.reach(), start.finished),
+        };
+        Ok((file, start))
     }
 
     /// Whether the file holds a checkpoint.
     pub fn exists(&self) -> bool {
-        self.saved.is_some()
+        self.exists
     }
 
     /// Replaces the checkpoint, unless the search has not moved. On failure the old one stays.
     pub fn save(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let reach = (checkpoint.progress.next, checkpoint.finished);
-        if reach == self.saved.unwrap_or((Position::START, false)) {
+        let reach = checkpoint.progress.reach();
+        if (reach, checkpoint.finished) == self.saved {
             return Ok(());
         }
         durable::replace(&self.path, &format::encode(checkpoint, self.unit))
             .context("cannot save a checkpoint (any earlier one is kept)")?;
-        self.saved = Some(reach);
-        let inspected = checkpoint.progress.counts.inspected;
-        debug!("{}: saved at {inspected} polynomials", self.path.display());
+        (self.exists, self.saved) = (true, (reach, checkpoint.finished));
+        debug!("{}: saved at {reach}", self.path.display());
         Ok(())
     }
 
@@ -120,7 +135,7 @@ impl CheckpointFile {
         if kind != Some(DeviceErrorKind::Failed) {
             return self.save(checkpoint).with_context(|| format!("{reason:#}"));
         }
-        if self.saved.take().is_some() {
+        if std::mem::take(&mut self.exists) {
             let aside = durable::set_aside(&self.path)?;
             let (path, aside) = (self.path.display(), aside.display());
             warn!("{path}: it may hold the work of a faulty card, and is set aside as {aside}");

@@ -6,12 +6,14 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex};
 
-use martinet::{Batch, Batches, Stage};
+use martinet::Stage;
 
+use super::batch::{Batch, Batches};
+use super::search::Turn;
 use super::{Search, lock};
 
-/// No unit is opened beside others that hold this many vectors, which bounds the memory.
-const OPEN_VECTORS: usize = 100_000;
+/// No unit is opened beside others that hold this many vectors or parts, which bounds the memory.
+const OPEN_SIZE: usize = 100_000;
 
 /// A search, and the tag that it came with until it has finished.
 pub struct Job<T> {
@@ -19,11 +21,16 @@ pub struct Job<T> {
     pub tag: Mutex<Option<T>>,
 }
 
-impl<T> Job<T> {
-    fn vectors(&self) -> usize {
-        self.search.region.unit().vectors.len()
-    }
+/// What is left to hand out of an open unit.
+struct Rest<T> {
+    job: Arc<Job<T>>,
+    batches: Batches,
+    /// The number of batches handed out.
+    taken: u64,
 }
+
+/// A job and its next batch; or a job that came finished, without a batch.
+type Taken<T> = (Arc<Job<T>>, Option<(Turn, Batch)>);
 
 pub struct Queue<I, T> {
     jobs: Mutex<I>,
@@ -33,10 +40,10 @@ pub struct Queue<I, T> {
 
 struct State<T> {
     /// Open units that no thread is planning.
-    idle: VecDeque<(Arc<Job<T>>, Batches)>,
+    idle: VecDeque<Rest<T>>,
     /// The number of threads that are planning or opening a unit.
     busy: usize,
-    open_vectors: usize,
+    open_size: usize,
     /// Whether a thread is opening a unit, or there are no more.
     cannot_open: bool,
     closed: bool,
@@ -47,7 +54,7 @@ impl<T, I: Iterator<Item = (Arc<Search>, T)>> Queue<I, T> {
         let state = State {
             idle: VecDeque::new(),
             busy: 0,
-            open_vectors: 0,
+            open_size: 0,
             cannot_open: false,
             closed: false,
         };
@@ -64,47 +71,52 @@ impl<T, I: Iterator<Item = (Arc<Search>, T)>> Queue<I, T> {
         self.changed.notify_all();
     }
 
-    /// The next batch and its job; or a job that came finished, without a batch.
-    pub fn take(&self, cost: f64) -> Option<(Arc<Job<T>>, Option<Batch>)> {
-        let (job, mut batches) = self.claim()?;
+    /// The next piece of work, with a batch of about this cost.
+    pub fn take(&self, cost: f64) -> Option<Taken<T>> {
+        let mut rest = self.claim()?;
         Stage::Bounds.enter();
-        let batch = batches.next(cost);
-        let more = batch
-            .as_ref()
-            .is_some_and(|batch| batch.end() < batch.region().end());
+        let batch = rest.batches.next(cost);
+        let turn = Turn {
+            number: rest.taken,
+            is_last: batch.as_ref().is_none_or(Batch::is_last),
+        };
+        rest.taken += 1;
+        let job = rest.job.clone();
         let mut state = lock(&self.state);
         state.busy -= 1;
-        if more {
-            state.idle.push_front((job.clone(), batches));
+        if turn.is_last {
+            state.open_size -= job.search.region().size();
         } else {
-            state.open_vectors -= job.vectors();
+            state.idle.push_front(rest);
         }
         self.changed.notify_all();
-        Some((job, batch))
+        drop(state);
+        Some((job, batch.map(|batch| (turn, batch))))
     }
 
     /// Takes a unit for this thread to plan.
-    fn claim(&self) -> Option<(Arc<Job<T>>, Batches)> {
+    fn claim(&self) -> Option<Rest<T>> {
         let mut state = lock(&self.state);
         while !state.closed {
             if let Some(unit) = state.idle.pop_front() {
                 state.busy += 1;
                 return Some(unit);
-            } else if !state.cannot_open && state.open_vectors < OPEN_VECTORS {
+            } else if !state.cannot_open && state.open_size < OPEN_SIZE {
                 (state.cannot_open, state.busy) = (true, state.busy + 1);
                 drop(state);
                 let next = lock(&self.jobs).next();
                 state = lock(&self.state);
                 self.changed.notify_all();
                 if let Some((search, tag)) = next {
-                    let batches = search.region.batches(search.next());
-                    let job = Job {
-                        search,
-                        tag: Mutex::new(Some(tag)),
-                    };
-                    (state.cannot_open, state.open_vectors) =
-                        (false, state.open_vectors + job.vectors());
-                    return Some((Arc::new(job), batches));
+                    let batches = Batches::new(search.region(), search.reach());
+                    state.cannot_open = false;
+                    state.open_size += search.region().size();
+                    let tag = Mutex::new(Some(tag));
+                    return Some(Rest {
+                        job: Arc::new(Job { search, tag }),
+                        batches,
+                        taken: 0,
+                    });
                 }
                 state.busy -= 1;
             } else if state.busy == 0 {

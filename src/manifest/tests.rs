@@ -12,6 +12,16 @@ const VERSION_1: &str = concat!(
     "\n",
 );
 
+/// And this.
+const VERSION_2: &str = concat!(
+    r#"{"format":"getdecics manifest","version":2,"primes":[2,5],"base_fields":["x^2 - x - 1"],"every_base_field":false,"task_size":10000000000000,"native":true,"max_disc":"100000000000000000000001"}"#,
+    "\n",
+    r#"{"name":"S2-5_K5_0000001_0123456789ab","base_field":0,"sha256":"e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855","polynomials":9900000000000,"microseconds":495000000,"parts":1980}"#,
+    "\n",
+    r#"{"end":1,"sha256":"647171354ba7d9f7d62be9b57e73387e8ff7d5fd68be48a181185109b466c88d"}"#,
+    "\n",
+);
+
 fn read(bytes: &[u8]) -> Result<(Header, Vec<Entry>), String> {
     let manifest = Manifest::new(bytes, Path::new("m")).map_err(|error| error.0)?;
     let header = manifest.header().clone();
@@ -37,6 +47,19 @@ fn version_1_is_read_and_written() {
 }
 
 #[test]
+fn version_2_is_read_and_written() {
+    let (header, entries) = read(VERSION_2.as_bytes()).unwrap();
+    assert_eq!(header.kind(), Kind::Native);
+    assert_eq!(
+        header.scope(),
+        "the decic fields with |disc| <= 100000000000000000000001 that contain the field of \
+         x^2 - x - 1 and are unramified outside {2, 5}"
+    );
+    assert_eq!(entries[0].microseconds, 495_000_000);
+    assert_eq!(write(&header, &entries), VERSION_2.as_bytes());
+}
+
+#[test]
 fn saving_on_windows_changes_nothing() {
     let saved = format!("\u{feff}{}", VERSION_1.replace('\n', " \r\n\r\n"));
     assert_eq!(read(saved.as_bytes()), read(VERSION_1.as_bytes()));
@@ -56,8 +79,16 @@ fn faults_are_named_with_their_line() {
         ("x^2 + 1\n[2]\n".to_owned(), "m:1: this is not a manifest"),
         (" ".repeat(1 << 17), "m:1: the line is too long"),
         (
-            r#"{"format":"getdecics manifest","version":2}"#.to_owned(),
-            "m:1: the manifest has version 2",
+            r#"{"format":"getdecics manifest","version":3}"#.to_owned(),
+            "m:1: the manifest has version 3",
+        ),
+        (
+            VERSION_2.replace(":2,", ":1,"),
+            "m:1: the manifest is damaged",
+        ),
+        (
+            VERSION_2.replace("001\"}", "x\"}"),
+            "m:1: the manifest is damaged",
         ),
         (lines[..3].join("\n"), "m:4: the manifest is cut short"),
         (

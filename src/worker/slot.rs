@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use martinet::Report;
 
 use crate::checkpoint::durable;
+use crate::kind::Report;
 
 /// The log is shortened at a start that finds it longer than this. BOINC reports 63 KiB.
 const LONGEST_LOG: usize = 16 << 10;

@@ -14,6 +14,7 @@ use crate::backend::BackendOptions;
 use crate::checkpoint::{Checkpoint, CheckpointFile};
 use crate::driver::{Search, Settings, drive};
 use crate::interrupt::Interrupt;
+use crate::kind::Report;
 
 /// The time between looks at the client's requests, which the library reads every 100 ms.
 const POLL: Duration = Duration::from_millis(50);
@@ -23,7 +24,7 @@ const GRACE: Duration = Duration::from_millis(250);
 
 /// How the search ended, if not by an error.
 pub enum Ending {
-    Finished(Checkpoint),
+    Finished(Report),
     Quit,
     Aborted,
     Interrupted(Interrupt),
@@ -56,14 +57,16 @@ impl Supervisor {
             elapsed,
         };
         thread::spawn(move || {
-            sender.send(options.open(settings.threads).and_then(|backend| {
+            let opened = options.open_for(search.region().kind(), settings.threads);
+            sender.send(opened.and_then(|opened| {
+                let backend = opened.get();
                 info!(
                     "back end: {}; host threads: {}",
                     backend.describe(),
                     settings.threads
                 );
                 let jobs = iter::once((search, ()));
-                drive(&*backend, settings, &control, jobs, |(), _| Ok(()))
+                drive(backend, settings, &control, jobs, |(), _| Ok(()))
             }))
         });
         supervisor
@@ -112,9 +115,11 @@ impl Supervisor {
                 Err(RecvTimeoutError::Disconnected) => bail!("the search ended in a panic"),
                 Ok(Err(error)) => return self.fail(error, file),
                 Ok(Ok(())) => {
-                    let last = Checkpoint::last(self.search.progress(), self.elapsed);
-                    file.save(&last)?;
-                    return Ok(Ending::Finished(last));
+                    file.save(&Checkpoint {
+                        finished: true,
+                        ..self.checkpoint()
+                    })?;
+                    return Ok(Ending::Finished(self.search.report(self.elapsed)));
                 }
             }
         };
@@ -123,10 +128,7 @@ impl Supervisor {
         }
         let last = self.checkpoint();
         file.save(&last)?;
-        info!(
-            "stopped after {} polynomials",
-            last.progress.counts.inspected
-        );
+        info!("stopped after {}", last.progress.reach());
         Ok(ending)
     }
 

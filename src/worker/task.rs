@@ -10,16 +10,16 @@ use std::time::Duration;
 use anyhow::Result;
 use boinc_rs::{STDERR_FILE, Task};
 use log::{info, warn};
-use martinet::Unit;
 
 use super::slot::{ResultFile, shorten_log};
 use super::supervise::{Ending, Supervisor};
 use super::{Args, grant};
-use crate::checkpoint::{CheckpointFile, Fingerprint};
+use crate::checkpoint::CheckpointFile;
 use crate::driver::{Search, Settings};
 use crate::failure::BadInput;
 use crate::gpu::{DeviceError, DeviceErrorKind};
 use crate::input::read_region;
+use crate::kind::Region;
 
 const CHECKPOINT: &str = "checkpoint";
 /// The wait for a busy card. The client gives up after 100 such exits, which is then 16 hours.
@@ -60,27 +60,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn work(task: &Task, args: Args) -> Result<Ending> {
     let out = ResultFile::new(task.resolve("out")?);
     let region = read_region(&task.resolve("in")?)?;
-    info!("unit: {}", summary(region.unit()));
-    let fingerprint = Fingerprint::of(region.unit());
+    info!("unit: {}", summary(&region));
 
-    let (mut file, start) = CheckpointFile::open(CHECKPOINT.into(), fingerprint)?;
+    let (mut file, start) = CheckpointFile::open(CHECKPOINT.into(), &region)?;
+    let search = Search::resume(region, start.progress);
     let ending = if start.finished {
         info!("the unit was already finished");
-        Ending::Finished(start)
+        Ending::Finished(search.report(start.elapsed))
     } else {
         out.clear()?;
         if file.exists() {
-            info!(
-                "resuming after {} polynomials",
-                start.progress.counts.inspected
-            );
+            info!("resuming after {}", search.reach());
         }
         let settings = Settings {
             threads: grant::threads(task.init_data(), args.nthreads),
             batch_cost: args.batch_cost,
         };
-        let options = grant::backend(task.init_data(), args.backend)?;
-        let search = Search::new(region, start.progress);
+        let options = grant::backend(task.init_data(), args.backend, search.region().kind())?;
         Supervisor::start(search, start.elapsed, options, settings).watch(
             task,
             &mut file,
@@ -88,22 +84,32 @@ fn work(task: &Task, args: Args) -> Result<Ending> {
         )?
     };
     // The last checkpoint stays, so that another run in this slot writes the very same result.
-    if let Ending::Finished(last) = &ending {
-        let report = last.clone().into_report();
-        out.write(&report)?;
-        let (inspected, found) = (report.counts.inspected, report.decics.len());
-        info!("finished: {inspected} polynomials inspected, {found} found");
+    if let Ending::Finished(report) = &ending {
+        out.write(report)?;
+        info!("finished: {}", report.summary());
     }
     Ok(ending)
 }
 
-fn summary(unit: &Unit) -> String {
-    format!(
-        "base field of discriminant {}, primes {:?}, D = {}, modulus of norm {}, vectors: {}",
-        unit.field.discriminant(),
-        unit.primes,
-        unit.discriminant_norm,
-        unit.modulus.norm(),
-        unit.vectors.len()
-    )
+fn summary(region: &Region) -> String {
+    match region {
+        Region::GetDecics(region) => {
+            let unit = region.unit();
+            format!(
+                "base field of discriminant {}, primes {:?}, D = {}, modulus of norm {}, \
+                 vectors: {}",
+                unit.field.discriminant(),
+                unit.primes,
+                unit.discriminant_norm,
+                unit.modulus.norm(),
+                unit.vectors.len()
+            )
+        }
+        Region::Native(region) => format!(
+            "native, base field of discriminant {}, primes {:?}, parts: {}",
+            region.unit().field.discriminant(),
+            region.unit().primes,
+            region.part_count()
+        ),
+    }
 }

@@ -45,6 +45,13 @@ pub fn test_wu(name: &str) -> PathBuf {
         .join(name)
 }
 
+/// A file of `tests/fixtures/`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures")
+        .join(name)
+}
+
 /// The units of a folder, by name.
 pub fn units_in(folder: &Path) -> Vec<PathBuf> {
     let paths = folder
@@ -59,11 +66,12 @@ pub fn units_in(folder: &Path) -> Vec<PathBuf> {
     units
 }
 
-/// The lines of a result, less the one with the time.
+/// The lines of a result, less those that depend on the time.
 pub fn without_time(result: &str) -> Vec<&str> {
+    let timed = ["Elapsed Time", "# seconds", "# end"];
     result
         .lines()
-        .filter(|line| !line.contains("Elapsed Time"))
+        .filter(|line| !timed.iter().any(|words| line.contains(words)))
         .collect()
 }
 

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::common::{getdecics, shared, units_in};
 
-fn command(directory: &TempDir, line: &str) -> Command {
+pub fn command(directory: &TempDir, line: &str) -> Command {
     let mut command = getdecics();
     command.current_dir(directory).args(line.split(' '));
     command
@@ -22,7 +22,7 @@ fn command(directory: &TempDir, line: &str) -> Command {
 
 /// The standard output and error of a command that ends with this status.
 #[track_caller]
-fn expect(status: i32, directory: &TempDir, line: &str) -> (String, String) {
+pub fn expect(status: i32, directory: &TempDir, line: &str) -> (String, String) {
     let Output {
         status: actual,
         stdout,
@@ -48,7 +48,7 @@ fn limited(limits: &str, directory: &TempDir, line: &str) -> Output {
 }
 
 /// The header and the units of a manifest.
-fn manifest(search: &Path) -> (Value, Vec<Value>) {
+pub fn manifest(search: &Path) -> (Value, Vec<Value>) {
     let text = fs::read_to_string(search.join("manifest.jsonl")).unwrap();
     let mut lines: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
     lines.pop();
@@ -67,6 +67,11 @@ fn fields_found(options: &str) -> BTreeSet<(String, String)> {
     expect(0, &directory, "run --backend cpu --out-dir results units");
     let (table, verdict) = expect(0, &directory, "fields --manifest units results");
     assert!(verdict.contains("is complete"), "{verdict}");
+    fields_in(&table)
+}
+
+/// The fields of a table, each with its Galois group.
+pub fn fields_in(table: &str) -> BTreeSet<(String, String)> {
     let rows = table
         .lines()
         .skip(1)
@@ -76,7 +81,7 @@ fn fields_found(options: &str) -> BTreeSet<(String, String)> {
 }
 
 /// The fields built by other methods, for the rows that start like this.
-fn fields_known(shared: &Path, start: &str) -> BTreeSet<(String, String)> {
+pub fn fields_known(shared: &Path, start: &str) -> BTreeSet<(String, String)> {
     let table = fs::read_to_string(shared.join("known-decics.tsv")).unwrap();
     let rows = table.lines().filter(|row| row.starts_with(start));
     let rows = rows.map(|row| row.split('\t').collect::<Vec<_>>());

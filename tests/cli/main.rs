@@ -10,6 +10,7 @@ mod generate;
 mod gpu;
 mod input;
 mod manual;
+mod native;
 mod process;
 mod run;
 mod samples;

@@ -26,15 +26,16 @@ pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The number of polynomials that a checkpoint covers, or 0 if there is none.
+/// The number of polynomials that a checkpoint covers, or of parts if its unit is native, or 0 if there is none.
 pub fn saved_count(checkpoint: &Path) -> u64 {
     fs::read_to_string(checkpoint).map_or(0, |text| {
         let body: serde_json::Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
-        body["counts"][0].as_u64().unwrap()
+        let parts = body["parts"].as_array().map(|parts| parts.len() as u64);
+        parts.or(body["counts"][0].as_u64()).unwrap()
     })
 }
 
-/// Waits until the checkpoint covers more polynomials than `count`, and gives their number.
+/// Waits until the checkpoint covers more than `count`, and gives how much.
 #[track_caller]
 pub fn await_checkpoint(checkpoint: &Path, count: u64) -> u64 {
     wait_for("a checkpoint", || {

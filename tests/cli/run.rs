@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::common::getdecics;
+use crate::common::{fixture, getdecics};
 use crate::process::{Process, await_checkpoint, saved_count, wait_for};
 use crate::samples;
 
@@ -58,12 +58,6 @@ impl Desk {
                 .stderr(File::create(self.path("log")).unwrap()),
         )
     }
-}
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures")
-        .join(name)
 }
 
 #[test]

@@ -1,12 +1,13 @@
 use martinet::Unit;
 
 use super::*;
+use crate::kind::Kind;
 
 const UNIT: &str = "x^2 + 1\n[2, 5]\n[Mat([[2, [1, 1]~, 2, 1, 1], 3]), 1000000, \
                     [[0, 0]~, [0, 0]~, [0, 0]~, [0, 0]~, [1, 0]~]]\n0.8\n";
 
 fn fingerprint(text: &str) -> Fingerprint {
-    Fingerprint::of(&Unit::parse(text).unwrap().0)
+    Fingerprint::of_getdecics(&Unit::parse(text).unwrap().0)
 }
 
 fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
@@ -20,8 +21,15 @@ fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
         .collect();
     let [a5, a2] = [(); 2].map(|()| Element::new(number(), number()));
     let found = decics.len() as u64;
-    Checkpoint {
-        progress: Progress {
+    let progress = if rng.bool() {
+        let part = |i| Outcome {
+            witnesses: rng.u64(..) >> rng.u32(..64),
+            hash: rng.u64(..),
+            decics: decics[..i].to_vec(),
+        };
+        Progress::Native((0..=decics.len()).map(part).collect())
+    } else {
+        Progress::GetDecics(Tally {
             next: Position {
                 vector: rng.u64(..),
                 a5,
@@ -34,7 +42,10 @@ fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
                 unramified: found,
             },
             decics,
-        },
+        })
+    };
+    Checkpoint {
+        progress,
         elapsed: Duration::from_millis(rng.u64(..)),
         finished: rng.bool(),
     }
@@ -69,14 +80,17 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut fastrand::Rng) {
 #[test]
 fn every_cut_and_every_flipped_bit_is_rejected() {
     let unit = fingerprint(UNIT);
-    let bytes = encode(&random_checkpoint(&mut fastrand::Rng::with_seed(1)), unit);
-    for length in 0..bytes.len() {
-        assert!(decode(&bytes[..length], unit).is_err(), "cut to {length}");
-    }
-    for bit in 0..8 * bytes.len() {
-        let mut flipped = bytes.clone();
-        flipped[bit / 8] ^= 1 << (bit % 8);
-        assert!(decode(&flipped, unit).is_err(), "bit {bit}");
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..8 {
+        let bytes = encode(&random_checkpoint(&mut rng), unit);
+        for length in 0..bytes.len() {
+            assert!(decode(&bytes[..length], unit).is_err(), "cut to {length}");
+        }
+        for bit in 0..8 * bytes.len() {
+            let mut flipped = bytes.clone();
+            flipped[bit / 8] ^= 1 << (bit % 8);
+            assert!(decode(&flipped, unit).is_err(), "bit {bit}");
+        }
     }
 }
 
@@ -98,14 +112,16 @@ fn fuzzed_checkpoints_are_rejected_or_sound() {
             assert_eq!(read, original, "{}", damaged.escape_ascii());
         }
 
-        let mut body = checked_body(&bytes).unwrap().into();
+        let (version, body) = checked_body(&bytes).unwrap();
+        let mut body = body.into();
         mutate(&mut body, &mut rng);
-        if let Ok(read) = decode(&with_header(&String::from_utf8_lossy(&body)), unit) {
-            let Progress { counts, decics, .. } = &read.progress;
-            assert_eq!(counts.unramified, decics.len() as u64);
-            assert!(counts.unramified <= counts.irreducible);
-            assert!(counts.irreducible <= counts.square_discriminant);
-            assert!(counts.square_discriminant <= counts.inspected);
+        if let Ok(read) = decode(&with_header(version, &String::from_utf8_lossy(&body)), unit) {
+            if let Progress::GetDecics(Tally { counts, decics, .. }) = &read.progress {
+                assert_eq!(counts.unramified, decics.len() as u64);
+                assert!(counts.unramified <= counts.irreducible);
+                assert!(counts.irreducible <= counts.square_discriminant);
+                assert!(counts.square_discriminant <= counts.inspected);
+            }
             assert_eq!(decode(&encode(&read, unit), unit), Ok(read));
             accepted += 1;
         }
@@ -115,16 +131,20 @@ fn fuzzed_checkpoints_are_rejected_or_sound() {
 
 #[test]
 fn a_later_version_is_named() {
-    let later = decode(b"getdecics-checkpoint 2 any thing\n", fingerprint(UNIT));
-    assert_eq!(later, Err(Rejection::Version(2)));
+    let later = decode(b"getdecics-checkpoint 3 any thing\n", fingerprint(UNIT));
+    assert_eq!(later, Err(Rejection::Version(3)));
 }
 
 #[test]
 fn a_checkpoint_follows_the_meaning_of_its_unit() {
-    let bytes = encode(&Checkpoint::default(), fingerprint(UNIT));
+    let bytes = encode(&Checkpoint::start(Kind::GetDecics), fingerprint(UNIT));
     let read_for = |from, to| decode(&bytes, fingerprint(&UNIT.replace(from, to)));
     for (from, to) in [("\n", "\r\n"), (" ", ""), ("x", "y"), ("0.8", "0.800")] {
-        assert_eq!(read_for(from, to), Ok(Checkpoint::default()), "{to:?}");
+        assert_eq!(
+            read_for(from, to),
+            Ok(Checkpoint::start(Kind::GetDecics)),
+            "{to:?}"
+        );
     }
     let changes = [
         ("[2, 5]", "[2, 3]"),

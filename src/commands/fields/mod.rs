@@ -1,20 +1,25 @@
 //! `getdecics fields`: from results to a table with one row for each field.
 
+mod counter;
 mod pari;
 mod results;
 mod table;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use martinet::Decic;
 
+use super::count;
 use crate::failure::BadInput;
+use crate::kind::Report;
 use crate::manifest::{Header, Manifest, QUINTIC_SUBFIELD_GAP};
+pub use counter::FieldCounter;
 use pari::Canonical;
+pub use pari::check_installed;
 use results::{Results, Sources};
 use table::{Coverage, Row};
 
@@ -40,12 +45,31 @@ pub struct Args {
 /// A search as its manifest describes it.
 struct Search {
     header: Header,
-    units: Vec<String>,
+    /// Each unit's place in the manifest, and the SHA-256 of its file, by its name.
+    units: HashMap<String, (usize, String)>,
 }
 
+/// What PARI/GP has already said about some decics.
+pub type Names = HashMap<Decic, Canonical>;
+
 pub fn run(args: Args) -> Result<ExitCode> {
-    let search = args.manifest.as_deref().map(Search::read).transpose()?;
-    let mut paths = results::find(&args.results)?;
+    tabulate(
+        &args.results,
+        args.manifest.as_deref(),
+        args.json,
+        Names::new(),
+    )
+}
+
+/// Prints the table of the fields in these files and directories, and gives the exit status.
+pub fn tabulate(
+    results: &[PathBuf],
+    manifest: Option<&Path>,
+    json: bool,
+    names: Names,
+) -> Result<ExitCode> {
+    let search = manifest.map(Search::read).transpose()?;
+    let mut paths = results::find(results)?;
     match &search {
         Some(search) => search.keep_own(&mut paths),
         None if paths.is_empty() => {
@@ -55,8 +79,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     pari::check_installed()?;
 
-    let (mut results, decics) = Results::read(paths);
-    let fields = merge_isomorphic(decics, &mut results)?;
+    let (mut results, decics) =
+        Results::read(paths, |path, report| search.as_ref()?.foreign(path, report));
+    let fields = merge_isomorphic(decics, names, &mut results)?;
     let rows = describe(fields, search.as_ref(), &mut results)?;
     let coverage = search.map(|search| search.coverage(&results));
 
@@ -67,7 +92,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     messages.flush()?;
     let mut out = BufWriter::new(io::stdout().lock());
-    if args.json {
+    if json {
         table::write_json(&mut out, &rows, coverage.as_ref())?;
     } else {
         table::write_tsv(&mut out, &rows)?;
@@ -89,12 +114,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// Replaces each decic by the canonical polynomial of its field.
 fn merge_isomorphic(
     decics: Vec<(Decic, Sources)>,
+    mut names: Names,
     results: &mut Results,
 ) -> Result<Vec<(Decic, Sources)>> {
-    let answers = pari::canonical(&polynomials(&decics))?;
+    let mut unnamed = polynomials(&decics);
+    unnamed.retain(|decic| !names.contains_key(decic));
+    let answers = pari::canonical(&unnamed)?;
+    names.extend(unnamed.into_iter().zip(answers));
     let mut fields: HashMap<Decic, Sources> = HashMap::new();
-    for ((decic, sources), answer) in decics.into_iter().zip(answers) {
-        match answer {
+    for (decic, sources) in decics {
+        match names[&decic] {
             Canonical::Field(field) => fields.entry(Decic(field)).or_default().extend(sources),
             Canonical::Reducible => results.refuse(&sources, &format!("{decic} is reducible")),
             Canonical::Oversized => results.refuse(
@@ -114,6 +143,7 @@ fn describe(
 ) -> Result<Vec<Row>> {
     let allowed: Option<BTreeSet<String>> =
         search.map(|search| search.header.primes.iter().map(u32::to_string).collect());
+    let bound = search.and_then(|search| search.header.max_disc.as_ref());
     let answers = pari::invariants(&polynomials(&fields))?;
     let mut rows = Vec::new();
     for ((field, sources), invariants) in fields.into_iter().zip(answers) {
@@ -123,6 +153,8 @@ fn describe(
                 &sources,
                 &format!("it holds the field of {field}, where {p} ramifies: not in this search"),
             ),
+            // A search up to a bound also meets some fields beyond it, but not all of them.
+            None if bound.is_some_and(|bound| invariants.exceeds(bound)) => {}
             None => rows.push(Row::new(field, invariants, results.paths(&sources))),
         }
     }
@@ -134,27 +166,28 @@ fn polynomials(found: &[(Decic, Sources)]) -> Vec<Decic> {
     found.iter().map(|(decic, _)| *decic).collect()
 }
 
-fn count(n: usize, noun: &str) -> String {
-    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
-}
-
 impl Search {
-    fn read(path: &std::path::Path) -> Result<Self, BadInput> {
+    fn read(path: &Path) -> Result<Self, BadInput> {
         let manifest = Manifest::open(path)?;
         Ok(Self {
             header: manifest.header().clone(),
-            units: manifest
-                .map(|entry| Ok(entry?.name))
+            units: (manifest.enumerate())
+                .map(|(place, entry)| entry.map(|entry| (entry.name, (place, entry.sha256))))
                 .collect::<Result<_, _>>()?,
         })
     }
 
+    /// Why a result is not that of the unit it is named after, as far as its content tells.
+    fn foreign(&self, path: &Path, report: &Report) -> Option<String> {
+        let (_, digest) = self.units.get(results::unit_name(path)?)?;
+        report.foreign_to(self.header.kind(), digest)
+    }
+
     /// Drops the files that are not named after a unit. A server keeps many searches in one place.
     fn keep_own(&self, paths: &mut Vec<PathBuf>) {
-        let units: HashSet<&str> = self.units.iter().map(String::as_str).collect();
         let foreign: Vec<_> = paths
             .extract_if(.., |path| {
-                !results::unit_name(path).is_some_and(|name| units.contains(name))
+                !results::unit_name(path).is_some_and(|name| self.units.contains_key(name))
             })
             .collect();
         if let Some(first) = foreign.first() {
@@ -166,22 +199,18 @@ impl Search {
     fn coverage(self, results: &Results) -> Coverage {
         let done: HashSet<&str> = results.accepted().filter_map(results::unit_name).collect();
         let units = self.units.len();
-        let mut outstanding = self.units;
-        outstanding.retain(|unit| !done.contains(unit.as_str()));
+        let mut outstanding: Vec<_> = (self.units.into_iter())
+            .filter(|(name, _)| !done.contains(name.as_str()))
+            .collect();
+        outstanding.sort_unstable_by_key(|(_, (place, _))| *place);
+        let outstanding: Vec<_> = outstanding.into_iter().map(|(name, _)| name).collect();
 
         let complete = outstanding.is_empty() && results.refused() == 0;
-        let statement = if complete {
-            let primes: Vec<_> = self.header.primes.iter().map(u32::to_string).collect();
-            let subfield = if self.header.every_base_field {
-                "a quadratic field".into()
-            } else {
-                format!("the field of {}", self.header.base_fields.join(" or of "))
-            };
-            format!(
-                "The table is complete for the decic fields that contain {subfield} and are \
-                 unramified outside {{{}}}, but for one gap. {QUINTIC_SUBFIELD_GAP}",
-                primes.join(", ")
-            )
+        let scope = self.header.scope();
+        let statement = if complete && self.header.native {
+            format!("The table is complete for {scope}.")
+        } else if complete {
+            format!("The table is complete for {scope}, but for one gap. {QUINTIC_SUBFIELD_GAP}")
         } else {
             format!(
                 "The table is partial: {} of {} outstanding, {} refused.",

@@ -7,11 +7,14 @@ use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use martinet::Decic;
 use rayon::prelude::*;
+use rug::Integer;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::max_disc::MaxDisc;
+
 /// Decics for one `gp` process: about a second of work, against 10 ms to start it.
-const CHUNK: usize = 128;
+pub const CHUNK: usize = 128;
 
 const INSTALL: &str = "on Debian or Ubuntu, run `apt install pari-gp pari-galdata`; \
     elsewhere, see https://pari.math.u-bordeaux.fr/download.html";
@@ -37,6 +40,14 @@ pub struct Invariants {
     pub real_places: u32,
     /// The n of the Galois group 10Tn.
     pub group: u32,
+}
+
+impl Invariants {
+    /// Whether the discriminant is larger than the bound, in absolute value.
+    pub fn exceeds(&self, bound: &MaxDisc) -> bool {
+        let discriminant = self.discriminant.parse::<Integer>();
+        discriminant.is_ok_and(|discriminant| discriminant.abs() > *bound.get())
+    }
 }
 
 /// What each decic defines.
@@ -65,7 +76,8 @@ fn call<T: DeserializeOwned + Send>(function: &str, decics: &[Decic]) -> Result<
     Ok(answers?.into_iter().flatten().collect())
 }
 
-fn call_once<T: DeserializeOwned>(function: &str, decics: &[Decic]) -> Result<Vec<T>> {
+/// The same from one `gp` process, with no progress bar.
+pub fn call_once<T: DeserializeOwned>(function: &str, decics: &[Decic]) -> Result<Vec<T>> {
     let mut script = tempfile::tempfile().context("cannot make a temporary file for PARI/GP")?;
     script.write_all(include_bytes!("pari.gp"))?;
     for Decic(coefficients) in decics {

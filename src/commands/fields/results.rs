@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::failure::BadInput;
 use crate::input::read_report;
+use crate::kind::Report;
 
 /// Files parsed at a time, which bounds the memory that repeated decics take.
 const CHUNK: usize = 1024;
@@ -25,20 +26,27 @@ pub struct Results {
 
 impl Results {
     /// Reads the files, and gives each distinct decic with those that list it. A file that is not
-    /// a whole result is refused, and the others are still read.
-    pub fn read(paths: Vec<PathBuf>) -> (Self, Vec<(Decic, Sources)>) {
+    /// a whole result is refused, as is one in which `fault` finds one. The others are still read.
+    pub fn read(
+        paths: Vec<PathBuf>,
+        fault: impl Fn(&Path, &Report) -> Option<String> + Sync,
+    ) -> (Self, Vec<(Decic, Sources)>) {
         let mut decics: BTreeMap<[i64; 11], Sources> = BTreeMap::new();
         let mut refused = Sources::new();
-        let reports = paths.chunks(CHUNK).flat_map(|chunk| {
-            chunk
-                .par_iter()
-                .map(|path| read_report(path))
-                .collect::<Vec<_>>()
-        });
-        for (index, report) in reports.enumerate() {
-            match report {
-                Ok(report) => {
-                    for decic in report.decics {
+        let list = |path: &PathBuf| {
+            let report = read_report(path)?;
+            match fault(path, &report) {
+                Some(why) => Err(BadInput(format!("{}: {why}", path.display()))),
+                None => Ok(report.decics()),
+            }
+        };
+        let lists = paths
+            .chunks(CHUNK)
+            .flat_map(|chunk| chunk.par_iter().map(list).collect::<Vec<_>>());
+        for (index, list) in lists.enumerate() {
+            match list {
+                Ok(list) => {
+                    for decic in list {
                         decics.entry(decic.0).or_default().insert(index);
                     }
                 }

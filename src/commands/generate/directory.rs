@@ -6,9 +6,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use martinet::Unit;
-use martinet::generation::Work;
+use anyhow::{Context, Result};
+use martinet::QuadraticField;
 use sha2::{Digest, Sha256};
 
 use crate::failure::BadInput;
@@ -17,34 +16,59 @@ use crate::manifest::{self, Entry, Header, Manifest};
 /// The input for BOINC's `create_work --stdin`.
 const JOBS: &str = "jobs.txt";
 
+/// The units that are built at once. With the size of a unit, this bounds the memory used.
+pub const UNITS_AT_ONCE: usize = 48;
+
 /// A search that is being written.
 pub struct Directory {
     path: PathBuf,
+    /// What the names of the units begin with.
+    prefix: String,
     /// Goes into the names of the units, which thus differ from those of any other search.
     search: Sha256,
     manifest: manifest::Writer<BufWriter<File>>,
     jobs: BufWriter<File>,
+    /// Whether each unit must be able to survive a power cut.
+    sync: bool,
+}
+
+/// A unit of either kind, to be written.
+pub struct UnitFile {
+    pub text: String,
+    pub field: QuadraticField,
+    /// The index of that field in the header.
+    pub base_field: usize,
+    /// Its number among the units of that field.
+    pub number: u64,
+    /// The number of parts, if it is native.
+    pub parts: Option<u64>,
+    /// Estimates.
+    pub polynomials: f64,
+    pub seconds: f64,
 }
 
 impl Directory {
     /// Starts to write a search. The directory may hold the same one, whole or not, but no other.
     pub fn create(path: &Path, header: &Header) -> Result<Self> {
+        let holds_this = |file: &PathBuf| Manifest::open(file).is_ok_and(|m| m.header() == header);
+        if !manifests(path).iter().any(holds_this) {
+            check_unused(path)?;
+        }
+        Self::start(path, header, true)
+    }
+
+    /// Starts to write a search over whatever the directory holds, and will not wait for its units
+    /// to reach the disk. The caller must check them against the manifest before each use.
+    pub fn overwrite(path: &Path, header: &Header) -> Result<Self> {
+        Self::start(path, header, false)
+    }
+
+    fn start(path: &Path, header: &Header, sync: bool) -> Result<Self> {
         fs::create_dir_all(path)
             .map_err(|error| BadInput(format!("{}: {error}", path.display())))?;
         let [manifest, jobs] = [manifest::FILE_NAME, JOBS].map(|name| path.join(name));
-        let holds_this = |file: &Path| Manifest::open(file).is_ok_and(|m| m.header() == header);
-        let holds_this = holds_this(&manifest) || holds_this(&partial(&manifest));
+        let primes: Vec<_> = header.primes.iter().map(u32::to_string).collect();
         let start = || -> Result<Self> {
-            for file in fs::read_dir(path)? {
-                let file = file?.path();
-                let unit = file.extension().is_some_and(|extension| extension == "dat");
-                if !holds_this && (unit || file == manifest || file == jobs) {
-                    bail!(BadInput(format!(
-                        "{} is not of this search: choose another --out-dir",
-                        file.display()
-                    )));
-                }
-            }
             let create = |file| File::create(partial(file)).map(BufWriter::new);
             let mut writer = manifest::Writer::new(create(&manifest)?, header)?;
             writer.flush()?;
@@ -53,47 +77,39 @@ impl Directory {
             }
             Ok(Self {
                 path: path.to_owned(),
+                prefix: format!("S{}", primes.join("-")),
                 search: Sha256::new_with_prefix(serde_json::to_vec(header)?),
                 manifest: writer,
                 jobs: create(&jobs)?,
+                sync,
             })
         };
         start().with_context(|| cannot_write(path))
     }
 
-    /// Writes a unit, which has this number among those of its base field.
-    pub fn write_unit(
-        &self,
-        unit: &Unit,
-        work: Work,
-        base_field: usize,
-        number: u64,
-    ) -> Result<Entry> {
-        let text = unit.to_string();
-        let sha256 = Sha256::digest(&text);
+    /// Writes a unit, and gives its line for the lists.
+    pub fn write_unit(&self, unit: &UnitFile) -> Result<Entry> {
+        let sha256 = Sha256::digest(&unit.text);
         let tag = format!("{:x}", self.search.clone().chain_update(sha256).finalize());
-        let primes: Vec<_> = unit.primes.iter().map(u32::to_string).collect();
         let discriminant = unit.field.discriminant().to_string().replace('-', "m");
-        let name = format!(
-            "S{}_K{discriminant}_{number:07}_{}",
-            primes.join("-"),
-            &tag[..12]
-        );
+        let (prefix, number) = (&self.prefix, unit.number);
+        let entry = Entry {
+            name: format!("{prefix}_K{discriminant}_{number:07}_{}", &tag[..12]),
+            base_field: unit.base_field,
+            sha256: format!("{sha256:x}"),
+            polynomials: unit.polynomials.round() as u64,
+            microseconds: (unit.seconds * 1e6).ceil() as u64,
+            parts: unit.parts,
+        };
 
-        let path = self.path.join(format!("{name}.dat"));
+        let path = entry.path(&self.path);
         let write = || {
             let mut file = File::create(&path)?;
-            file.write_all(text.as_bytes())?;
-            file.sync_data()
+            file.write_all(unit.text.as_bytes())?;
+            if self.sync { file.sync_data() } else { Ok(()) }
         };
         write().with_context(|| cannot_write(&path))?;
-        Ok(Entry {
-            name,
-            base_field,
-            sha256: format!("{sha256:x}"),
-            polynomials: work.polynomials.round() as u64,
-            microseconds: (work.seconds() * 1e6).ceil() as u64,
-        })
+        Ok(entry)
     }
 
     /// Adds a unit to both lists.
@@ -117,13 +133,27 @@ impl Directory {
     }
 }
 
-/// The bytes free where a directory is or would be made, if the system tells.
-pub fn free_space(path: &Path) -> Option<f64> {
-    let path = std::path::absolute(path).ok()?;
-    let system = path
-        .ancestors()
-        .find_map(|path| rustix::fs::statvfs(path).ok())?;
-    Some(system.f_bavail as f64 * system.f_frsize as f64)
+/// The files that may tell which search a directory holds: its manifest, whole or not.
+pub fn manifests(path: &Path) -> [PathBuf; 2] {
+    let manifest = path.join(manifest::FILE_NAME);
+    [partial(&manifest), manifest]
+}
+
+/// Fails if the directory holds any unit or list.
+pub fn check_unused(path: &Path) -> Result<()> {
+    if !path.is_dir() {
+        return Ok(());
+    }
+    for file in fs::read_dir(path).with_context(|| cannot_write(path))? {
+        let file = file.with_context(|| cannot_write(path))?.path();
+        let unit = file.extension().is_some_and(|extension| extension == "dat");
+        if unit || file.ends_with(manifest::FILE_NAME) || file.ends_with(JOBS) {
+            let problem = format!("{} is not of this search", file.display());
+            return Err(BadInput(format!("{problem}: choose another --out-dir")))
+                .with_context(|| cannot_write(path));
+        }
+    }
+    Ok(())
 }
 
 fn partial(file: &Path) -> PathBuf {

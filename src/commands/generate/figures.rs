@@ -1,24 +1,86 @@
 //! The size of a search, as a table and as a sentence.
 
 use std::io::{self, Write};
+use std::iter::Sum;
 
-use martinet::generation::{Estimate, Outline};
+use indicatif::{ProgressBar, ProgressStyle};
+use martinet::generation::{self, Outline};
+use martinet::native;
 use rug::Integer;
 
 /// A search over more base fields than this shows only their sum.
 const MAX_ROWS: usize = 31;
 
-/// The search over one base field.
-pub struct Row {
-    pub name: String,
-    pub estimate: Estimate,
+/// The estimated size of a search of either kind.
+pub trait Figures: Copy + Sum {
+    /// The titles of [`Self::counts`], with the widths of their columns.
+    const COUNTED: &[(&str, usize)];
+
+    fn units(self) -> f64;
+    /// What the units hold, with the polynomials last.
+    fn counts(self) -> Vec<f64>;
+    fn bytes(self) -> f64;
+    fn seconds(self) -> f64;
+
+    fn sentence(self) -> String {
+        let counted = self.counts().into_iter().zip(Self::COUNTED).next_back();
+        let (amount, (what, _)) = counted.expect("every search counts polynomials");
+        let units = count(self.units());
+        format!(
+            "{units} unit{}, {} {what}, {} of disk and {} on one core",
+            if units == "1" { "" } else { "s" },
+            count(amount),
+            bytes(self.bytes()),
+            time(self.seconds())
+        )
+    }
 }
 
-/// The rows that closed formulas give.
-pub fn outlined(outlines: &[Outline], task_size: u64) -> Vec<Row> {
+impl Figures for generation::Estimate {
+    const COUNTED: &[(&str, usize)] = &[("vectors", 8), ("tuples", 8), ("polynomials", 12)];
+
+    fn units(self) -> f64 {
+        self.units
+    }
+    fn counts(self) -> Vec<f64> {
+        vec![self.work.vectors, self.work.tuples, self.work.polynomials]
+    }
+    fn bytes(self) -> f64 {
+        Self::bytes(self)
+    }
+    fn seconds(self) -> f64 {
+        self.work.seconds()
+    }
+}
+
+impl Figures for native::Estimate {
+    const COUNTED: &[(&str, usize)] = &[("parts", 8), ("candidates", 12)];
+
+    fn units(self) -> f64 {
+        self.units
+    }
+    fn counts(self) -> Vec<f64> {
+        vec![self.parts, self.candidates]
+    }
+    fn bytes(self) -> f64 {
+        self.bytes
+    }
+    fn seconds(self) -> f64 {
+        self.seconds
+    }
+}
+
+/// The search over one base field.
+pub struct Row<E> {
+    pub name: String,
+    pub estimate: E,
+}
+
+/// A row for each base field.
+pub fn rows<E>(outlines: &[Outline], estimate: impl Fn(&Outline) -> E) -> Vec<Row<E>> {
     let row = |outline| Row {
         name: name(outline),
-        estimate: outline.estimate(task_size),
+        estimate: estimate(outline),
     };
     outlines.iter().map(row).collect()
 }
@@ -35,28 +97,28 @@ pub fn name(outline: &Outline) -> String {
     )
 }
 
-pub fn total(rows: &[Row]) -> Estimate {
+pub fn total<E: Figures>(rows: &[Row<E>]) -> E {
     rows.iter().map(|row| row.estimate).sum()
 }
 
 /// Prints the table on stdout.
-pub fn print(rows: &[Row]) -> io::Result<()> {
+pub fn print<E: Figures>(rows: &[Row<E>]) -> io::Result<()> {
+    let columns = [
+        &[("units", 8)],
+        E::COUNTED,
+        &[("disk", 11), ("time on a core", 16)],
+    ]
+    .concat();
     let mut out = io::stdout().lock();
-    let mut line = |name: &str, [units, vectors, tuples, polynomials, disk, time]: [String; 6]| {
-        writeln!(
-            out,
-            "{name:<20} {units:>8} {vectors:>8} {tuples:>8} {polynomials:>12} {disk:>11} {time:>16}"
-        )
+    let mut line = |name: &str, cells: Vec<String>| {
+        write!(out, "{name:<20}")?;
+        for (cell, (_, width)) in cells.iter().zip(&columns) {
+            write!(out, " {cell:>width$}")?;
+        }
+        writeln!(out)
     };
-    let titles = [
-        "units",
-        "vectors",
-        "tuples",
-        "polynomials",
-        "disk",
-        "time on a core",
-    ];
-    line("base field", titles.map(String::from))?;
+    let titles = columns.iter().map(|&(title, _)| title.into());
+    line("base field", titles.collect())?;
     if rows.len() <= MAX_ROWS {
         for row in rows {
             line(&row.name, cells(row.estimate))?;
@@ -68,21 +130,23 @@ pub fn print(rows: &[Row]) -> io::Result<()> {
     Ok(())
 }
 
-pub fn sentence(estimate: Estimate) -> String {
-    let [units, _, _, polynomials, disk, time] = cells(estimate);
-    format!("{units} units, {polynomials} polynomials, {disk} of disk and {time} on one core")
+/// Prints the table of a dry run.
+pub fn print_estimates<E: Figures>(rows: &[Row<E>]) -> io::Result<()> {
+    print(rows)?;
+    let caveat = "All figures are estimates, the number of units too.";
+    writeln!(io::stdout(), "\n{caveat}")
 }
 
-fn cells(estimate: Estimate) -> [String; 6] {
-    let Estimate { units, work } = estimate;
-    [
-        count(units),
-        count(work.vectors),
-        count(work.tuples),
-        count(work.polynomials),
-        bytes(estimate.bytes()),
-        time(work.seconds()),
-    ]
+/// A bar for the writing of the units.
+pub fn progress_bar<E: Figures>(rows: &[Row<E>]) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos} units, {eta} left");
+    ProgressBar::new(total(rows).units() as u64).with_style(style.expect("the template is valid"))
+}
+
+fn cells(estimate: impl Figures) -> Vec<String> {
+    let counts = [estimate.units()].into_iter().chain(estimate.counts());
+    let others = [bytes(estimate.bytes()), time(estimate.seconds())];
+    counts.map(count).chain(others).collect()
 }
 
 fn count(count: f64) -> String {

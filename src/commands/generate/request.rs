@@ -1,17 +1,73 @@
-//! The values of the command's options.
+//! The flags that say which search is wanted.
 
 use std::ops::RangeInclusive;
 
+use martinet::generation::Outline;
 use martinet::{QuadraticField, Unit};
 use rug::Integer;
 use rug::integer::IsPrime;
 
+use super::figures;
 use crate::failure::BadInput;
+use crate::kind::Kind;
+use crate::manifest::Header;
+use crate::max_disc::MaxDisc;
 
 const TASK_SIZES: RangeInclusive<f64> = 1e3..=1e16;
 
+/// The flags that say which search is wanted.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Flags {
+    /// The primes that may ramify, such as 2,3
+    #[arg(long, required = true, value_delimiter = ',', value_parser = prime)]
+    primes: Vec<u32>,
+    /// Search over this quadratic field only, such as 'x^2 + 1' [default: over every one]
+    #[arg(long, value_name = "POLY")]
+    field: Option<String>,
+    /// Search only for fields with |disc| up to N, such as 1e15 (native searches only)
+    #[arg(long, value_name = "N")]
+    max_disc: Option<MaxDisc>,
+    /// Make units that take about as long as this many polynomials [default: 1e13 for native
+    /// units, else 1e10]
+    #[arg(long, value_name = "POLYNOMIALS", value_parser = task_size)]
+    task_size: Option<u64>,
+}
+
+/// The search that is wanted.
+pub struct Request {
+    pub header: Header,
+    /// One for each of the header's base fields.
+    pub outlines: Vec<Outline>,
+}
+
+impl Flags {
+    /// Checks the flags against each other, for a search in units of this kind.
+    pub fn resolve(self, kind: Kind) -> Result<Request, BadInput> {
+        let primes = prime_set(self.primes)?;
+        let mut outlines = Outline::all(&primes);
+        let base_fields = outlines.len();
+        if let Some(text) = &self.field {
+            let discriminant = field(text, &primes)?.discriminant();
+            outlines.retain(|outline| *outline.discriminant() == discriminant);
+        }
+        let header = Header {
+            primes,
+            base_fields: outlines.iter().map(figures::name).collect(),
+            every_base_field: outlines.len() == base_fields,
+            task_size: self.task_size.unwrap_or(match kind {
+                Kind::GetDecics => 10u64.pow(10),
+                Kind::Native => 10u64.pow(13),
+            }),
+            native: kind == Kind::Native,
+            max_disc: self.max_disc,
+        };
+        Ok(Request { header, outlines })
+    }
+}
+
 /// One of `--primes`.
-pub fn prime(text: &str) -> Result<u32, String> {
+fn prime(text: &str) -> Result<u32, String> {
     let p: i32 = (text.trim().parse()).map_err(|_| "expected primes below 2^31, such as 2,3")?;
     if p < 2 || Integer::from(p).is_probably_prime(24) == IsPrime::No {
         return Err(format!("{p} is not a prime"));
@@ -20,7 +76,7 @@ pub fn prime(text: &str) -> Result<u32, String> {
 }
 
 /// The primes in rising order.
-pub fn prime_set(mut primes: Vec<u32>) -> Result<Vec<u32>, BadInput> {
+fn prime_set(mut primes: Vec<u32>) -> Result<Vec<u32>, BadInput> {
     primes.sort_unstable();
     let cause = match primes.windows(2).find(|pair| pair[0] == pair[1]) {
         Some(pair) => format!("the prime {} is listed twice", pair[0]),
@@ -33,7 +89,7 @@ pub fn prime_set(mut primes: Vec<u32>) -> Result<Vec<u32>, BadInput> {
 }
 
 /// `--task-size`.
-pub fn task_size(text: &str) -> Result<u64, String> {
+fn task_size(text: &str) -> Result<u64, String> {
     let (least, most) = TASK_SIZES.into_inner();
     match text.parse::<f64>() {
         Ok(size) if TASK_SIZES.contains(&size) => Ok(size as u64),
@@ -42,7 +98,7 @@ pub fn task_size(text: &str) -> Result<u64, String> {
 }
 
 /// `--field`, which means what it would as the first line of a unit with these primes.
-pub fn field(text: &str, primes: &[u32]) -> Result<QuadraticField, BadInput> {
+fn field(text: &str, primes: &[u32]) -> Result<QuadraticField, BadInput> {
     let cause = if text.trim().is_empty() || text.contains(['\n', '\r']) {
         "expected one polynomial, such as 'x^2 + 1'".to_owned()
     } else {

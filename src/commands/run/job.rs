@@ -1,61 +1,75 @@
 //! One unit, from its file to its result.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use log::debug;
+use martinet::Decic;
 
 use super::meter::Work;
 use super::out_dir::{OutDir, UnitFiles};
-use crate::checkpoint::{Checkpoint, Fingerprint};
-use crate::driver::{Progress, Search};
-use crate::input::read_region;
+use crate::checkpoint::Checkpoint;
+use crate::driver::{Reach, Search};
+use crate::input::read_unit;
+
+/// A unit that has not been opened.
+pub struct Listed {
+    pub path: PathBuf,
+    /// Its expected time, in any measure that the units of a run share.
+    pub cost: f64,
+}
 
 pub enum Loaded {
     Job(Box<Job>),
-    AlreadyFinished,
+    /// With the decics of its result, if that is a native one.
+    AlreadyFinished(Vec<Decic>),
 }
 
 /// A unit that is being searched.
 pub struct Job {
-    pub path: PathBuf,
+    pub unit: Listed,
     pub search: Arc<Search>,
     /// `None` if the result goes to stdout.
     files: Option<UnitFiles>,
     /// What earlier runs did, and how long they took.
-    pub inherited: Work,
+    inherited: Work,
     inherited_time: Duration,
     started: Instant,
     last_saved: Instant,
+    /// How far [`Self::new_decics`] has read.
+    cursor: usize,
+    /// Where earlier runs stopped, if any saved a checkpoint.
+    pub resumed_after: Option<Reach>,
 }
 
-pub fn load(path: &Path, out_dir: Option<&OutDir>) -> Result<Loaded> {
-    let region = read_region(path)?;
-    let (files, start) = match out_dir {
-        None => (None, Checkpoint::default()),
-        Some(out_dir) => match out_dir.begin(path, Fingerprint::of(region.unit()))? {
-            Some((files, start)) => (Some(files), start),
-            None => return Ok(Loaded::AlreadyFinished),
-        },
-    };
-    let polynomials = start.progress.counts.inspected;
-    let search = Arc::new(Search::new(region, start.progress));
-    let resumed = files
-        .as_ref()
-        .is_some_and(|files| files.checkpoint.exists());
-    let units = if resumed { search.fraction_done() } else { 0.0 };
+pub fn load(listed: Listed, out_dir: Option<&OutDir>) -> Result<Loaded> {
+    let unit = read_unit(&listed.path)?;
+    if let Some(out_dir) = out_dir
+        && let Some(decics) = out_dir.finished(&listed.path, &unit)?
+    {
+        return Ok(Loaded::AlreadyFinished(decics));
+    }
+    let region = unit.into_region();
+    let begun = out_dir.map(|out_dir| out_dir.begin(&listed.path, &region));
+    let (files, start) = begun.transpose()?.unzip();
+    let start = start.unwrap_or_else(|| Checkpoint::start(region.kind()));
+    let search = Arc::new(Search::resume(region, start.progress));
+    let resumed = files.as_ref().is_some_and(|f| f.checkpoint.exists());
+    let share = if resumed { search.fraction_done() } else { 0.0 };
     let now = Instant::now();
     Ok(Loaded::Job(Box::new(Job {
-        path: path.into(),
+        inherited: Work::of(&search, share * listed.cost),
+        inherited_time: start.elapsed,
+        resumed_after: resumed.then(|| search.reach()),
+        unit: listed,
         search,
         files,
-        inherited: Work { units, polynomials },
-        inherited_time: start.elapsed,
         started: now,
         last_saved: now,
+        cursor: 0,
     })))
 }
 
@@ -66,16 +80,14 @@ impl Job {
         self.last_saved = self.started;
     }
 
-    pub fn is_resumed(&self) -> bool {
-        self.files.as_ref().is_some_and(|f| f.checkpoint.exists())
+    /// The work of this run, given the share of the unit that is now done.
+    pub fn work_at(&self, share: f64) -> Work {
+        Work::of(&self.search, share * self.unit.cost) - self.inherited
     }
 
-    /// The work of this run, once the unit has come so far.
-    pub fn work_at(&self, fraction: f64, inspected: u64) -> Work {
-        Work {
-            units: fraction - self.inherited.units,
-            polynomials: inspected - self.inherited.polynomials,
-        }
+    /// The decics that have come since the last call.
+    pub fn new_decics(&mut self) -> Vec<Decic> {
+        self.search.decics_since(&mut self.cursor)
     }
 
     fn elapsed(&self) -> Duration {
@@ -103,9 +115,9 @@ impl Job {
         }
     }
 
-    pub fn finish(self, progress: Progress, out_dir: Option<&OutDir>) -> Result<()> {
-        let report = Checkpoint::last(progress, self.elapsed()).into_report();
-        debug!("{}: {:?}", self.path.display(), report.counts);
+    pub fn finish(self, out_dir: Option<&OutDir>) -> Result<()> {
+        let report = self.search.report(self.elapsed());
+        debug!("{}: {}", self.unit.path.display(), report.summary());
         match out_dir.zip(self.files) {
             Some((out_dir, files)) => out_dir.finish(files, &report),
             None => io::stdout()

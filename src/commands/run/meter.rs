@@ -1,43 +1,109 @@
 //! What the user sees of a run's progress: a bar on a terminal, and a summary at the end.
 
+use std::ops::{Add, Sub};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use log::info;
 
+use crate::commands::count;
+use crate::driver::{Reach, Search};
+use crate::kind::Region;
+
 const BAR_STEPS: u64 = 10_000;
 
-/// Work done by this process. What a checkpoint held is left out, so that rates are true.
+/// An amount of searching.
 #[derive(Clone, Copy, Default)]
 pub struct Work {
-    pub units: f64,
-    pub polynomials: u64,
+    /// In the measure of the units' costs.
+    cost: f64,
+    /// Inspected in GetDecics units.
+    polynomials: u64,
+    /// Of native units.
+    parts: usize,
+    /// An estimate for those parts, which count none.
+    candidates: f64,
 }
 
-impl std::ops::Add for Work {
+impl Work {
+    /// All that is behind a search, which has this cost.
+    pub fn of(search: &Search, cost: f64) -> Self {
+        let work = Self {
+            cost,
+            ..Self::default()
+        };
+        match (search.region(), search.reach()) {
+            (_, Reach::GetDecics { inspected, .. }) => Self {
+                polynomials: inspected,
+                ..work
+            },
+            (Region::Native(region), Reach::Native { parts }) => Self {
+                parts,
+                candidates: region.candidates(0..parts),
+                ..work
+            },
+            _ => unreachable!("the progress of a unit is of its kind"),
+        }
+    }
+
+    /// What `of_getdecics` and `of_native` say about the kinds of unit that were searched.
+    fn describe(self, of_getdecics: String, of_native: String) -> String {
+        match (self.polynomials > 0, self.parts > 0) {
+            (_, false) => of_getdecics,
+            (false, true) => of_native,
+            (true, true) => format!("{of_getdecics} and {of_native}"),
+        }
+    }
+}
+
+impl Add for Work {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         Self {
-            units: self.units + other.units,
+            cost: self.cost + other.cost,
             polynomials: self.polynomials + other.polynomials,
+            parts: self.parts + other.parts,
+            candidates: self.candidates + other.candidates,
         }
     }
+}
+
+impl Sub for Work {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self {
+            cost: self.cost - other.cost,
+            polynomials: self.polynomials - other.polynomials,
+            parts: self.parts - other.parts,
+            candidates: self.candidates - other.candidates,
+        }
+    }
+}
+
+/// The size of a run.
+#[derive(Clone, Copy, Default)]
+pub struct Total {
+    pub units: usize,
+    /// The sum of their costs.
+    pub cost: f64,
 }
 
 pub struct Meter {
     bar: ProgressBar,
     started: Instant,
-    total: usize,
+    total: Total,
     pub searched: usize,
     pub skipped: usize,
     pub refused: usize,
-    /// The work on units that have ended.
+    /// The cost of the units that have ended in any of those ways.
+    pub ended_cost: f64,
+    /// The work of this process on them. What a checkpoint held is left out, so that rates are true.
     pub work: Work,
 }
 
 impl Meter {
-    /// A meter for this many units. Its bar draws only if stderr is a terminal.
-    pub fn new(total: usize) -> Self {
+    /// A meter whose bar draws only if stderr is a terminal.
+    pub fn new(total: Total) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}");
         Self {
             bar: ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid")),
@@ -46,6 +112,7 @@ impl Meter {
             searched: 0,
             skipped: 0,
             refused: 0,
+            ended_cost: 0.0,
             work: Work::default(),
         }
     }
@@ -63,26 +130,31 @@ impl Meter {
         self.bar.suspend(write)
     }
 
-    /// Redraws the bar, given how far the running units are in all, and the work on them.
-    pub fn draw(&self, running_fraction: f64, running: Work) {
+    /// Redraws the bar, given the cost that is behind the running units, the work of this process
+    /// on them, and the number of fields so far if it is known.
+    pub fn draw(&self, running_cost: f64, running: Work, fields: Option<usize>) {
         let ended = self.searched + self.skipped + self.refused;
-        let (done, total) = (ended as f64 + running_fraction, self.total as f64);
+        let (done, total) = (self.ended_cost + running_cost, self.total.cost);
         let work = self.work + running;
         let seconds = self.started.elapsed().as_secs_f64();
-        let left = Duration::try_from_secs_f64((total - done) * seconds / work.units)
+        let left = Duration::try_from_secs_f64((total - done).max(0.0) * seconds / work.cost)
             .map_or("unknown time".into(), |left| {
                 HumanDuration(left).to_string()
             });
-        let units = match self.total {
+        let units = match self.total.units {
             1 => String::new(),
             total => format!("{ended}/{total} units, "),
         };
         let millions = work.polynomials as f64 / seconds / 1e6;
+        let rate = work.describe(
+            format!("{millions:.1} million polynomials/s"),
+            format!("{:.1e} candidates/s", work.candidates / seconds),
+        );
+        let fields = fields.map_or(String::new(), |n| format!("{}, ", count(n, "field")));
         self.bar
             .set_position((done / total * BAR_STEPS as f64) as u64);
-        self.bar.set_message(format!(
-            "{units}{millions:.1} million polynomials/s, {left} left"
-        ));
+        self.bar
+            .set_message(format!("{units}{rate}, {fields}{left} left"));
     }
 
     pub fn hide(&self) {
@@ -91,9 +163,20 @@ impl Meter {
 
     pub fn log_summary(&self) {
         let seconds = self.started.elapsed().as_secs_f64();
-        let polynomials = self.work.polynomials;
-        let rate = polynomials as f64 / seconds.max(1e-6);
-        let plural = if self.searched == 1 { "" } else { "s" };
+        let Work {
+            polynomials,
+            candidates,
+            ..
+        } = self.work;
+        let amount = self.work.describe(
+            format!("{polynomials} polynomials"),
+            format!("about {candidates:.2e} candidates"),
+        );
+        let per_second = |amount: f64| amount / seconds.max(1e-6);
+        let rate = self.work.describe(
+            format!("{:.0} polynomials", per_second(polynomials as f64)),
+            format!("{:.2e} candidates", per_second(candidates)),
+        );
         let others: String = [
             (self.skipped, "already finished"),
             (self.refused, "refused"),
@@ -102,10 +185,7 @@ impl Meter {
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("; {count} {what}"))
         .collect();
-        info!(
-            "searched {} unit{plural}, {polynomials} polynomials in {seconds:.3} s, \
-             {rate:.0} polynomials a second{others}",
-            self.searched
-        );
+        let units = count(self.searched, "unit");
+        info!("searched {units}, {amount} in {seconds:.3} s, {rate} a second{others}");
     }
 }

@@ -1,20 +1,24 @@
 //! The directory of results, and its record of which are finished.
 //!
-//! A result does not name its unit. So each one written adds a line to the record: a digest of the
+//! A GetDecics result does not name its unit. So each one written adds a line to the record: a digest of the
 //! unit and the result together. A unit is finished only if its result still matches a line, which
 //! a cut result, or that of a unit since changed, does not. Losing lines costs only time.
+//!
+//! A native result names its unit and has a checksum, so it needs no record.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use log::warn;
-use martinet::Report;
+use martinet::{Decic, native};
 
 use super::inputs;
 use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint, durable};
+use crate::input::read_untrusted_report;
+use crate::kind::{Kind, Region, Report, Unit, hexadecimal};
 
 const RECORD: &str = ".getdecics-finished";
 const RECORD_VERSION: u32 = 1;
@@ -58,59 +62,61 @@ impl OutDir {
         })
     }
 
-    /// The unit's files and the point to go on from, or `None` if it is finished.
-    pub fn begin(
-        &self,
-        input: &Path,
-        unit: Fingerprint,
-    ) -> Result<Option<(UnitFiles, Checkpoint)>> {
-        let stem = self.path.join(inputs::name(input));
-        let result = durable::with_suffix(&stem, ".out");
-        let checkpoint = durable::with_suffix(&stem, ".checkpoint");
-        match fs::read(&result) {
-            Ok(text) if self.finished.contains(record_line(unit, &text).as_bytes()) => {
-                durable::remove(&checkpoint)?;
-                return Ok(None);
+    fn file(&self, input: &Path, ending: &str) -> PathBuf {
+        durable::with_suffix(&self.path.join(inputs::name(input)), ending)
+    }
+
+    /// `None` unless the unit is finished; then the decics of its result, if that is a native one.
+    ///
+    /// Anything else under the result's name is set aside. Left in place, it would pass for this
+    /// unit's result if the run were interrupted.
+    pub fn finished(&self, input: &Path, unit: &Unit) -> Result<Option<Vec<Decic>>> {
+        let result = self.file(input, ".out");
+        let cannot_read = || format!("cannot read {}", result.display());
+        if !result.try_exists().with_context(cannot_read)? {
+            return Ok(None);
+        }
+        let verdict = match unit {
+            Unit::GetDecics(region) => {
+                let text = fs::read(&result).with_context(cannot_read)?;
+                let line = record_line(Fingerprint::of_getdecics(region.unit()), &text);
+                let (result, input) = (result.display(), input.display());
+                (self.finished.contains(line.as_bytes()).then(Vec::new))
+                    .ok_or_else(|| format!("{result}: not known to be the whole result of {input}"))
             }
-            // Left in place, it would pass for this unit's result if the run were interrupted.
-            Ok(_) => warn!(
-                "{}: not known to be the whole result of {}; it is set aside as {}",
-                result.display(),
-                input.display(),
-                durable::set_aside(&result)?.display()
-            ),
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", result.display()));
+            Unit::Native(unit) => native_decics(&result, unit)?,
+        };
+        match verdict {
+            Ok(decics) => durable::remove(&self.file(input, ".checkpoint")).map(|()| Some(decics)),
+            Err(why) => {
+                let aside = durable::set_aside(&result)?;
+                warn!("{why}; it is set aside as {}", aside.display());
+                Ok(None)
             }
         }
-        let (checkpoint, start) = CheckpointFile::open(checkpoint, unit)?;
+    }
+
+    /// The files of an unfinished unit, and the point to go on from.
+    pub fn begin(&self, input: &Path, region: &Region) -> Result<(UnitFiles, Checkpoint)> {
+        let (checkpoint, start) = CheckpointFile::open(self.file(input, ".checkpoint"), region)?;
         let files = UnitFiles {
             checkpoint,
-            result,
-            unit,
+            result: self.file(input, ".out"),
+            unit: Fingerprint::of(region),
         };
-        Ok(Some((files, start)))
+        Ok((files, start))
     }
 
     /// Records and writes the result, then drops the checkpoint.
     pub fn finish(&self, files: UnitFiles, report: &Report) -> Result<()> {
         let text = report.to_string().into_bytes();
-        // The line end comes first, so that a line cut by a full disk does not spoil the next.
-        let line = format!("\n{}", record_line(files.unit, &text));
         // Waiting for the disk can take longer than a small unit, which a power cut only makes us
         // search again. So wait only for a unit that was worth a checkpoint.
         let precious = files.checkpoint.exists();
-        (&self.record)
-            .write_all(line.as_bytes())
-            .and_then(|()| {
-                if precious {
-                    self.record.sync_data()
-                } else {
-                    Ok(())
-                }
-            })
-            .with_context(|| format!("cannot write {}", self.path.join(RECORD).display()))?;
+        if report.kind() == Kind::GetDecics {
+            self.record(&record_line(files.unit, &text), precious)
+                .with_context(|| format!("cannot write {}", self.path.join(RECORD).display()))?;
+        }
         if precious {
             durable::replace(&files.result, &text)?;
         } else {
@@ -118,6 +124,27 @@ impl OutDir {
         }
         files.checkpoint.remove()
     }
+
+    fn record(&self, line: &str, sync: bool) -> io::Result<()> {
+        // The line end comes first, so that a line cut by a full disk does not spoil the next.
+        (&self.record).write_all(format!("\n{line}").as_bytes())?;
+        if sync {
+            self.record.sync_data()
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The decics of a file, or why it is not the result of the unit.
+fn native_decics(result: &Path, unit: &native::Unit) -> Result<Result<Vec<Decic>, String>> {
+    let report = read_untrusted_report(result)?.map_err(|damage| damage.0);
+    Ok(report.and_then(|report| {
+        match report.foreign_to(Kind::Native, &hexadecimal(&unit.digest())) {
+            Some(why) => Err(format!("{}: {why}", result.display())),
+            None => Ok(report.decics()),
+        }
+    }))
 }
 
 fn record_line(unit: Fingerprint, result: &[u8]) -> String {

@@ -11,9 +11,10 @@ use log::{error, info};
 use martinet::Control;
 
 use super::job::{Job, Loaded};
-use super::meter::{Meter, Work};
+use super::meter::{Meter, Total, Work};
 use super::out_dir::OutDir;
-use crate::driver::{Progress, Search};
+use crate::commands::fields::FieldCounter;
+use crate::driver::Search;
 use crate::failure::BadInput;
 use crate::interrupt::Interrupt;
 
@@ -21,8 +22,19 @@ use crate::interrupt::Interrupt;
 const TICK: Duration = Duration::from_millis(100);
 
 pub enum Event {
-    Loaded(Result<Loaded>),
-    Finished(Arc<Search>, Progress),
+    /// A unit of this cost has been opened, or could not be.
+    Loaded(f64, Result<Loaded>),
+    Finished(Arc<Search>),
+}
+
+impl Event {
+    /// The search that this event starts, if any.
+    pub fn started(&self) -> Option<Arc<Search>> {
+        match self {
+            Self::Loaded(_, Ok(Loaded::Job(job))) => Some(job.search.clone()),
+            _ => None,
+        }
+    }
 }
 
 pub struct Watcher<'a> {
@@ -30,15 +42,22 @@ pub struct Watcher<'a> {
     checkpoint_interval: Duration,
     running: Vec<Job>,
     meter: Meter,
+    fields: Option<&'a mut FieldCounter>,
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(units: usize, out_dir: Option<&'a OutDir>, checkpoint_interval: Duration) -> Self {
+    pub fn new(
+        total: Total,
+        out_dir: Option<&'a OutDir>,
+        checkpoint_interval: Duration,
+        fields: Option<&'a mut FieldCounter>,
+    ) -> Self {
         Self {
             out_dir,
             checkpoint_interval,
             running: Vec::new(),
-            meter: Meter::new(units),
+            meter: Meter::new(total),
+            fields,
         }
     }
 
@@ -72,48 +91,62 @@ impl<'a> Watcher<'a> {
 
     pub fn handle(&mut self, event: Event) -> Result<()> {
         match event {
-            Event::Loaded(Ok(Loaded::Job(mut job))) => {
-                if job.is_resumed() {
-                    let (path, done) = (job.path.display(), job.inherited.polynomials);
-                    self.meter
-                        .aside(|| info!("{path}: resuming after {done} polynomials"));
+            Event::Loaded(_, Ok(Loaded::Job(mut job))) => {
+                if let Some(reach) = job.resumed_after {
+                    let path = job.unit.path.display();
+                    self.meter.aside(|| info!("{path}: resuming after {reach}"));
                 }
                 job.start_clock();
                 self.running.push(*job);
             }
-            Event::Loaded(Ok(Loaded::AlreadyFinished)) => self.meter.skipped += 1,
-            Event::Loaded(Err(bad)) if bad.is::<BadInput>() && self.out_dir.is_some() => {
+            Event::Loaded(cost, Ok(Loaded::AlreadyFinished(decics))) => {
+                self.meter.skipped += 1;
+                self.meter.ended_cost += cost;
+                if let Some(fields) = &mut self.fields {
+                    fields.add(decics);
+                }
+            }
+            Event::Loaded(cost, Err(bad)) if bad.is::<BadInput>() && self.out_dir.is_some() => {
                 self.meter.aside(|| error!("{bad:#}"));
                 self.meter.refused += 1;
+                self.meter.ended_cost += cost;
             }
-            Event::Loaded(Err(error)) => return Err(error),
-            Event::Finished(search, progress) => {
+            Event::Loaded(_, Err(error)) => return Err(error),
+            Event::Finished(search) => {
                 let index = self
                     .running
                     .iter()
                     .position(|job| Arc::ptr_eq(&job.search, &search));
-                let job = self
+                let mut job = self
                     .running
                     .remove(index.expect("a unit is loaded before it finishes"));
-                self.meter.work = self.meter.work + job.work_at(1.0, progress.counts.inspected);
+                self.meter.work = self.meter.work + job.work_at(1.0);
                 self.meter.searched += 1;
+                self.meter.ended_cost += job.unit.cost;
+                if let Some(fields) = &mut self.fields {
+                    fields.add(job.new_decics());
+                }
                 if self.out_dir.is_none() {
                     self.meter.hide();
                 }
-                job.finish(progress, self.out_dir)?;
+                job.finish(self.out_dir)?;
             }
         }
         Ok(())
     }
 
-    fn draw(&self) {
-        let (mut fractions, mut work) = (0.0, Work::default());
-        for job in &self.running {
-            let fraction = job.search.fraction_done();
-            fractions += fraction;
-            work = work + job.work_at(fraction, job.search.inspected());
+    fn draw(&mut self) {
+        let (mut cost, mut work) = (0.0, Work::default());
+        for job in &mut self.running {
+            let share = job.search.fraction_done();
+            cost += share * job.unit.cost;
+            work = work + job.work_at(share);
+            if let Some(fields) = &mut self.fields {
+                fields.add(job.new_decics());
+            }
         }
-        self.meter.draw(fractions, work);
+        let fields = self.fields.as_deref().map(FieldCounter::count);
+        self.meter.draw(cost, work, fields);
     }
 
     /// Saves the units that were running when the search ended early for this reason.

@@ -1,19 +1,25 @@
 //! `getdecics validate`: whether a result from a stranger is the result of a unit.
 
+mod batches;
+mod parts;
 mod sample;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
-use martinet::{Control, Region, Report};
+use martinet::Control;
 
 use super::verdict::{Verdict, announce, difference};
 use crate::backend::BackendOptions;
-use crate::driver::{Progress, Search, Settings, drive};
+use crate::checkpoint::Fingerprint;
+use crate::driver::{Search, Settings, drive};
 use crate::input::{read_region, read_untrusted_report};
+use crate::kind::{Region, Report};
+use sample::Sample;
 
 /// Check a result against its unit, by default by searching the whole unit again
 #[derive(clap::Args)]
@@ -57,24 +63,43 @@ fn validate(args: &Args) -> Result<Verdict> {
     };
     let invalid =
         |why: String| Verdict::Rejected(format!("invalid: {}: {why}", args.result.display()));
-    // Every level starts with this, so most false results cost no search.
-    let positions = match region.locate(&report.decics) {
-        Ok(positions) => positions,
-        Err(why) => return Ok(invalid(why.to_string())),
-    };
-
     let threads = args
         .threads
         .or(std::thread::available_parallelism().ok())
         .map_or(1, usize::from);
-    let (fault, extent) = match args.sample {
-        Some(fraction) => {
-            let sample = sample::Sample::draw(&region, fraction);
-            (
-                sample.check(&report, &positions, threads)?,
-                format!("{sample} searched again"),
-            )
+
+    let digest = Fingerprint::of(&region).to_string();
+    if let Some(why) = report.foreign_to(region.kind(), &digest) {
+        return Ok(invalid(why));
+    }
+
+    // Every level starts with the listed decics, so most false results cost no search.
+    let sampled = match (&region, &report) {
+        (Region::GetDecics(region), Report::GetDecics(report)) => {
+            let positions = match region.locate(&report.decics) {
+                Ok(positions) => positions,
+                Err(why) => return Ok(invalid(why.to_string())),
+            };
+            args.sample.map(|fraction| {
+                let sample = Sample::draw(batches::count(region), fraction);
+                let fault = batches::check(&sample, region, report, &positions, threads);
+                (sample, fault)
+            })
         }
+        (Region::Native(region), Report::Native(listing)) => {
+            if let Some(why) = parts::confirm(region, listing) {
+                return Ok(invalid(why));
+            }
+            args.sample.map(|fraction| {
+                let sample = Sample::draw(region.part_count() as u64, fraction);
+                let fault = parts::check(&sample, region, listing, threads);
+                (sample, fault)
+            })
+        }
+        _ => unreachable!("the result is of the unit's kind"),
+    };
+    let (fault, extent) = match sampled {
+        Some((sample, fault)) => (fault?, format!("{sample} searched again")),
         None if args.quick => (None, "nothing searched again".into()),
         None => {
             let truth = search(region, threads)?;
@@ -86,20 +111,13 @@ fn validate(args: &Args) -> Result<Verdict> {
 }
 
 fn search(region: Region, threads: usize) -> Result<Report> {
-    let search = Arc::new(Search::new(region, Progress::default()));
+    let backend = BackendOptions::cpu().open_for(region.kind(), threads)?;
+    let search = Arc::new(Search::new(region));
     let settings = Settings {
         threads,
         batch_cost: None,
     };
-    let jobs = [(search.clone(), ())].into_iter();
-    let backend = BackendOptions::cpu().open(threads)?;
-    drive(&*backend, settings, &Control::default(), jobs, |(), _| {
-        Ok(())
-    })?;
-    let Progress { counts, decics, .. } = search.progress();
-    Ok(Report {
-        decics,
-        counts,
-        seconds: 0,
-    })
+    let (control, jobs) = (Control::default(), [(search.clone(), ())].into_iter());
+    drive(backend.get(), settings, &control, jobs, |(), _| Ok(()))?;
+    Ok(search.report(Duration::ZERO))
 }

@@ -283,4 +283,11 @@ fn submission_stages_only_units_and_retries_only_failures() {
     assert_eq!(project.call("getdecics_submit '../a search'"), 2);
     assert_eq!(project.call("getdecics_submit ../download"), 2);
     assert_eq!(read("jobs"), retry);
+
+    let native = "generate --native --primes 5 --out-dir".split(' ');
+    let generated = getdecics().args(native).arg(project.path("n")).output();
+    assert!(generated.unwrap().status.success());
+    assert_eq!(project.call("getdecics_submit ../n"), 0);
+    assert_eq!(read("jobs"), read("n/jobs.txt"));
+    assert!(read("template").contains("<rsc_fpops_est>10000000000000e-1</rsc_fpops_est>"));
 }

@@ -1,0 +1,88 @@
+//! `getdecics search`: from a set of primes to the table of its fields.
+
+mod directory;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use log::info;
+
+use self::directory::SearchDirectory;
+use super::fields::{self, FieldCounter};
+use super::generate::native;
+use super::generate::request::Flags;
+use super::run::{Options, OutDir};
+use crate::kind::Kind;
+
+/// Find every decic field with a quadratic subfield that is unramified outside a set of primes
+#[derive(clap::Args)]
+#[command(after_help = "\
+The table goes to stdout, and needs PARI/GP. Give the same command again to go on after a stop.
+
+Examples:
+  getdecics search --primes 5 --out-dir search-5
+  getdecics search --primes 2,5 --max-disc 1e15 --out-dir small > fields.tsv
+  getdecics search --primes 2,5 --field 'x^2 - x - 1' --dry-run
+
+Exit status: 0 done, 2 bad input or usage, or too large a search, 1 any other failure.")]
+pub struct Args {
+    #[command(flatten)]
+    request: Flags,
+
+    /// The directory for the units, results and checkpoints; it is created if need be
+    #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
+    out_dir: Option<PathBuf>,
+
+    /// Estimate the candidates, disk space and time, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Print the table as JSON, not as tab-separated values
+    #[arg(long, conflicts_with_all = ["dry_run", "no_table"])]
+    json: bool,
+
+    /// Only search, and print no table. This needs no PARI/GP
+    #[arg(long)]
+    no_table: bool,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> Result<ExitCode> {
+    let request = args.request.resolve(Kind::Native)?;
+    // Planning and PARI/GP use this pool.
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(args.options.threads())
+        .build_global()?;
+    let (Some(path), false) = (&args.out_dir, args.dry_run) else {
+        native::generate(&request, args.out_dir.as_deref(), true)?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let has_pari = match fields::check_installed() {
+        Err(error) if !args.no_table => {
+            return Err(error.context("the table cannot be made (--no-table searches without one)"));
+        }
+        outcome => outcome.is_ok(),
+    };
+    let directory = SearchDirectory::open(path, &request)?;
+
+    let results = OutDir::open(directory.results())?;
+    let mut counter = (has_pari && io::stderr().is_terminal())
+        .then(|| FieldCounter::start(request.header.max_disc.clone()));
+    let (units, total) = (directory.listed()?, directory.total());
+    let status = (args.options).search(units, total, Some(&results), counter.as_mut())?;
+    let names = counter.map(FieldCounter::finish).unwrap_or_default();
+    if status != ExitCode::SUCCESS {
+        Ok(status)
+    } else if args.no_table {
+        info!("the search is finished; the same command without --no-table prints its table");
+        Ok(status)
+    } else {
+        let manifest = directory.units();
+        fields::tabulate(&[directory.results()], Some(&manifest), args.json, names)
+    }
+}

@@ -1,0 +1,132 @@
+//! `getdecics validate` and `getdecics compare` on native results.
+
+use martinet::Decic;
+use martinet::native::Report;
+use tempfile::TempDir;
+
+use super::{assert_says, directory_with, from_windows, read, write};
+use crate::common::{fixture, test_wu};
+use crate::generate::expect;
+
+/// A directory with the unit `a.dat` and its result `a.out`, and that result.
+fn true_result() -> (TempDir, Report) {
+    let (unit, result) = (fixture("native-1.dat"), fixture("native-1.out"));
+    let directory = directory_with(&[("a.dat", &unit), ("a.out", &result)]);
+    let report = Report::parse(&read(&directory, "a.out")).unwrap();
+    (directory, report)
+}
+
+#[test]
+fn a_true_result_passes_every_level_whatever_its_time_and_line_ends() {
+    let (directory, report) = true_result();
+    let parts = report.parts.len();
+    let later = Report {
+        seconds: report.seconds + 9,
+        ..report
+    };
+    write(&directory, "b.out", &from_windows(&later.to_string()));
+    for (line, verdict) in [
+        ("validate --quick a.dat b.out", "nothing searched again"),
+        (
+            "validate --sample 1e-9 a.dat b.out",
+            &format!("1 of {parts} parts"),
+        ),
+        (
+            "validate --sample 1 a.dat b.out",
+            &format!("{parts} of {parts} parts"),
+        ),
+        ("validate a.dat b.out", "the whole unit"),
+        ("compare a.out b.out", "the results agree"),
+    ] {
+        assert_says(&expect(0, &directory, line).0, &[verdict]);
+    }
+}
+
+#[test]
+fn each_forgery_is_caught_by_the_levels_that_can_see_it() {
+    let (directory, truth) = true_result();
+    let with_field = truth.parts.iter().position(|part| !part.decics.is_empty());
+    let with_field = with_field.unwrap();
+    let place = format!("in part {}, ", with_field + 1);
+    let ramified_at_7 = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -245]);
+    type Forgery<'a> = &'a dyn Fn(&mut Report);
+    // Each with its cause, and whether that shows without a search.
+    let forgeries: [(Forgery, &str, bool); 6] = [
+        (&|r| r.unit[0] ^= 1, "the result of another unit", true),
+        (&|r| drop(r.parts.pop()), "parts, but the unit has", true),
+        (
+            &|r| r.parts[0].decics.push(ramified_at_7),
+            "x^10 - 245",
+            true,
+        ),
+        (
+            &|r| r.parts[with_field].witnesses += 1,
+            "the number of witnesses",
+            false,
+        ),
+        (
+            &|r| r.parts[with_field].hash ^= 1,
+            "the hash of the witnesses",
+            false,
+        ),
+        (
+            &|r| r.parts[with_field].decics.clear(),
+            "absent in the result",
+            false,
+        ),
+    ];
+    for (forge, cause, is_plain) in forgeries {
+        let mut forged = truth.clone();
+        forge(&mut forged);
+        write(&directory, "b.out", &forged.to_string());
+        expect(is_plain.into(), &directory, "validate --quick a.dat b.out");
+        for line in ["validate --sample 1 a.dat b.out", "validate a.dat b.out"] {
+            let (_, verdict) = expect(1, &directory, line);
+            assert_says(&verdict, &["invalid: b.out: ", cause]);
+            assert!(is_plain || verdict.contains(&place), "{verdict}");
+        }
+        assert_says(&expect(1, &directory, "compare a.out b.out").1, &["differ"]);
+    }
+}
+
+#[test]
+fn a_damaged_result_or_one_of_the_other_kind_is_invalid() {
+    let (directory, truth) = true_result();
+    let text = truth.to_string();
+    write(
+        &directory,
+        "cut.out",
+        text.split("# seconds").next().unwrap(),
+    );
+    write(
+        &directory,
+        "edited.out",
+        &text.replace("# seconds ", "# seconds 1"),
+    );
+    for ending in ["dat", "out"] {
+        let copy = directory.path().join(format!("other.{ending}"));
+        std::fs::copy(test_wu(&format!("real.{ending}")), copy).unwrap();
+    }
+    for (line, causes) in [
+        ("validate a.dat cut.out", ["cut.out:", "incomplete"]),
+        (
+            "compare a.out edited.out",
+            ["edited.out:", "checksum is wrong"],
+        ),
+        (
+            "validate a.dat a.dat",
+            ["a.dat:1:1", "looks like a workunit"],
+        ),
+        (
+            "validate a.dat other.out",
+            ["other.out", "a GetDecics result"],
+        ),
+        ("validate other.dat a.out", ["a.out", "a native result"]),
+        (
+            "compare a.out other.out",
+            ["a.out is a native", "a GetDecics"],
+        ),
+    ] {
+        assert_says(&expect(1, &directory, line).1, &causes);
+    }
+}
