@@ -83,22 +83,33 @@ impl Report {
         (self.parts.iter()).flat_map(|part| part.decics.iter().copied())
     }
 
-    /// All that comes before the closing line.
-    fn body(&self) -> String {
-        let mut text = String::new();
-        self.write_body(&mut text).expect("a string takes any text");
-        text
+    /// The SHA-256 of the file without its last two lines, which is the same for all true results.
+    pub fn digest(&self) -> [u8; 32] {
+        Sha256::digest(self.findings()).into()
     }
 
-    fn write_body(&self, text: &mut String) -> fmt::Result {
-        write!(text, "{OPENING} {VERSION}\n# unit ")?;
-        (self.unit.iter()).try_for_each(|byte| write!(text, "{byte:02x}"))?;
-        writeln!(text, "\n# parts {}", self.parts.len())?;
+    /// All that comes before the closing line.
+    fn body(&self) -> String {
+        format!("{}# seconds {}\n", self.findings(), self.seconds)
+    }
+
+    /// All that comes before the time.
+    fn findings(&self) -> String {
+        let unit: String = self.unit.iter().map(|byte| format!("{byte:02x}")).collect();
+        let count = self.parts.len();
+        let mut text = format!("{OPENING} {VERSION}\n# unit {unit}\n# parts {count}\n");
         for part in &self.parts {
-            writeln!(text, "# {} {:x}", part.witnesses, part.hash)?;
-            (part.decics.iter()).try_for_each(|decic| writeln!(text, "{decic}"))?;
+            write!(text, "{part}").expect("a string takes any text");
         }
-        writeln!(text, "# seconds {}", self.seconds)
+        text
+    }
+}
+
+/// The lines of a part in a result.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "# {} {:x}", self.witnesses, self.hash)?;
+        (self.decics.iter()).try_for_each(|decic| writeln!(f, "{decic}"))
     }
 }
 
