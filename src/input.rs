@@ -5,30 +5,27 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use martinet::{Decic, SyntaxError, native};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::failure::BadInput;
-use crate::kind::{Region, Report, Unit};
+use crate::kind::{Region, Report};
 
 /// The size of the largest file that is read.
 const MAX_BYTES: u64 = 64 << 20;
 
 /// Reads a unit, whose content tells its kind, and checks that it is within range.
-pub fn read_unit(path: &Path) -> Result<Unit, BadInput> {
+pub fn read_region(path: &Path) -> Result<Region, BadInput> {
     let text = text(path)??;
     if native::Report::is_native(&text) {
         let cause = "this looks like a result, not a workunit";
         Err(BadInput(format!("{}:1:1: {cause}", path.display())))
     } else if native::Unit::is_native(&text) {
         let unit = native::Unit::parse(&text).map_err(|error| located(path, error))?;
-        Ok(Unit::Native(Box::new(unit)))
+        Ok(Region::Native(native::Region::new(unit)))
     } else {
-        getdecics_region(path, &text).map(Unit::GetDecics)
+        getdecics_region(path, &text).map(Region::GetDecics)
     }
-}
-
-/// Reads a unit, and prepares its search.
-pub fn read_region(path: &Path) -> Result<Region, BadInput> {
-    read_unit(path).map(Unit::into_region)
 }
 
 /// Parses a GetDecics unit, and logs its warnings.
@@ -67,6 +64,47 @@ pub fn read_untrusted_report(path: &Path) -> Result<Result<Report, BadInput>, Ba
 /// Reads monic decics, one a line.
 pub fn read_decics(path: &Path) -> Result<Vec<Decic>, BadInput> {
     Decic::parse_lines(&text(path)??).map_err(|error| located(path, error))
+}
+
+/// Reads a text, without its byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, BadInput> {
+    Ok(text(path)??.trim_start_matches('\u{feff}').into())
+}
+
+/// Parses a JSON object that is `what` of this version. The outer error says that it has another
+/// version, the inner one that it is damaged.
+pub fn parse_json<T: DeserializeOwned>(
+    path: &Path,
+    text: &str,
+    what: &str,
+    known: u64,
+) -> Result<Result<T, BadInput>, BadInput> {
+    #[derive(Deserialize)]
+    struct Opening {
+        version: u64,
+    }
+    if let Ok(Opening { version }) = serde_json::from_str(text)
+        && version != known
+    {
+        return Err(BadInput(format!(
+            "{}: this is not a {what} of version {known}: it has version {version}",
+            path.display()
+        )));
+    }
+    Ok(serde_json::from_str(text).map_err(|error| {
+        let (line, column) = (error.line(), error.column());
+        let message = error.to_string();
+        let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
+        let cause = format!("this is not a whole {what}: {cause}");
+        located(
+            path,
+            SyntaxError {
+                line,
+                column: column.max(1),
+                cause,
+            },
+        )
+    }))
 }
 
 /// The text of a file. The outer error is the system's, the inner one the content's.

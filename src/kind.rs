@@ -3,6 +3,7 @@
 use std::fmt;
 
 use martinet::{Decic, SyntaxError, native};
+use sha2::{Digest, Sha256};
 
 /// The search that a unit or a result belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,21 +22,10 @@ impl fmt::Display for Kind {
     }
 }
 
-/// A unit of either kind, as read from its file.
-pub enum Unit {
-    /// Its region is what proves it to be within range.
-    GetDecics(martinet::Region),
-    Native(Box<native::Unit>),
-}
-
-impl Unit {
-    /// Prepares the search.
-    pub fn into_region(self) -> Region {
-        match self {
-            Self::GetDecics(region) => Region::GetDecics(region),
-            Self::Native(unit) => Region::Native(native::Region::new(*unit)),
-        }
-    }
+/// All that a result can show of its unit.
+pub enum Identity {
+    GetDecics,
+    Native { digest: String, parts: u64 },
 }
 
 /// A unit of either kind, ready to be searched.
@@ -50,6 +40,16 @@ impl Region {
         match self {
             Self::GetDecics(_) => Kind::GetDecics,
             Self::Native(_) => Kind::Native,
+        }
+    }
+
+    pub fn identity(&self) -> Identity {
+        match self {
+            Self::GetDecics(_) => Identity::GetDecics,
+            Self::Native(region) => Identity::Native {
+                digest: hexadecimal(&region.unit().digest()),
+                parts: region.part_count() as u64,
+            },
         }
     }
 
@@ -92,17 +92,40 @@ impl Report {
         }
     }
 
-    /// Why this is not the result of a unit of this kind, which has this digest if it is native.
-    pub fn foreign_to(&self, kind: Kind, digest: &str) -> Option<String> {
-        match self {
-            _ if self.kind() != kind => Some(format!(
-                "it is a {} result, but the unit is a {kind} one",
-                self.kind()
-            )),
-            Self::Native(report) if hexadecimal(&report.unit) != digest => {
-                Some("it is the result of another unit".into())
+    /// Why this is not the result of that unit, if its content shows so.
+    pub fn foreign_to(&self, unit: &Identity) -> Option<String> {
+        let other_kind = |kind| {
+            let own = self.kind();
+            Some(format!(
+                "it is a {own} result, but the unit is a {kind} one"
+            ))
+        };
+        match (self, unit) {
+            (Self::GetDecics(_), Identity::GetDecics) => None,
+            (Self::GetDecics(_), _) => other_kind(Kind::Native),
+            (_, Identity::GetDecics) => other_kind(Kind::GetDecics),
+            (Self::Native(report), Identity::Native { digest, parts }) => {
+                let listed = report.parts.len() as u64;
+                if hexadecimal(&report.unit) != *digest {
+                    return Some("it is the result of another unit".into());
+                }
+                (listed != *parts)
+                    .then(|| format!("it has {listed} parts, but the unit has {parts}"))
             }
-            _ => None,
+        }
+    }
+
+    /// Equal for results that differ only in their time.
+    pub fn digest(&self) -> [u8; 32] {
+        match self {
+            Self::GetDecics(report) => {
+                let timeless = martinet::Report {
+                    seconds: 0,
+                    ..report.clone()
+                };
+                Sha256::digest(timeless.to_string()).into()
+            }
+            Self::Native(report) => report.digest(),
         }
     }
 

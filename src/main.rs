@@ -1,6 +1,7 @@
 //! The `getdecics` command.
 
 mod backend;
+mod certificate;
 mod checkpoint;
 mod cli;
 mod commands;
@@ -13,6 +14,9 @@ mod kind;
 mod known;
 mod manifest;
 mod max_disc;
+mod pari;
+mod record;
+mod table;
 mod worker;
 
 use std::io::Write;

@@ -8,12 +8,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
+use rug::Integer;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::failure::BadInput;
-use crate::kind::Kind;
+use crate::input::read_text;
+use crate::kind::{Identity, Kind};
 use crate::max_disc::MaxDisc;
 
 /// The manifest's name in the directory of a search.
@@ -77,6 +79,11 @@ impl Header {
             bound.map_or(String::new(), |bound| format!(" with |disc| <= {bound}")),
             primes.join(", ")
         )
+    }
+
+    /// Whether a discriminant is within the bound, if there is one.
+    pub fn is_within(&self, discriminant: &Integer) -> bool {
+        (self.max_disc.as_ref()).is_none_or(|bound| *discriminant.as_abs() <= *bound.get())
     }
 
     fn version(&self) -> u64 {
@@ -287,6 +294,27 @@ impl Entry {
     /// The unit's file, in the directory of its search.
     pub fn path(&self, directory: &Path) -> PathBuf {
         directory.join(format!("{}.dat", self.name))
+    }
+
+    pub fn identity(&self) -> Identity {
+        match self.parts {
+            Some(parts) => Identity::Native {
+                digest: self.sha256.clone(),
+                parts,
+            },
+            None => Identity::GetDecics,
+        }
+    }
+
+    /// Fails unless the unit's file is the one that was generated, however it has been saved since.
+    pub fn check_file(&self, directory: &Path) -> Result<(), BadInput> {
+        let path = self.path(directory);
+        let text = read_text(&path)?.replace("\r\n", "\n");
+        if format!("{:x}", Sha256::digest(text.trim_end().to_owned() + "\n")) == self.sha256 {
+            return Ok(());
+        }
+        let cause = "its checksum is not the one in the manifest";
+        Err(BadInput(format!("{}: {cause}", path.display())))
     }
 
     fn fault(&self, header: &Header) -> Option<&'static str> {

@@ -21,7 +21,7 @@ impl Fingerprint {
         }
     }
 
-    pub fn of_getdecics(unit: &Unit) -> Self {
+    pub(super) fn of_getdecics(unit: &Unit) -> Self {
         // Taken apart in full, so that a new field cannot be forgotten here.
         let Unit {
             field,

@@ -16,7 +16,7 @@ use crate::common::{effort, getdecics, shared, units_in};
 const SHIFTED: &str =
     "x^10 - 10*x^9 + 45*x^8 - 120*x^7 + 210*x^6 - 252*x^5 + 210*x^4 - 120*x^3 + 45*x^2 - 10*x - 4";
 
-fn write_result(path: impl AsRef<Path>, polynomials: &str) {
+pub fn write_result(path: impl AsRef<Path>, polynomials: &str) {
     let decics = match polynomials {
         "" => Vec::new(),
         _ => Decic::parse_lines(polynomials).unwrap(),
@@ -93,7 +93,7 @@ impl Table {
     }
 }
 
-fn gp(script: &str) -> String {
+pub fn gp(script: &str) -> String {
     let mut child = Command::new("gp")
         .args([
             "-qf",
@@ -344,21 +344,34 @@ fn a_table_is_complete_only_when_every_unit_has_a_true_result() {
             (&search["complete"], &search["outstanding"]),
             (&json!(false), &json!([names[0]]))
         );
-        assert_eq!(table.json()["fields"].as_array().unwrap().len(), 1);
+        assert_eq!(table.json()["fields"].as_array().unwrap().len(), 5);
     };
 
-    // The tabulation trusts validated results, so these need not be the true ones.
-    for name in &names[1..] {
-        write_result(result(name), "x^10 - 5");
-    }
+    // As on a server, no record is beside the results.
+    run(&["run", "--backend", "cpu", "--out-dir", "r", "search"]);
+    fs::remove_file(directory.path().join("r/.getdecics-finished")).unwrap();
+    let truth = fs::read_to_string(result(names[0])).unwrap();
+    let listing = |polynomial| {
+        let mut report = Report::parse(&truth).unwrap();
+        let inspected = report.counts.inspected;
+        report.decics = Decic::parse_lines(polynomial).unwrap();
+        report.counts = Counts {
+            inspected,
+            square_discriminant: 1,
+            irreducible: 1,
+            unramified: 1,
+        };
+        fs::write(result(names[0]), report.to_string()).unwrap();
+    };
+    fs::remove_file(result(names[0])).unwrap();
     write_result(result("of_another_search"), "x^10 + 2");
     expect_outstanding(0, "left out 1 file");
     fs::write(result(names[0]), "x^10 - 5\n").unwrap();
     expect_outstanding(2, "refused 1 result");
-    write_result(result(names[0]), "x^10 + 2");
+    listing("x^10 + 2");
     expect_outstanding(2, "where 2 ramifies");
 
-    write_result(result(names[0]), "");
+    fs::write(result(names[0]), &truth).unwrap();
     let whole = table();
     whole.expect(
         0,
@@ -394,9 +407,14 @@ fn a_table_is_complete_only_when_every_unit_has_a_true_result() {
         "--out-dir",
         "one_field",
     ]);
-    for unit in units_in(&directory.path().join("one_field")) {
-        write_result(unit.with_extension("out"), "");
-    }
+    run(&[
+        "run",
+        "--backend",
+        "cpu",
+        "--out-dir",
+        "one_field",
+        "one_field",
+    ]);
     Table::of(&directory, &["--manifest", "one_field", "one_field"]).expect(
         0,
         &["complete for the decic fields that contain the field of x^2 + 1 and"],

@@ -4,6 +4,7 @@
 #![cfg_attr(not(feature = "boinc"), allow(dead_code))]
 
 mod common;
+mod completeness;
 mod deploy;
 mod fields;
 mod generate;
@@ -12,10 +13,12 @@ mod input;
 mod manual;
 mod native;
 mod process;
+mod published;
 mod run;
 mod samples;
 mod search;
 #[cfg(feature = "cuda")]
 mod stand_in;
+mod tables;
 mod validate;
 mod worker;

@@ -10,16 +10,15 @@ use std::thread::{self, JoinHandle};
 use anyhow::Result;
 use martinet::Decic;
 
-use super::Names;
-use super::pari::{self, Canonical, Invariants};
-use crate::max_disc::MaxDisc;
+use crate::manifest::Header;
+use crate::pari::{self, Canonical, Pari};
 
 /// Has PARI/GP name the decics on a thread of its own, so the count may lag behind them.
 pub struct FieldCounter {
     seen: HashSet<Decic>,
     unnamed: Sender<Decic>,
     state: Arc<State>,
-    thread: JoinHandle<Names>,
+    thread: JoinHandle<Pari>,
 }
 
 #[derive(Default)]
@@ -29,8 +28,8 @@ struct State {
 }
 
 impl FieldCounter {
-    /// A counter of the fields within the bound, if there is one.
-    pub fn start(bound: Option<MaxDisc>) -> Self {
+    /// A counter of the fields within the bound of this search.
+    pub fn start(search: Header, pari: Pari) -> Self {
         let (unnamed, receiver) = mpsc::channel();
         let state = Arc::<State>::default();
         Self {
@@ -38,10 +37,9 @@ impl FieldCounter {
             unnamed,
             state: state.clone(),
             thread: thread::spawn(move || {
-                let mut names = Names::new();
                 // If PARI/GP fails, the count stands still, and the table will say why.
-                let _ = count(&receiver, bound, &state, &mut names);
-                names
+                let _ = count(&receiver, &search, &state, &pari);
+                pari
             }),
         }
     }
@@ -57,40 +55,37 @@ impl FieldCounter {
         self.state.fields.load(Ordering::Relaxed)
     }
 
-    /// Ends the count, and gives what the table need not ask PARI/GP again.
-    pub fn finish(self) -> Names {
+    /// Ends the count, and gives back PARI/GP with the answers that it has kept.
+    pub fn finish(self) -> Pari {
         self.state.ended.store(true, Ordering::Relaxed);
         drop(self.unnamed);
         (self.thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
 
-fn count(
-    unnamed: &Receiver<Decic>,
-    bound: Option<MaxDisc>,
-    state: &State,
-    names: &mut Names,
-) -> Result<()> {
+fn count(unnamed: &Receiver<Decic>, search: &Header, state: &State, pari: &Pari) -> Result<()> {
     let mut fields = HashSet::new();
     while let Ok(first) = unnamed.recv()
         && !state.ended.load(Ordering::Relaxed)
     {
         let waiting = iter::once(first).chain(unnamed.try_iter());
         let decics: Vec<_> = waiting.take(pari::CHUNK).collect();
-        let answers: Vec<Canonical> = pari::call_once("canonical", &decics)?;
+        let answers = pari.canonical(&decics)?;
         let new: Vec<_> = (answers.iter())
             .filter_map(|answer| match *answer {
                 Canonical::Field(field) => fields.insert(field).then_some(Decic(field)),
                 _ => None,
             })
             .collect();
-        names.extend(decics.into_iter().zip(answers));
-        let within = match &bound {
-            Some(bound) if !new.is_empty() => {
-                let answers: Vec<Invariants> = pari::call_once("invariants", &new)?;
-                answers.iter().filter(|field| !field.exceeds(bound)).count()
+        let within = match search.max_disc {
+            Some(_) => {
+                let answers = pari.invariants(&new)?;
+                answers
+                    .iter()
+                    .filter(|field| search.is_within(&field.discriminant))
+                    .count()
             }
-            _ => new.len(),
+            None => new.len(),
         };
         state.fields.fetch_add(within, Ordering::Relaxed);
     }

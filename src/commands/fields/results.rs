@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
+use std::hash::Hash;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use martinet::Decic;
@@ -18,79 +20,89 @@ const CHUNK: usize = 1024;
 /// Some of the files of a [`Results`].
 pub type Sources = BTreeSet<usize>;
 
-/// The files behind a table.
-pub struct Results {
+/// The files behind a table, each with what its check gave.
+pub struct Results<T> {
     paths: Vec<PathBuf>,
-    refused: Sources,
+    /// `None` for a file that is refused.
+    receipts: Vec<Option<T>>,
 }
 
-impl Results {
+impl<T: Send> Results<T> {
     /// Reads the files, and gives each distinct decic with those that list it. A file that is not
-    /// a whole result is refused, as is one in which `fault` finds one. The others are still read.
+    /// a whole result is refused, as is one that fails `check`. The others are still read.
     pub fn read(
         paths: Vec<PathBuf>,
-        fault: impl Fn(&Path, &Report) -> Option<String> + Sync,
+        check: impl Fn(&Path, &Report) -> Result<T, String> + Sync,
     ) -> (Self, Vec<(Decic, Sources)>) {
         let mut decics: BTreeMap<[i64; 11], Sources> = BTreeMap::new();
-        let mut refused = Sources::new();
+        let mut receipts = Vec::new();
         let list = |path: &PathBuf| {
             let report = read_report(path)?;
-            match fault(path, &report) {
-                Some(why) => Err(BadInput(format!("{}: {why}", path.display()))),
-                None => Ok(report.decics()),
+            match check(path, &report) {
+                Ok(receipt) => Ok((receipt, report.decics())),
+                Err(why) => Err(BadInput(format!("{}: {why}", path.display()))),
             }
         };
         let lists = paths
             .chunks(CHUNK)
             .flat_map(|chunk| chunk.par_iter().map(list).collect::<Vec<_>>());
         for (index, list) in lists.enumerate() {
-            match list {
-                Ok(list) => {
-                    for decic in list {
-                        decics.entry(decic.0).or_default().insert(index);
-                    }
-                }
-                Err(error) => {
-                    log::error!("{error}");
-                    refused.insert(index);
-                }
+            let (receipt, list) = list
+                .inspect_err(|error| log::error!("{error}"))
+                .ok()
+                .unzip();
+            for decic in list.into_iter().flatten() {
+                decics.entry(decic.0).or_default().insert(index);
             }
+            receipts.push(receipt);
         }
         let decics = decics
             .into_iter()
             .map(|(decic, sources)| (Decic(decic), sources));
-        (Self { paths, refused }, decics.collect())
+        (Self { paths, receipts }, decics.collect())
     }
+}
 
+impl<T> Results<T> {
     /// Marks files as false, saying why once for each.
     pub fn refuse(&mut self, sources: &Sources, cause: &str) {
         for &index in sources {
-            if self.refused.insert(index) {
+            if self.receipts[index].take().is_some() {
                 log::error!("{}: {cause}", self.paths[index].display());
             }
         }
     }
 
     pub fn refused(&self) -> usize {
-        self.refused.len()
+        self.paths.len() - self.accepted().count()
     }
 
-    pub fn accepted(&self) -> impl Iterator<Item = &Path> {
-        let accepted = (0..self.paths.len()).filter(|index| !self.refused.contains(index));
-        accepted.map(|index| self.paths[index].as_path())
+    /// The index, the path and the receipt of each file that is not refused.
+    pub fn accepted(&self) -> impl Iterator<Item = (usize, &Path, &T)> {
+        let files = self.paths.iter().zip(&self.receipts).enumerate();
+        files.filter_map(|(index, (path, receipt))| Some((index, &**path, receipt.as_ref()?)))
     }
 
-    pub fn paths(&self, sources: &Sources) -> impl Iterator<Item = &Path> {
-        sources.iter().map(|&index| self.paths[index].as_path())
+    pub fn accepted_among(&self, sources: &Sources) -> impl Iterator<Item = &Path> {
+        let accepted = sources
+            .iter()
+            .filter(|&&index| self.receipts[index].is_some());
+        accepted.map(|&index| self.paths[index].as_path())
     }
 }
 
-/// The unit that a result belongs to: `NAME.out` is the result of `NAME.dat`.
-pub fn unit_name(result: &Path) -> Option<&str> {
-    result.file_stem()?.to_str()
+/// Of the paths that lead to one file and have the same `role`, keeps the first.
+pub fn keep_each_file_once<R: Eq + Hash>(paths: &mut Vec<PathBuf>, role: impl Fn(&Path) -> R) {
+    let mut seen = HashSet::new();
+    // A file that cannot be looked at is refused when it is read.
+    paths.retain(|path| {
+        fs::metadata(path).map_or(true, |file| {
+            seen.insert((file.dev(), file.ino(), role(path)))
+        })
+    });
 }
 
-/// The files named, and every `*.out` below the directories named, each once.
+/// The files named, and every `*.out` below the directories named.
 pub fn find(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
     let mut paths = Vec::new();
     for argument in arguments {
@@ -105,8 +117,6 @@ pub fn find(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
             paths.push(argument.clone());
         }
     }
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
     Ok(paths)
 }
 

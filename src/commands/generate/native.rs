@@ -50,6 +50,23 @@ impl<'a> Planned<'a> {
         Ok(Self { request, rows })
     }
 
+    /// Visits the units in the order of the manifest.
+    pub fn each_unit(&self, mut visit: impl FnMut(Region)) -> Result<()> {
+        let progress = figures::progress_bar(&self.rows);
+        for outline in &self.request.outlines {
+            let plan = plan(self.request, outline).map_err(anyhow::Error::msg)?;
+            for unit in plan
+                .iter()
+                .flat_map(|plan| plan.units(unit_seconds(self.request)))
+            {
+                visit(Region::new(unit));
+                progress.inc(1);
+            }
+        }
+        progress.finish_and_clear();
+        Ok(())
+    }
+
     /// Writes the search, and gives the figures of its units.
     pub fn write(self, mut directory: Directory) -> Result<Vec<Row<Estimate>>> {
         let Self { request, mut rows } = self;

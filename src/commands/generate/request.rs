@@ -66,6 +66,24 @@ impl Flags {
     }
 }
 
+impl Request {
+    /// The native search with this header, or why no command gives it.
+    pub fn again(header: &Header) -> Result<Self, String> {
+        let primes = header.primes.iter().map(|p| prime(&p.to_string()));
+        let flags = Flags {
+            primes: primes.collect::<Result<_, _>>()?,
+            field: (header.base_fields.first().cloned()).filter(|_| !header.every_base_field),
+            max_disc: header.max_disc.clone(),
+            task_size: Some(task_size(&header.task_size.to_string())?),
+        };
+        let request = flags.resolve(Kind::Native).map_err(|why| why.0)?;
+        if request.header != *header || header.primes.is_empty() {
+            return Err("its base fields and primes are not those of a native search".into());
+        }
+        Ok(request)
+    }
+}
+
 /// One of `--primes`.
 fn prime(text: &str) -> Result<u32, String> {
     let p: i32 = (text.trim().parse()).map_err(|_| "expected primes below 2^31, such as 2,3")?;

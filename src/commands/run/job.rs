@@ -13,7 +13,7 @@ use super::meter::Work;
 use super::out_dir::{OutDir, UnitFiles};
 use crate::checkpoint::Checkpoint;
 use crate::driver::{Reach, Search};
-use crate::input::read_unit;
+use crate::input::read_region;
 
 /// A unit that has not been opened.
 pub struct Listed {
@@ -46,13 +46,12 @@ pub struct Job {
 }
 
 pub fn load(listed: Listed, out_dir: Option<&OutDir>) -> Result<Loaded> {
-    let unit = read_unit(&listed.path)?;
+    let region = read_region(&listed.path)?;
     if let Some(out_dir) = out_dir
-        && let Some(decics) = out_dir.finished(&listed.path, &unit)?
+        && let Some(decics) = out_dir.finished(&listed.path, &region)?
     {
         return Ok(Loaded::AlreadyFinished(decics));
     }
-    let region = unit.into_region();
     let begun = out_dir.map(|out_dir| out_dir.begin(&listed.path, &region));
     let (files, start) = begun.transpose()?.unzip();
     let start = start.unwrap_or_else(|| Checkpoint::start(region.kind()));

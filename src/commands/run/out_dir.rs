@@ -1,33 +1,24 @@
-//! The directory of results, and its record of which are finished.
-//!
-//! A GetDecics result does not name its unit. So each one written adds a line to the record: a digest of the
-//! unit and the result together. A unit is finished only if its result still matches a line, which
-//! a cut result, or that of a unit since changed, does not. Losing lines costs only time.
-//!
-//! A native result names its unit and has a checksum, so it needs no record.
+//! The directory of results, and which of its units are finished.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use log::warn;
-use martinet::{Decic, native};
+use martinet::Decic;
 
 use super::inputs;
 use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint, durable};
 use crate::input::read_untrusted_report;
-use crate::kind::{Kind, Region, Report, Unit, hexadecimal};
-
-const RECORD: &str = ".getdecics-finished";
-const RECORD_VERSION: u32 = 1;
+use crate::kind::{Kind, Region, Report};
+use crate::record::{self, Record};
 
 pub struct OutDir {
     path: PathBuf,
     record: File,
-    /// The lines that the record held at the start.
-    finished: HashSet<Box<[u8]>>,
+    /// What the record held at the start.
+    finished: Record,
 }
 
 /// Where one unfinished unit's checkpoint and result go.
@@ -43,15 +34,10 @@ impl OutDir {
             fs::create_dir_all(&path)?;
             let mut options = File::options();
             let record = options
-                .read(true)
                 .append(true)
                 .create(true)
-                .open(path.join(RECORD))?;
-            let lines = BufReader::new(&record)
-                .split(b'\n')
-                .map(|line| Ok(line?.into()));
-            let finished = lines.collect::<io::Result<_>>()?;
-            Ok((record, finished))
+                .open(path.join(record::FILE_NAME))?;
+            Ok((record, Record::read(&path)?))
         };
         let (record, finished) =
             read_record().with_context(|| format!("cannot keep results in {}", path.display()))?;
@@ -70,21 +56,23 @@ impl OutDir {
     ///
     /// Anything else under the result's name is set aside. Left in place, it would pass for this
     /// unit's result if the run were interrupted.
-    pub fn finished(&self, input: &Path, unit: &Unit) -> Result<Option<Vec<Decic>>> {
+    pub fn finished(&self, input: &Path, region: &Region) -> Result<Option<Vec<Decic>>> {
         let result = self.file(input, ".out");
         let cannot_read = || format!("cannot read {}", result.display());
         if !result.try_exists().with_context(cannot_read)? {
             return Ok(None);
         }
-        let verdict = match unit {
-            Unit::GetDecics(region) => {
+        let verdict = match region {
+            Region::GetDecics(_) => {
                 let text = fs::read(&result).with_context(cannot_read)?;
-                let line = record_line(Fingerprint::of_getdecics(region.unit()), &text);
                 let (result, input) = (result.display(), input.display());
-                (self.finished.contains(line.as_bytes()).then(Vec::new))
-                    .ok_or_else(|| format!("{result}: not known to be the whole result of {input}"))
+                (self
+                    .finished
+                    .ties(Fingerprint::of(region), &text)
+                    .then(Vec::new))
+                .ok_or_else(|| format!("{result}: not known to be the whole result of {input}"))
             }
-            Unit::Native(unit) => native_decics(&result, unit)?,
+            Region::Native(_) => own_decics(&result, region)?,
         };
         match verdict {
             Ok(decics) => durable::remove(&self.file(input, ".checkpoint")).map(|()| Some(decics)),
@@ -114,8 +102,16 @@ impl OutDir {
         // search again. So wait only for a unit that was worth a checkpoint.
         let precious = files.checkpoint.exists();
         if report.kind() == Kind::GetDecics {
-            self.record(&record_line(files.unit, &text), precious)
-                .with_context(|| format!("cannot write {}", self.path.join(RECORD).display()))?;
+            let record = self.path.join(record::FILE_NAME);
+            record::append(&self.record, files.unit, &text)
+                .and_then(|()| {
+                    if precious {
+                        self.record.sync_data()
+                    } else {
+                        Ok(())
+                    }
+                })
+                .with_context(|| format!("cannot write {}", record.display()))?;
         }
         if precious {
             durable::replace(&files.result, &text)?;
@@ -124,29 +120,15 @@ impl OutDir {
         }
         files.checkpoint.remove()
     }
-
-    fn record(&self, line: &str, sync: bool) -> io::Result<()> {
-        // The line end comes first, so that a line cut by a full disk does not spoil the next.
-        (&self.record).write_all(format!("\n{line}").as_bytes())?;
-        if sync {
-            self.record.sync_data()
-        } else {
-            Ok(())
-        }
-    }
 }
 
 /// The decics of a file, or why it is not the result of the unit.
-fn native_decics(result: &Path, unit: &native::Unit) -> Result<Result<Vec<Decic>, String>> {
+fn own_decics(result: &Path, region: &Region) -> Result<Result<Vec<Decic>, String>> {
     let report = read_untrusted_report(result)?.map_err(|damage| damage.0);
-    Ok(report.and_then(|report| {
-        match report.foreign_to(Kind::Native, &hexadecimal(&unit.digest())) {
+    Ok(
+        report.and_then(|report| match report.foreign_to(&region.identity()) {
             Some(why) => Err(format!("{}: {why}", result.display())),
             None => Ok(report.decics()),
-        }
-    }))
-}
-
-fn record_line(unit: Fingerprint, result: &[u8]) -> String {
-    format!("{RECORD_VERSION} {}", unit.seal(result))
+        }),
+    )
 }

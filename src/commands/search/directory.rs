@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use log::warn;
-use sha2::{Digest, Sha256};
 
 use crate::checkpoint::durable;
 use crate::commands::generate::directory::{self, Directory};
@@ -20,6 +19,7 @@ use crate::manifest::{self, Header, Manifest};
 
 const UNITS: &str = "units";
 const RESULTS: &str = "results";
+const CERTIFICATE: &str = "certificate.json";
 /// In the folder of results: the first line of the manifest.
 const NOTE: &str = "search.json";
 
@@ -73,6 +73,10 @@ impl SearchDirectory {
     /// The folder of the results and checkpoints.
     pub fn results(&self) -> PathBuf {
         self.path.join(RESULTS)
+    }
+
+    pub fn certificate(&self) -> PathBuf {
+        self.path.join(CERTIFICATE)
     }
 
     pub fn total(&self) -> Total {
@@ -131,12 +135,7 @@ fn check_units(units: &Path) -> Result<Total, BadInput> {
     let mut total = Total::default();
     for entry in Manifest::open(units)? {
         let entry = entry?;
-        let path = entry.path(units);
-        let fault = |cause: &str| BadInput(format!("{}: {cause}", path.display()));
-        let text = fs::read(&path).map_err(|error| fault(&error.to_string()))?;
-        if format!("{:x}", Sha256::digest(text)) != entry.sha256 {
-            return Err(fault("its checksum is not the one in the manifest"));
-        }
+        entry.check_file(units)?;
         total.units += 1;
         total.cost += entry.microseconds as f64;
     }

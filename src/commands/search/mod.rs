@@ -10,16 +10,19 @@ use anyhow::Result;
 use log::info;
 
 use self::directory::SearchDirectory;
-use super::fields::{self, FieldCounter};
+use super::fields::{FieldCounter, Tabulation};
 use super::generate::native;
 use super::generate::request::Flags;
 use super::run::{Options, OutDir};
 use crate::kind::Kind;
+use crate::pari::{self, Pari};
+use crate::table::Layout;
 
 /// Find every decic field with a quadratic subfield that is unramified outside a set of primes
 #[derive(clap::Args)]
 #[command(after_help = "\
-The table goes to stdout, and needs PARI/GP. Give the same command again to go on after a stop.
+The table goes to stdout, and its certificate to DIR/certificate.json. Both need PARI/GP.
+Give the same command again to go on after a stop.
 
 Examples:
   getdecics search --primes 5 --out-dir search-5
@@ -36,16 +39,15 @@ pub struct Args {
     out_dir: Option<PathBuf>,
 
     /// Estimate the candidates, disk space and time, and write nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = Layout::FLAGS)]
     dry_run: bool,
 
-    /// Print the table as JSON, not as tab-separated values
-    #[arg(long, conflicts_with_all = ["dry_run", "no_table"])]
-    json: bool,
-
-    /// Only search, and print no table. This needs no PARI/GP
-    #[arg(long)]
+    /// Only search, and make no table or certificate. This needs no PARI/GP
+    #[arg(long, conflicts_with_all = Layout::FLAGS)]
     no_table: bool,
+
+    #[command(flatten)]
+    layout: Layout,
 
     #[command(flatten)]
     options: Options,
@@ -53,6 +55,7 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
+    args.layout.check()?;
     let request = args.request.resolve(Kind::Native)?;
     // Planning and PARI/GP use this pool.
     rayon::ThreadPoolBuilder::new()
@@ -62,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         native::generate(&request, args.out_dir.as_deref(), true)?;
         return Ok(ExitCode::SUCCESS);
     };
-    let has_pari = match fields::check_installed() {
+    let has_pari = match pari::check_installed() {
         Err(error) if !args.no_table => {
             return Err(error.context("the table cannot be made (--no-table searches without one)"));
         }
@@ -71,18 +74,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let directory = SearchDirectory::open(path, &request)?;
 
     let results = OutDir::open(directory.results())?;
+    let pari = || Pari::keeping_in(&directory.results());
     let mut counter = (has_pari && io::stderr().is_terminal())
-        .then(|| FieldCounter::start(request.header.max_disc.clone()));
+        .then(|| FieldCounter::start(request.header.clone(), pari()));
     let (units, total) = (directory.listed()?, directory.total());
     let status = (args.options).search(units, total, Some(&results), counter.as_mut())?;
-    let names = counter.map(FieldCounter::finish).unwrap_or_default();
+    let pari = counter.map_or_else(pari, FieldCounter::finish);
     if status != ExitCode::SUCCESS {
-        Ok(status)
+        return Ok(status);
     } else if args.no_table {
         info!("the search is finished; the same command without --no-table prints its table");
-        Ok(status)
-    } else {
-        let manifest = directory.units();
-        fields::tabulate(&[directory.results()], Some(&manifest), args.json, names)
+        return Ok(status);
     }
+    let manifest = directory.units();
+    let mut table = Tabulation::of_results(&[directory.results()], Some(&manifest), &pari)?;
+    table.require_complete()?;
+    table.certify(&directory.certificate())?;
+    table.print(&args.layout, &pari)?;
+    table.conclude()?;
+    Ok(status)
 }

@@ -31,9 +31,9 @@ pub fn check(
     region: &Region,
     report: &Report,
     positions: &[Position],
-    threads: usize,
 ) -> Result<Option<String>> {
-    let (backend, control) = (BackendOptions::cpu().open(threads)?, Control::default());
+    let backend = BackendOptions::cpu().open(rayon::current_num_threads())?;
+    let control = Control::default();
     let check = |batch: Batch| {
         let pending = backend.start(&batch, &control)?;
         let Tally {
@@ -57,11 +57,8 @@ pub fn check(
         sum += counts;
         Ok(sum)
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()?;
     let chosen = sample.of(batches(region)).par_bridge();
-    match pool.install(|| chosen.map(check).try_reduce(Counts::default, add)) {
+    match chosen.map(check).try_reduce(Counts::default, add) {
         Ok(found) => Ok(check_counts(sample, report.counts, found)),
         Err(error) => error.downcast().map(|Mismatch(why)| Some(why)),
     }

@@ -7,16 +7,16 @@ use martinet::Control;
 use martinet::native::{Region, Report};
 use rayon::prelude::*;
 
-use super::sample::{Mismatch, Sample};
+use super::draw::Draw;
+use super::sample::Mismatch;
 use crate::backend::BackendOptions;
 use crate::commands::verdict::part_difference;
 
-/// Why the report is false, as far as can be told without a search.
+/// The fewest parts that miss a tenth of the work less than once in a hundred: 0.9⁴⁴ < 0.01.
+pub const SAMPLE_SIZE: usize = 44;
+
+/// Why a decic of the report is false, if one is.
 pub fn confirm(region: &Region, report: &Report) -> Option<String> {
-    let (listed, parts) = (report.parts.len(), region.part_count());
-    if listed != parts {
-        return Some(format!("it has {listed} parts, but the unit has {parts}"));
-    }
     let mut confirmed = HashSet::new();
     (report.decics().enumerate())
         .filter(|(_, decic)| confirmed.insert(*decic))
@@ -26,18 +26,14 @@ pub fn confirm(region: &Region, report: &Report) -> Option<String> {
         })
 }
 
-/// Searches the sample again, and tells why it shows the report to be false, if it does. The
-/// report has passed [`confirm`].
-pub fn check(
-    sample: &Sample,
-    region: &Region,
-    report: &Report,
-    threads: usize,
-) -> Result<Option<String>> {
-    let (backend, control) = (
-        BackendOptions::cpu().open_native(threads)?,
-        Control::default(),
-    );
+/// Draws so many parts, each as likely as it is costly, and searches them on the threads of the
+/// current pool. Tells why they show the report to be false, if they do. The report has as many
+/// parts as the unit.
+pub fn check(region: &Region, report: &Report, size: usize) -> Result<Option<String>> {
+    let mut draw = Draw::new(size, u128::MAX);
+    (0..region.part_count()).for_each(|i| draw.offer(i, region.microseconds(i..i + 1)));
+    let backend = BackendOptions::cpu().open_native(rayon::current_num_threads())?;
+    let control = Control::default();
     let check = |index: usize| -> Result<()> {
         let found = backend.start(region, index..index + 1, &control)?()?;
         let sides = [
@@ -46,11 +42,7 @@ pub fn check(
         ];
         part_difference(index, sides).map_or(Ok(()), |why| Err(Mismatch(why).into()))
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build()?;
-    let chosen = sample.of(0..region.part_count()).par_bridge();
-    match pool.install(|| chosen.try_for_each(check)) {
+    match draw.finish().into_par_iter().try_for_each(check) {
         Ok(()) => Ok(None),
         Err(error) => error.downcast().map(|Mismatch(why)| Some(why)),
     }

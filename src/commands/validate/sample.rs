@@ -1,4 +1,4 @@
-//! A random choice among the parts of a unit.
+//! A random choice among the batches of a GetDecics unit, each as likely as any other.
 
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
@@ -16,8 +16,7 @@ impl Sample {
         Self {
             parts,
             chosen: (fraction * parts as f64).ceil() as u64,
-            // The keys of a `RandomState` come from the system's entropy: no sender can foresee them.
-            seed: RandomState::new().hash_one(()),
+            seed: unforeseeable_seed(),
         }
     }
 
@@ -36,6 +35,11 @@ impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {} parts", self.chosen, self.parts)
     }
+}
+
+/// The keys of a `RandomState` come from the system's entropy, so no sender can foresee them.
+pub fn unforeseeable_seed() -> u64 {
+    RandomState::new().hash_one(())
 }
 
 /// Proof that a result is false. It ends the search of a sample early.

@@ -1,12 +1,13 @@
 //! `getdecics validate` and `getdecics compare` on native results.
 
 use martinet::Decic;
-use martinet::native::Report;
+use martinet::native::{Outcome, Report};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{assert_says, directory_with, from_windows, read, write};
 use crate::common::{fixture, test_wu};
-use crate::generate::expect;
+use crate::generate::{command, expect};
 
 /// A directory with the unit `a.dat` and its result `a.out`, and that result.
 fn true_result() -> (TempDir, Report) {
@@ -31,11 +32,11 @@ fn a_true_result_passes_every_level_whatever_its_time_and_line_ends() {
             "validate --sample 1e-9 a.dat b.out",
             &format!("1 of {parts} parts"),
         ),
+        ("validate --sample 1 a.dat b.out", "the whole unit"),
         (
-            "validate --sample 1 a.dat b.out",
-            &format!("{parts} of {parts} parts"),
+            "validate a.dat b.out",
+            &format!("44 of {parts} parts searched again: if a tenth"),
         ),
-        ("validate a.dat b.out", "the whole unit"),
         ("compare a.out b.out", "the results agree"),
     ] {
         assert_says(&expect(0, &directory, line).0, &[verdict]);
@@ -80,13 +81,74 @@ fn each_forgery_is_caught_by_the_levels_that_can_see_it() {
         forge(&mut forged);
         write(&directory, "b.out", &forged.to_string());
         expect(is_plain.into(), &directory, "validate --quick a.dat b.out");
-        for line in ["validate --sample 1 a.dat b.out", "validate a.dat b.out"] {
-            let (_, verdict) = expect(1, &directory, line);
-            assert_says(&verdict, &["invalid: b.out: ", cause]);
-            assert!(is_plain || verdict.contains(&place), "{verdict}");
-        }
+        let (_, verdict) = expect(1, &directory, "validate --sample 1 a.dat b.out");
+        assert_says(&verdict, &["invalid: b.out: ", cause]);
+        assert!(is_plain || verdict.contains(&place), "{verdict}");
         assert_says(&expect(1, &directory, "compare a.out b.out").1, &["differ"]);
     }
+}
+
+/// Each cheat escapes with probability below 0.01, so 9 escapes in these 120 runs would come about
+/// less than once in 100,000 tests.
+#[test]
+fn the_default_sample_catches_a_tenth_of_false_work_with_or_without_fields() {
+    let (directory, truth) = true_result();
+    let mut unit: Value = read(&directory, "a.dat").parse().unwrap();
+    let slices = unit["slices"].as_array().unwrap().clone();
+    assert_eq!(slices.len(), truth.parts.len());
+    type Cheat = fn(&mut [Outcome]);
+    let cheats: [Cheat; 3] = [
+        |parts| parts[180..].fill(Outcome::default()),
+        |parts| {
+            (1..200)
+                .step_by(10)
+                .for_each(|i| parts[i] = parts[i - 1].clone())
+        },
+        |parts| {
+            parts[50..70]
+                .iter_mut()
+                .for_each(|part| part.hash ^= 1 << 17)
+        },
+    ];
+    let mut escapes = 0;
+    for has_fields in [false, true] {
+        // A unit of 200 parts of equal cost, each with a witness.
+        let is_wanted =
+            |part: &Outcome| part.witnesses > 0 && (has_fields || part.decics.is_empty());
+        let wanted = slices
+            .iter()
+            .zip(&truth.parts)
+            .filter(|(_, part)| is_wanted(part));
+        let mut repeated: Vec<_> = wanted
+            .map(|(slice, _)| slice.clone())
+            .cycle()
+            .take(200)
+            .collect();
+        repeated
+            .iter_mut()
+            .for_each(|slice| slice["parts"][0][0] = 100.into());
+        unit["slices"] = repeated.into();
+        write(&directory, "b.dat", &unit.to_string());
+        let (result, _) = expect(0, &directory, "run --backend cpu b.dat");
+        let honest = Report::parse(&result).unwrap();
+        assert_eq!(honest.decics().count() > 0, has_fields);
+        write(&directory, "b.out", &result);
+        let (verdict, _) = expect(0, &directory, "validate b.dat b.out");
+        assert_says(&verdict, &["44 of 200 parts", "at most 0.0097"]);
+
+        for cheat in cheats {
+            let mut forged = honest.clone();
+            cheat(&mut forged.parts);
+            write(&directory, "b.out", &forged.to_string());
+            for _ in 0..20 {
+                let output = command(&directory, "validate b.dat b.out")
+                    .output()
+                    .unwrap();
+                escapes += u32::from(!output.stderr.starts_with(b"invalid: b.out: in part "));
+            }
+        }
+    }
+    assert!(escapes < 9, "{escapes}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The commands on native units.
 
+mod certifying;
 mod checking;
 mod running;
 mod searching;
@@ -11,11 +12,12 @@ use std::sync::LazyLock;
 use martinet::native::Report;
 use tempfile::TempDir;
 
+pub use self::certifying::table_digest;
 use crate::common::without_time;
 use crate::generate::{expect, manifest};
 
 /// A moment's work in several units.
-const SMALL: &str = "--primes 5 --task-size 1e6";
+pub const SMALL: &str = "--primes 5 --task-size 1e6";
 
 /// A search whose costliest unit has many parts. The sieve needs a moment for it, and the
 /// reference far longer than any test waits.
@@ -75,16 +77,16 @@ fn directory_with(files: &[(&str, &Path)]) -> TempDir {
     directory
 }
 
-fn read(directory: &TempDir, name: &str) -> String {
+pub fn read(directory: &TempDir, name: &str) -> String {
     fs::read_to_string(directory.path().join(name)).unwrap()
 }
 
-fn write(directory: &TempDir, name: &str, text: &str) {
+pub fn write(directory: &TempDir, name: &str, text: &str) {
     fs::write(directory.path().join(name), text).unwrap();
 }
 
 /// The text as an editor on Windows saves it.
-fn from_windows(text: &str) -> String {
+pub fn from_windows(text: &str) -> String {
     format!("\u{feff}{}", text.replace('\n', "\r\n"))
 }
 
@@ -98,7 +100,7 @@ fn names(directory: &TempDir, search: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_says(message: &str, phrases: &[&str]) {
+pub fn assert_says(message: &str, phrases: &[&str]) {
     for phrase in phrases {
         assert!(message.contains(phrase), "no {phrase:?} in {message}");
     }

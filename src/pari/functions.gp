@@ -1,5 +1,5 @@
-\\ `canonical` and `invariants` take the coefficients of a monic decic, highest first, and print
-\\ one line of JSON.
+\\ `canonical`, `invariants` and `subfields` take the coefficients of a monic decic, highest first,
+\\ and print one line of JSON.
 
 \\ Every prime that can divide the field discriminant of f, or 0 if that needs a hard factorisation.
 \\
@@ -30,4 +30,18 @@ invariants(coefficients) =
     "\", \"factors\": ", [[Str(row[1]), row[2]] | row <- Vec(factor(abs(d))~)],
     ", \"real_places\": ", polsturm(f),
     ", \"group\": ", polgalois(f)[3], "}");
+}
+
+\\ Up to isomorphism there is at most one of each degree. Two quadratic ones would generate a quartic
+\\ field, and a quintic one is fixed by an involution of a group whose order divides 10.
+subfield(f, degree) =
+{
+  my(all = nfsubfields(f, degree));
+  if (#all, Str("\"", polredabs(all[1][1]), "\""), "null");
+}
+
+subfields(coefficients) =
+{
+  my(f = Pol(coefficients));
+  print("{\"quadratic\": ", subfield(f, 2), ", \"quintic\": ", subfield(f, 5), "}");
 }

@@ -1,0 +1,149 @@
+//! Makes a certificate from the results of a search, one at a time.
+
+use std::fmt::Display;
+
+use martinet::native::{Outcome, Report};
+use sha2::{Digest, Sha256};
+
+use super::{Certificate, FORMAT, HASH_DIGITS, PROGRAM, VERSION, claim, command};
+use crate::kind::hexadecimal;
+use crate::manifest::Header;
+use crate::table::{self, Row};
+
+/// With these, the digests take at most 19 kB and the hashes 280 kB.
+const MOST_GROUPS: u64 = 128;
+const MOST_BLOCKS: u64 = 1 << 15;
+
+const BLOCKS_IN_A_LINE: usize = 16;
+
+/// Takes items of text, and gives the SHA-256 of each run of so many.
+pub struct Groups {
+    size: u64,
+    taken: u64,
+    open: Sha256,
+    digests: Vec<String>,
+}
+
+impl Groups {
+    pub fn new(size: u64) -> Self {
+        Self {
+            size,
+            taken: 0,
+            open: Sha256::new(),
+            digests: Vec::new(),
+        }
+    }
+
+    /// Adds a digest, as a line of hexadecimal digits.
+    pub fn add_digest(&mut self, digest: &[u8; 32]) {
+        self.add(hexadecimal(digest) + "\n");
+    }
+
+    fn add(&mut self, item: impl Display) {
+        self.open.update(item.to_string());
+        self.taken += 1;
+        if self.taken == self.size {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        if std::mem::take(&mut self.taken) > 0 {
+            self.digests
+                .push(format!("{:x}", self.open.finalize_reset()));
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<String> {
+        self.close();
+        self.digests
+    }
+}
+
+pub struct Builder {
+    /// Of the whole search.
+    counts: (u64, u64),
+    units: Groups,
+    results: Groups,
+    blocks: Groups,
+}
+
+impl Builder {
+    /// For a search of so many units and parts.
+    pub fn new(units: u64, parts: u64) -> Self {
+        let runs = |count: u64, most| Groups::new(count.div_ceil(most).max(1));
+        Self {
+            counts: (units, parts),
+            units: runs(units, MOST_GROUPS),
+            results: runs(units, MOST_GROUPS),
+            blocks: runs(parts, MOST_BLOCKS),
+        }
+    }
+
+    /// Adds the result of the next unit.
+    pub fn add(&mut self, report: &Report) {
+        self.units.add_digest(&report.unit);
+        self.results.add_digest(&report.digest());
+        (report.parts.iter()).for_each(|part| self.blocks.add(part));
+    }
+
+    /// The certificate of this table.
+    pub fn finish(self, search: &Header, rows: &[Row], core_seconds: u64) -> Certificate {
+        let parts_in_a_block = self.blocks.size;
+        let hashes = self.blocks.finish();
+        let joined = |hashes: &[String]| hashes.iter().map(|hash| &hash[..HASH_DIGITS]).collect();
+        let mut certificate = Certificate {
+            format: FORMAT.into(),
+            version: VERSION,
+            claim: claim(search, rows.len()),
+            program: PROGRAM.into(),
+            command: command(search),
+            search: search.clone(),
+            units: self.counts.0,
+            parts: self.counts.1,
+            core_seconds,
+            table_sha256: table::digest(rows),
+            fields: rows.iter().map(|row| row.polredabs.to_string()).collect(),
+            units_in_a_group: self.units.size,
+            units_sha256: self.units.finish(),
+            results_sha256: self.results.finish(),
+            parts_in_a_block,
+            block_hashes: hashes.chunks(BLOCKS_IN_A_LINE).map(joined).collect(),
+            sha256: String::new(),
+        };
+        certificate.sha256 = certificate.checksum();
+        certificate
+    }
+}
+
+/// The hash of a block whose parts have these outcomes.
+pub fn block_hash(parts: &[Outcome]) -> String {
+    let mut block = Groups::new(u64::MAX);
+    parts.iter().for_each(|part| block.add(part));
+    block.finish()[0][..HASH_DIGITS].into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_size_does_not_grow_with_the_search() {
+        let search = r#"{"primes":[2,5],"base_fields":[],"every_base_field":true,"task_size":1}"#;
+        let report = Report {
+            unit: [0; 32],
+            parts: vec![Outcome::default(); 32],
+            seconds: 0,
+        };
+        let mut builder = Builder::new(4096, 4096 * 32);
+        (0..4096).for_each(|_| builder.add(&report));
+        let certificate = builder.finish(&serde_json::from_str(search).unwrap(), &[], 0);
+        assert_eq!(certificate.fault(), None);
+        assert_eq!(certificate.block_hashes().len() as u64, MOST_BLOCKS);
+        assert_eq!(
+            certificate.block_hashes()[9],
+            block_hash(&report.parts[..4])
+        );
+        assert!(certificate.text().len() < 300_000);
+    }
+}

@@ -1,0 +1,172 @@
+//! The certificate of a complete table: one JSON file, which `docs/certificates.md` describes.
+//!
+//! The parts of a search are numbered through all its units. A *block* is a run of parts with one
+//! short hash, and a *group* is a run of units with a digest of them and one of their results.
+//! Their numbers are bounded, and so is the size of the file, but for its fields.
+
+mod builder;
+
+use std::path::Path;
+
+use martinet::Decic;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub use self::builder::{Builder, Groups, block_hash};
+use crate::failure::BadInput;
+use crate::input::{parse_json, read_text};
+use crate::manifest::Header;
+
+const FORMAT: &str = "getdecics certificate";
+const VERSION: u64 = 1;
+
+/// This program, as a certificate names it.
+pub const PROGRAM: &str = concat!("getdecics ", env!("CARGO_PKG_VERSION"));
+
+/// The hexadecimal digits of a block's hash.
+const HASH_DIGITS: usize = 8;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Certificate {
+    format: String,
+    version: u64,
+    /// In words.
+    pub claim: String,
+    /// The program that wrote it, and its version.
+    pub program: String,
+    /// The command that makes the search again.
+    command: String,
+    /// The claim's scope as data, and all that the units follow from.
+    pub search: Header,
+    pub units: u64,
+    pub parts: u64,
+    /// An estimate of the whole search.
+    core_seconds: u64,
+    pub table_sha256: String,
+    /// The `polredabs` polynomials, in the order of the table.
+    fields: Vec<String>,
+    pub units_in_a_group: u64,
+    /// For each group.
+    pub units_sha256: Vec<String>,
+    pub results_sha256: Vec<String>,
+    pub parts_in_a_block: u64,
+    /// The hashes of the blocks, joined and cut into lines.
+    block_hashes: Vec<String>,
+    /// Of the compact JSON of all this, with an empty string here.
+    sha256: String,
+}
+
+impl Certificate {
+    /// Reads a certificate. The outer error says that the file could not be read or is of another
+    /// version; the inner one that it is false.
+    pub fn read(path: &Path) -> Result<Result<Self, BadInput>, BadInput> {
+        let outcome = parse_json::<Self>(path, &read_text(path)?, "certificate", VERSION)?;
+        Ok(outcome.and_then(|certificate| match certificate.fault() {
+            Some(why) => Err(BadInput(format!("{}: {why}", path.display()))),
+            None => Ok(certificate),
+        }))
+    }
+
+    /// How it disagrees with itself, if it does.
+    fn fault(&self) -> Option<&'static str> {
+        let runs = |all: u64, each| (each > 0).then(|| all.div_ceil(each) as usize);
+        let groups = runs(self.units, self.units_in_a_group);
+        let hashes = self.block_hashes.concat();
+        let blocks = (hashes.is_ascii() && hashes.len().is_multiple_of(HASH_DIGITS))
+            .then_some(hashes.len() / HASH_DIGITS);
+        if self.format != FORMAT {
+            Some("this is not a certificate")
+        } else if self.sha256 != self.checksum() {
+            Some("its checksum is wrong: it has been changed since it was written")
+        } else if self.claim != claim(&self.search, self.fields.len()) {
+            Some("its claim is not that of its search and its number of fields")
+        } else if self.command != command(&self.search) {
+            Some("its command is not that of its search")
+        } else if [&self.units_sha256, &self.results_sha256].map(|d| Some(d.len())) != [groups; 2] {
+            Some("it does not have two digests for each group of units")
+        } else if blocks.is_none() || blocks != runs(self.parts, self.parts_in_a_block) {
+            Some("it does not have one hash for each block of parts")
+        } else {
+            None
+        }
+    }
+
+    fn checksum(&self) -> String {
+        let unsealed = Self {
+            sha256: String::new(),
+            ..self.clone()
+        };
+        let json = serde_json::to_vec(&unsealed).expect("integers and text always serialise");
+        format!("{:x}", Sha256::digest(json))
+    }
+
+    /// The text of its file.
+    pub fn text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("integers and text always serialise") + "\n"
+    }
+
+    /// The claim, with what identifies the table, for a paper to quote.
+    pub fn citation(&self) -> String {
+        let (claim, program) = (self.claim.trim_end_matches('.'), &self.program);
+        format!(
+            "{claim} (computed by {program}; table SHA-256 {}).",
+            self.table_sha256
+        )
+    }
+
+    /// The polynomials of the fields, or why one cannot be read.
+    pub fn fields(&self) -> Result<Vec<Decic>, String> {
+        let parse = |text: &String| match Decic::parse_lines(text).as_deref() {
+            Ok(&[field]) => Ok(field),
+            _ => Err(format!("{text:?} is no monic polynomial of degree 10")),
+        };
+        self.fields.iter().map(parse).collect()
+    }
+
+    /// The hash of each block.
+    pub fn block_hashes(&self) -> Vec<String> {
+        let digits = self.block_hashes.concat();
+        let starts = (0..digits.len()).step_by(HASH_DIGITS);
+        starts
+            .map(|at| digits[at..at + HASH_DIGITS].into())
+            .collect()
+    }
+}
+
+fn claim(search: &Header, fields: usize) -> String {
+    let scope = search.scope();
+    let scope = scope.trim_start_matches("the ");
+    format!("Up to isomorphism, the number of {scope} is exactly {fields}.")
+}
+
+fn command(search: &Header) -> String {
+    let primes: Vec<_> = search.primes.iter().map(u32::to_string).collect();
+    let mut command = format!("getdecics search --primes {}", primes.join(","));
+    for field in search
+        .base_fields
+        .iter()
+        .filter(|_| !search.every_base_field)
+    {
+        command += &format!(" --field '{field}'");
+    }
+    if let Some(bound) = &search.max_disc {
+        command += &format!(" --max-disc {bound}");
+    }
+    format!("{command} --task-size {} --out-dir DIR", search.task_size)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first release with certificates wrote the fixture, which must never be regenerated.
+    #[test]
+    fn a_version_1_certificate_is_read() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/certificate-1.json");
+        let certificate = Certificate::read(&path).unwrap().unwrap();
+        assert_eq!(certificate.search.primes, [11]);
+        assert_eq!(certificate.fields().unwrap()[0].0.map(i64::abs), [1; 11]);
+        assert_eq!(certificate.block_hashes().len(), 45);
+    }
+}

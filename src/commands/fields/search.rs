@@ -1,0 +1,283 @@
+//! Which results belong to the search of a manifest, and whether they make its table complete.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::results::{self, Sources};
+use crate::checkpoint::Fingerprint;
+use crate::commands::count;
+use crate::commands::validate::parts;
+use crate::input::read_region;
+use crate::kind::{Kind, Region, Report};
+use crate::manifest::{Entry, Header, Manifest, QUINTIC_SUBFIELD_GAP};
+use crate::record::{self, Record};
+use crate::table::Coverage;
+
+/// A count is far from its estimate if one exceeds this many times the other, plus a margin.
+const FAR: u128 = 10;
+/// The margin for one unit, whose estimate is rough if it is small.
+const UNIT_MARGIN: u128 = 100_000;
+/// The margin for all the units that are taken on trust together.
+const SEARCH_MARGIN: u128 = 1_000;
+
+type Results = results::Results<Option<Receipt>>;
+
+/// A search as its manifest describes it.
+pub struct Search {
+    header: Header,
+    entries: Vec<Entry>,
+    /// The place of each entry, by its name.
+    places: HashMap<String, usize>,
+    /// Where the manifest is, and the units may be.
+    directory: PathBuf,
+    /// The records that are not empty, by the directory of their results.
+    records: HashMap<PathBuf, Record>,
+}
+
+/// What is kept of a result that passed [`Search::check`].
+pub struct Receipt {
+    /// The place of its unit in the manifest.
+    place: usize,
+    /// Equal for results that differ only in their time.
+    content: [u8; 32],
+    basis: Basis,
+}
+
+/// Why a result counts for its unit.
+#[derive(Clone, Copy, PartialEq)]
+enum Basis {
+    Tied,
+    /// Only its name says so. With the number of polynomials inspected, if it has one.
+    Trust(Option<u64>),
+}
+
+impl Search {
+    pub fn read(path: &Path) -> Result<Self> {
+        let manifest = Manifest::open(path)?;
+        let header = manifest.header().clone();
+        let entries: Vec<_> = manifest.collect::<Result<_, _>>()?;
+        Ok(Self {
+            header,
+            places: (entries.iter().map(|entry| entry.name.clone()).zip(0..)).collect(),
+            entries,
+            directory: if path.is_dir() { path } else { folder(path) }.to_owned(),
+            records: HashMap::new(),
+        })
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The number of parts of a native search.
+    pub fn parts(&self) -> u64 {
+        self.entries.iter().filter_map(|entry| entry.parts).sum()
+    }
+
+    /// The estimated time of the search on one core.
+    pub fn core_seconds(&self) -> u64 {
+        let microseconds = self.entries.iter().map(|entry| entry.microseconds);
+        microseconds
+            .fold(0, u64::saturating_add)
+            .div_ceil(1_000_000)
+    }
+
+    /// Drops the files that are not named after a unit, as a server keeps many searches in one
+    /// place, and reads the records beside the others.
+    pub fn keep_own(&mut self, paths: &mut Vec<PathBuf>) -> Result<()> {
+        let foreign: Vec<_> = (paths.extract_if(.., |path| self.place(path).is_none())).collect();
+        if let Some(first) = foreign.first() {
+            let files = count(foreign.len(), "file");
+            log::warn!("left out {files} named after no unit of this search, such as {first:?}");
+        }
+        results::keep_each_file_once(paths, |path| self.place(path));
+
+        for directory in paths.iter().map(|path| folder(path)) {
+            if !self.records.contains_key(directory) {
+                let file = directory.join(record::FILE_NAME);
+                let record = Record::read(directory)
+                    .with_context(|| format!("cannot read {}", file.display()))?;
+                self.records.insert(directory.to_owned(), record);
+            }
+        }
+        self.records.retain(|_, record| !record.is_empty());
+        Ok(())
+    }
+
+    /// The place of the unit that a result is named after: `NAME.out` is that of `NAME.dat`.
+    fn place(&self, result: &Path) -> Option<usize> {
+        self.places.get(result.file_stem()?.to_str()?).copied()
+    }
+
+    /// Says why a result cannot count for the unit that it is named after, if it cannot.
+    pub fn check(&self, path: &Path, report: &Report) -> Result<Receipt, String> {
+        let place = self
+            .place(path)
+            .expect("only the search's own results are kept");
+        let entry = &self.entries[place];
+        if let Some(why) = report.foreign_to(&entry.identity()) {
+            return Err(why);
+        }
+        let unit = entry.path(&self.directory);
+        let has_unit = unit.exists();
+        if has_unit {
+            (entry.check_file(&self.directory)).map_err(|why| format!("its unit, {why}"))?;
+        }
+        let region = || {
+            has_unit
+                .then(|| read_region(&unit).map_err(|why| why.0))
+                .transpose()
+        };
+
+        let basis = match report {
+            Report::Native(own) if own.parts.iter().any(|part| part.witnesses > 0) => Basis::Tied,
+            // That is true of some small units, and is also what a back end that does nothing finds.
+            Report::Native(own) => match region()? {
+                Some(Region::Native(region)) => {
+                    let sample = parts::check(&region, own, parts::SAMPLE_SIZE);
+                    let fault = sample.map_err(|error| format!("{error:#}"))?;
+                    fault.map_or(Ok(Basis::Tied), |why| {
+                        Err(format!("it shows no work: {why}"))
+                    })?
+                }
+                _ => Basis::Trust(None),
+            },
+            Report::GetDecics(own) => match self.records.get(folder(path)) {
+                Some(record) if has_unit => {
+                    let unit = Fingerprint::of(&region()?.expect("the unit is there"));
+                    if !record.ties(unit, own.to_string().as_bytes()) {
+                        return Err(format!(
+                            "the record beside it, {}, does not tie it to its unit (keep results \
+                             from elsewhere in a directory of their own)",
+                            record::FILE_NAME
+                        ));
+                    }
+                    Basis::Tied
+                }
+                _ => {
+                    let (found, estimate) = (own.counts.inspected, entry.polynomials);
+                    check_count("it has", found.into(), estimate.into(), UNIT_MARGIN)?;
+                    Basis::Trust(Some(found))
+                }
+            },
+        };
+        Ok(Receipt {
+            place,
+            content: report.digest(),
+            basis,
+        })
+    }
+
+    /// Refuses results that pass one by one, but cannot all be true.
+    pub fn refuse_together(&self, results: &mut Results) {
+        let mut by_unit: HashMap<usize, (Sources, &Receipt, bool)> = HashMap::new();
+        for (index, _, receipt) in receipts(results) {
+            let (sources, first, differ) =
+                (by_unit.entry(receipt.place)).or_insert((Sources::new(), receipt, false));
+            sources.insert(index);
+            *differ |= first.content != receipt.content;
+        }
+        let (mut disputed, mut counted) = (Sources::new(), Sources::new());
+        let (mut found, mut estimate) = (0, 0);
+        for (place, (sources, first, differ)) in by_unit {
+            if differ {
+                disputed.extend(sources);
+            } else if let Basis::Trust(Some(inspected)) = first.basis {
+                counted.extend(sources);
+                found += u128::from(inspected);
+                estimate += u128::from(self.entries[place].polynomials);
+            }
+        }
+        results.refuse(&disputed, "another result of the same unit differs from it");
+        // A few units can be far off by chance, but not most of a search.
+        if 2 * counted.len() > self.entries.len()
+            && let Err(why) = check_count("it and the others have", found, estimate, SEARCH_MARGIN)
+        {
+            results.refuse(&counted, &why);
+        }
+    }
+
+    /// How far the results cover the search, and one result for each unit that has any.
+    pub fn coverage(&self, results: &Results) -> (Coverage, Vec<PathBuf>) {
+        let mut best = vec![None; self.entries.len()];
+        for (_, path, receipt) in receipts(results) {
+            if best[receipt.place].is_none() || receipt.basis == Basis::Tied {
+                best[receipt.place] = Some((path, receipt.basis));
+            }
+        }
+        let lacking = (self.entries.iter().zip(&best)).filter(|(_, result)| result.is_none());
+        let outstanding: Vec<_> = lacking.map(|(entry, _)| entry.name.clone()).collect();
+        let trusted = best
+            .iter()
+            .flatten()
+            .filter(|(_, basis)| *basis != Basis::Tied);
+        let (units, on_trust) = (self.entries.len(), trusted.count());
+
+        let complete = outstanding.is_empty() && results.refused() == 0;
+        let statement = match complete {
+            true => self.claim(on_trust),
+            false => format!(
+                "The table is partial: {} of {} outstanding, {} refused.",
+                outstanding.len(),
+                count(units, "unit"),
+                count(results.refused(), "result"),
+            ),
+        };
+        let coverage = Coverage {
+            complete,
+            statement,
+            units,
+            outstanding,
+            on_trust,
+        };
+        (
+            coverage,
+            (best.into_iter().flatten().map(|(path, _)| path.to_owned())).collect(),
+        )
+    }
+
+    /// The statement of completeness, if the results of so many units are taken on trust.
+    fn claim(&self, on_trust: usize) -> String {
+        let scope = self.header.scope();
+        let (claim, doubt) = match self.header.kind() {
+            Kind::Native => (
+                format!("The table is complete for {scope}."),
+                "that they hold no witness, as their files are not beside the manifest",
+            ),
+            Kind::GetDecics => (
+                format!(
+                    "The table is complete for {scope}, but for one gap. {QUINTIC_SUBFIELD_GAP}"
+                ),
+                "that the results are theirs, as only the names and rough counts say so",
+            ),
+        };
+        match (on_trust, count(self.entries.len(), "unit")) {
+            (0, _) => claim,
+            (n, all) => format!("{claim} For {n} of {all} it is taken on trust {doubt}."),
+        }
+    }
+}
+
+fn receipts(results: &Results) -> impl Iterator<Item = (usize, &Path, &Receipt)> {
+    (results.accepted()).filter_map(|(index, path, receipt)| Some((index, path, receipt.as_ref()?)))
+}
+
+fn check_count(subject: &str, found: u128, estimate: u128, margin: u128) -> Result<(), String> {
+    if found.max(estimate) <= FAR * found.min(estimate) + margin {
+        return Ok(());
+    }
+    Err(format!(
+        "{subject} inspected {found} polynomials, far from the manifest's estimate of {estimate} \
+         (`getdecics run --out-dir` gives a result that needs no such check)"
+    ))
+}
+
+fn folder(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}

@@ -1,0 +1,225 @@
+//! A table of fields, with what is known of its sources and of its completeness.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use log::info;
+use martinet::Decic;
+
+use super::results::{self, Results, Sources};
+use super::search::Search;
+use crate::certificate::Builder;
+use crate::checkpoint::durable;
+use crate::commands::count;
+use crate::failure::BadInput;
+use crate::input::read_report;
+use crate::kind::{Kind, Report};
+use crate::pari::{self, Canonical, Pari};
+use crate::table::{self, Coverage, Layout, Row, stored};
+
+pub struct Tabulation {
+    pub rows: Vec<Row>,
+    /// The number of rows before any was dropped.
+    fields: usize,
+    /// Such as `12 results`.
+    sources: String,
+    refused: usize,
+    search: Option<Searched>,
+}
+
+struct Searched {
+    search: Search,
+    coverage: Coverage,
+    /// An accepted result of each unit that has one, in the order of the manifest.
+    results: Vec<PathBuf>,
+}
+
+impl Tabulation {
+    /// The fields of stored tables, each once.
+    pub fn of_tables(paths: &[PathBuf], pari: &Pari) -> Result<Self> {
+        let (mut rows, mut seen) = (Vec::new(), HashSet::new());
+        for path in paths {
+            let own = stored::read(path, pari)?;
+            rows.extend(own.into_iter().filter(|row| seen.insert(row.polredabs)));
+        }
+        table::sort(&mut rows);
+        Ok(Self {
+            fields: rows.len(),
+            rows,
+            sources: count(paths.len(), "table"),
+            refused: 0,
+            search: None,
+        })
+    }
+
+    /// The fields of the results in these files and directories, but for those that are refused.
+    pub fn of_results(paths: &[PathBuf], manifest: Option<&Path>, pari: &Pari) -> Result<Self> {
+        let mut search = manifest.map(Search::read).transpose()?;
+        let mut paths = results::find(paths)?;
+        match &mut search {
+            Some(search) => search.keep_own(&mut paths)?,
+            None if paths.is_empty() => {
+                bail!(BadInput(
+                    "the directories hold no result: no file *.out".into()
+                ))
+            }
+            None => results::keep_each_file_once(&mut paths, |_| ()),
+        }
+        pari::check_installed()?;
+
+        let check = |path: &Path, report: &Report| match &search {
+            Some(search) => search.check(path, report).map(Some),
+            None => Ok(None),
+        };
+        let (mut results, decics) = Results::read(paths, check);
+        let fields = merge_isomorphic(decics, &mut results, pari)?;
+        let rows = table::describe(&polynomials(&fields), pari)?;
+        if let Some(search) = &search {
+            search.refuse_together(&mut results);
+            for (row, (field, sources)) in rows.iter().zip(&fields) {
+                if let Some(why) = row.foreign_to(search.header()) {
+                    let cause = format!("it holds the field of {field}, {why}: not in this search");
+                    results.refuse(sources, &cause);
+                }
+            }
+        }
+
+        // Only now is it known which results are refused.
+        let with_sources = |(mut row, (_, sources)): (Row, (Decic, Sources))| {
+            let paths = results.accepted_among(&sources);
+            row.found_in = paths.map(|path| path.to_string_lossy().into()).collect();
+            row.results = row.found_in.len();
+            (row.results > 0).then_some(row)
+        };
+        let mut rows: Vec<_> = (rows.into_iter().zip(fields).filter_map(with_sources)).collect();
+        if let Some(search) = &search {
+            // A search up to a bound also meets some fields beyond it, but not all of them.
+            rows.retain(|row| search.header().is_within(&row.invariants.discriminant));
+        }
+        table::sort(&mut rows);
+        Ok(Self {
+            fields: rows.len(),
+            rows,
+            sources: count(results.accepted().count(), "result"),
+            refused: results.refused(),
+            search: search.map(|search| {
+                let (coverage, results) = search.coverage(&results);
+                Searched {
+                    search,
+                    coverage,
+                    results,
+                }
+            }),
+        })
+    }
+
+    /// Fails, after saying what is lacking, unless the table is complete.
+    pub fn require_complete(&self) -> Result<()> {
+        if self.coverage().is_some_and(|coverage| coverage.complete) {
+            return Ok(());
+        }
+        self.conclude()?;
+        bail!("the table is not complete, so it is not printed")
+    }
+
+    /// Writes the certificate of a complete table.
+    pub fn certify(&self, path: &Path) -> Result<()> {
+        let Searched {
+            search, results, ..
+        } = self.search.as_ref().expect("it is complete");
+        if search.header().kind() != Kind::Native {
+            let cause = "GetDecics results have no witnesses to check";
+            bail!(BadInput(format!(
+                "a certificate needs a native search: {cause}"
+            )));
+        }
+        let mut builder = Builder::new(search.entries().len() as u64, search.parts());
+        for (entry, path) in search.entries().iter().zip(results) {
+            let report = read_report(path)?;
+            match (report.foreign_to(&entry.identity()), report) {
+                (None, Report::Native(report)) => builder.add(&report),
+                _ => bail!("{} has changed while it was being read", path.display()),
+            }
+        }
+        let certificate = builder.finish(search.header(), &self.rows, search.core_seconds());
+        durable::replace(path, certificate.text().as_bytes())?;
+        info!("wrote the certificate {}", path.display());
+        Ok(())
+    }
+
+    /// Adds to the statement of completeness that rows have been dropped, if any have.
+    pub fn note_selection(&mut self) {
+        let (kept, all) = (self.rows.len(), self.fields);
+        if let Some(Searched { coverage, .. }) = self.search.as_mut().filter(|_| kept < all) {
+            coverage.statement += &format!(" Only {kept} of its {all} rows are selected.");
+        }
+    }
+
+    /// Prints the table on stdout.
+    pub fn print(&mut self, layout: &Layout, pari: &Pari) -> Result<()> {
+        if layout.needs_subfields() {
+            table::add_subfields(&mut self.rows, pari)?;
+        }
+        Ok(layout.print(&self.rows, self.coverage())?)
+    }
+
+    /// Says on stderr what the table holds and lacks, and fails if a result was refused.
+    pub fn conclude(&self) -> Result<()> {
+        // The verdict belongs to the table, so it is printed whatever the log level.
+        let mut messages = BufWriter::new(io::stderr());
+        for unit in self.coverage().iter().flat_map(|c| &c.outstanding) {
+            writeln!(messages, "outstanding: {unit}")?;
+        }
+        if self.rows.len() < self.fields {
+            write!(messages, "{} of ", self.rows.len())?;
+        }
+        writeln!(
+            messages,
+            "{} in {}.",
+            count(self.fields, "field"),
+            self.sources
+        )?;
+        if let Some(coverage) = self.coverage() {
+            writeln!(messages, "{}", coverage.statement)?;
+        }
+        messages.flush()?;
+        match self.refused {
+            0 => Ok(()),
+            n => bail!(BadInput(format!(
+                "refused {}, named above",
+                count(n, "result")
+            ))),
+        }
+    }
+
+    fn coverage(&self) -> Option<&Coverage> {
+        self.search.as_ref().map(|searched| &searched.coverage)
+    }
+}
+
+/// Replaces each decic by the canonical polynomial of its field.
+fn merge_isomorphic<T>(
+    decics: Vec<(Decic, Sources)>,
+    results: &mut Results<T>,
+    pari: &Pari,
+) -> Result<Vec<(Decic, Sources)>> {
+    let answers = pari.canonical(&polynomials(&decics))?;
+    let mut fields: HashMap<Decic, Sources> = HashMap::new();
+    for ((decic, sources), answer) in decics.into_iter().zip(answers) {
+        match answer {
+            Canonical::Field(field) => fields.entry(Decic(field)).or_default().extend(sources),
+            Canonical::Reducible => results.refuse(&sources, &format!("{decic} is reducible")),
+            Canonical::Oversized => results.refuse(
+                &sources,
+                &format!("the field of {decic} has a discriminant far beyond any search"),
+            ),
+        }
+    }
+    Ok(fields.into_iter().collect())
+}
+
+fn polynomials(found: &[(Decic, Sources)]) -> Vec<Decic> {
+    found.iter().map(|(decic, _)| *decic).collect()
+}

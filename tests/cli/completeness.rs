@@ -1,0 +1,196 @@
+//! No mishap with the files of a search, of either kind, gives a table that is called complete.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use martinet::native;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::fields::write_result;
+use crate::generate::{expect, manifest};
+use crate::native::{assert_says, from_windows, read, write};
+
+/// A finished search, with its units in `u` and its results in `r`.
+struct Finished {
+    directory: TempDir,
+    /// Of the units, the costliest first.
+    names: Vec<String>,
+}
+
+impl Finished {
+    fn new(options: &str) -> Self {
+        let directory = TempDir::new().unwrap();
+        expect(0, &directory, &format!("generate {options} --out-dir u"));
+        expect(0, &directory, "run --backend cpu --out-dir r u");
+        let (_, mut entries) = manifest(&directory.path().join("u"));
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry["polynomials"].as_u64()));
+        let names = entries
+            .iter()
+            .map(|entry| entry["name"].as_str().unwrap().into());
+        Self {
+            names: names.collect(),
+            directory,
+        }
+    }
+
+    fn unit(&self, index: usize) -> String {
+        format!("u/{}.dat", self.names[index])
+    }
+
+    fn result(&self, index: usize) -> String {
+        format!("r/{}.out", self.names[index])
+    }
+
+    fn read(&self, file: &str) -> String {
+        read(&self.directory, file)
+    }
+
+    /// Runs `fields` while these files have other texts, or are missing.
+    #[track_caller]
+    fn fields_with(
+        &self,
+        changes: &[(&str, Option<&str>)],
+        status: i32,
+        flags: &str,
+    ) -> (String, String) {
+        let put = |file: &str, text: Option<&str>| {
+            let path = self.directory.path().join(file);
+            let before = fs::read_to_string(&path).ok();
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            text.map_or_else(|| fs::remove_file(&path), |text| fs::write(&path, text))
+                .unwrap();
+            before
+        };
+        let before: Vec<_> = changes
+            .iter()
+            .map(|&(file, text)| (file, put(file, text)))
+            .collect();
+        let outcome = expect(
+            status,
+            &self.directory,
+            &format!("fields --manifest u {flags} r"),
+        );
+        before
+            .iter()
+            .for_each(|(file, text)| drop(put(file, text.as_deref())));
+        outcome
+    }
+
+    #[track_caller]
+    fn assert_incomplete(&self, changes: &[(&str, Option<&str>)], status: i32, cause: &str) {
+        let (table, log) = self.fields_with(changes, status, "--require-complete");
+        assert!(table.is_empty() && !log.contains("is complete"), "{log}");
+        assert_says(&log, &[cause]);
+    }
+
+    /// `foreign` is a result of another search. `untied` is said of a result of another unit.
+    fn assert_each_mishap_shows(&self, foreign: &str, untied: &str) {
+        let ([first, second], unit) = ([0, 1].map(|i| self.result(i)), self.unit(0));
+        let [one, two, own] = [&first, &second, &unit].map(|file| self.read(file));
+        let outstanding = format!("outstanding: {}\n", self.names[0]);
+        self.assert_incomplete(&[(&first, None)], 1, &outstanding);
+        self.assert_incomplete(&[(&first, Some(&two)), (&second, Some(&one))], 2, untied);
+        self.assert_incomplete(&[(&first, Some(&two))], 2, untied);
+        self.assert_incomplete(&[(&first, Some(foreign))], 2, untied);
+        self.assert_incomplete(&[(&first, Some(&one[..one.len() - 9]))], 2, &first);
+
+        let edited = format!("{own}0.5\n");
+        for text in [&self.read(&self.unit(1)), &own[..own.len() / 2], &edited] {
+            let cause = format!("{unit}: its checksum is not the one in the manifest");
+            self.assert_incomplete(&[(&unit, Some(text))], 2, &cause);
+        }
+        let list = self.read("u/manifest.jsonl");
+        let line = list.split_inclusive('\n').nth(1).unwrap();
+        for text in [list.replace(line, ""), list.replace(line, &line.repeat(2))] {
+            self.assert_incomplete(&[("u/manifest.jsonl", Some(&text))], 2, "has been changed");
+        }
+
+        let saved = [
+            (&*unit, Some(&*from_windows(&own))),
+            (&*first, Some(&*from_windows(&one))),
+        ];
+        let (table, log) = self.fields_with(&saved, 0, "--require-complete --json");
+        let table: Value = table.parse().unwrap();
+        assert_eq!(table["fields"].as_array().unwrap().len(), 5);
+        assert_eq!(table["search"]["on_trust"], 0);
+        assert!(
+            log.contains("is complete") && !log.contains("trust"),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn native_results_are_tied_to_their_units() {
+    let search = Finished::new(&format!("--native {}", crate::native::SMALL));
+    let other = Finished::new("--native --primes 3");
+    search.assert_each_mishap_shows(&other.read(&other.result(0)), "the result of another unit");
+
+    let report = |i| native::Report::parse(&search.read(&search.result(i))).unwrap();
+    let index = (0..).find(|&i| report(i).decics().count() > 0).unwrap();
+    let (file, truth) = (search.result(index), report(index));
+    let forged = |change: fn(&mut native::Report)| {
+        let mut forged = truth.clone();
+        change(&mut forged);
+        forged.to_string()
+    };
+    let idle = forged(|r| r.parts.fill(native::Outcome::default()));
+    search.assert_incomplete(&[(&file, Some(&idle))], 2, "it shows no work");
+    let short = forged(|r| drop(r.parts.pop()));
+    search.assert_incomplete(&[(&file, Some(&short))], 2, "parts, but the unit has");
+    let (copy, differing) = (
+        file.replace("r/", "r/more/"),
+        forged(|r| r.parts[0].hash ^= 1),
+    );
+    search.assert_incomplete(&[(&copy, Some(&differing))], 2, "the same unit differs");
+
+    let unchecked = [(&*file, Some(&*idle)), (&search.unit(index), None)];
+    let (_, log) = search.fields_with(&unchecked, 0, "--json");
+    assert_says(
+        &log,
+        &["For 1 of ", "taken on trust that they hold no witness"],
+    );
+}
+
+#[test]
+fn getdecics_results_are_tied_by_the_record_or_else_taken_on_trust() {
+    let search = Finished::new("--primes 5 --task-size 3e7");
+    let other = Finished::new("--primes 3");
+    search.assert_each_mishap_shows(&other.read(&other.result(0)), "does not tie it to its unit");
+    let (_, log) = search.fields_with(&[], 2, "--certificate c.json");
+    assert_says(&log, &["a certificate needs a native search"]);
+
+    fs::remove_file(search.directory.path().join("r/.getdecics-finished")).unwrap();
+    let (table, log) = search.fields_with(&[], 0, "--require-complete --json");
+    let units = search.names.len();
+    assert_eq!(table.parse::<Value>().unwrap()["search"]["on_trust"], units);
+    assert_says(
+        &log,
+        &[&format!(
+            "For {units} of {units} units it is taken on trust"
+        )],
+    );
+
+    let idle = martinet::Report::default().to_string();
+    let cause = "inspected 0 polynomials, far from the manifest's estimate";
+    search.assert_incomplete(&[(&search.result(0), Some(&idle))], 2, cause);
+}
+
+#[test]
+fn a_file_counts_once_and_a_refused_one_not_at_all() {
+    let directory = TempDir::new().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    write_result(path("r/a.out"), "x^10 - 5");
+    symlink("a.out", path("r/b.out")).unwrap();
+    fs::hard_link(path("r/a.out"), path("r/c.out")).unwrap();
+    write_result(path("r/refused.out"), "x^10 - 5\nx^10 + 2\nx^10 - 1");
+    write(&directory, "copy.out", &read(&directory, "r/a.out"));
+    let (table, log) = expect(
+        2,
+        &directory,
+        "fields --columns polredabs,results r ./r r/../r/a.out copy.out",
+    );
+    assert_eq!(table, "polredabs\tresults\nx^10 - 5\t2\n");
+    assert_says(&log, &["1 field in 2 results", "refused 1 result"]);
+}

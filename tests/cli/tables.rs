@@ -1,0 +1,242 @@
+//! The columns, formats and filters of a table, stored tables, and looking up a field.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::common::fixture;
+use crate::fields::{gp, write_result};
+use crate::generate::{command, expect};
+use crate::native::{assert_says, from_windows, read, write};
+
+/// By rising discriminant: 10T5 over Q(√−2), then 10T1, 10T4 and 10T10 over Q(√5).
+const FIELDS: [&str; 4] = [
+    "x^10 + 2",
+    "x^10 - 10*x^8 + 35*x^6 - x^5 - 50*x^4 + 5*x^3 + 25*x^2 - 5*x - 1",
+    "x^10 - 5",
+    "x^10 - 5*x^5 + 5",
+];
+
+const ALL_COLUMNS: &str = "polredabs,discriminant,factorisation,signature,group,results,found_in,\
+    quadratic_subfield,quintic_subfield,root_discriminant,group_order";
+
+/// A directory with the result `r/a.out`, which holds [`FIELDS`], and its table `t.tsv`.
+fn tabulated() -> TempDir {
+    let directory = TempDir::new().unwrap();
+    write_result(directory.path().join("r/a.out"), &FIELDS.join("\n"));
+    write(&directory, "t.tsv", &expect(0, &directory, "fields r").0);
+    directory
+}
+
+fn first_column(table: &str) -> Vec<&str> {
+    let rows = table.lines().skip(1);
+    rows.map(|row| row.split('\t').next().unwrap()).collect()
+}
+
+#[test]
+fn pari_loads_the_gp_format_and_confirms_every_column() {
+    let directory = TempDir::new().unwrap();
+    let name = "a\");quit();\\.out";
+    write_result(directory.path().join(name), &FIELDS.join("\n"));
+    let line = format!("fields --format gp --columns {ALL_COLUMNS} {name}");
+    write(&directory, "t.gp", &expect(0, &directory, &line).0);
+    let printed = gp(&format!(
+        "x = 7; read({:?}); print(x, \" \", #columns, \" \", fields[1][7]);
+        sub(f, n) = my(all = nfsubfields(f, n)); if(#all, polredabs(all[1][1]), 0);
+        {{foreach(fields, r, my(f = r[1], d = nfdisc(f), g = polgalois(f));
+          print(r[2..5] == [d, r[3], nfinit(f).sign, Str(\"10T\", g[3])] && eval(r[3]) == d
+            && r[8..9] == [sub(f, 2), sub(f, 5)] && abs(r[10] - abs(d)^0.1) < 1e-4 && r[11] == g[1]))}}",
+        directory.path().join("t.gp")
+    ));
+    assert_eq!(printed, "7 11 a\");quit();\\\\.out\n1\n1\n1\n1\n");
+}
+
+#[test]
+fn the_other_systems_get_their_own_syntax() {
+    let directory = tabulated();
+    let columns = "--columns polredabs,discriminant,signature,group,quintic_subfield";
+    for (format, expected) in [
+        (
+            format!("sage {columns}"),
+            "x = polygen(QQ, \"x\")\nfields = [\n  {\"polredabs\": x**10 - 5*x**5 + 5, \
+             \"discriminant\": 19073486328125, \"signature\": [2, 4], \"group\": \"10T10\", \
+             \"quintic_subfield\": None}\n]\n",
+        ),
+        (
+            format!("magma {columns}"),
+            "Qx<x> := PolynomialRing(Rationals());\n\
+             Decic := recformat<polredabs, discriminant, signature, group, quintic_subfield>;\n\
+             fields := [\n  rec<Decic | polredabs := x^10 - 5*x^5 + 5, discriminant := \
+             19073486328125, signature := [2, 4], group := \"10T10\">\n];\n",
+        ),
+        (
+            "lmfdb".into(),
+            "coeffs|degree|r2|disc_abs|disc_sign|rd|ramps|galois_label\n\
+             numeric[]|smallint|smallint|numeric|smallint|double precision|numeric[]|text\n\n\
+             {5,0,0,0,0,-5,0,0,0,0,1}|10|4|19073486328125|1|21.2834980630|{5}|10T10\n",
+        ),
+    ] {
+        let line = format!("fields --group 10T10 --format {format} t.tsv");
+        assert_eq!(expect(0, &directory, &line).0, expected);
+    }
+}
+
+#[test]
+fn filters_and_the_summary_work_on_results_and_on_stored_tables() {
+    let directory = tabulated();
+    for (flags, kept) in [
+        ("--group 10T4,5", &[0, 2][..]),
+        ("--signature 10,0 --signature [0,5]", &[0, 1]),
+        ("--field y**2-20", &[1, 2, 3]),
+        ("--min-disc 5^19", &[2, 3]),
+        ("--max-disc 5120000000000 --field x^2+2", &[0]),
+        ("--group 10T45", &[]),
+    ] {
+        for source in ["r", "t.tsv"] {
+            let (table, _) = expect(0, &directory, &format!("fields {flags} {source}"));
+            let mut found = first_column(&table);
+            found.sort_by_key(|field| FIELDS.iter().position(|own| own == field));
+            assert!(
+                found.into_iter().eq(kept.iter().map(|&i| FIELDS[i])),
+                "{flags}: {table}"
+            );
+        }
+    }
+    assert_eq!(
+        expect(0, &directory, "fields --summary t.tsv").0,
+        "group\torder\tx^2 - x - 1\tx^2 + 2\ttotal\n10T1\t10\t1\t0\t1\n10T4\t20\t1\t0\t1\n\
+         10T5\t40\t0\t1\t1\n10T10\t100\t1\t0\t1\ntotal\t\t3\t1\t4\n"
+    );
+    for (flags, cause) in [
+        ("--group 10T46", "from 10T1 to 10T45"),
+        ("--signature 3,4", "r1 + 2*r2 = 10"),
+        ("--field x^2-4", "reducible"),
+        ("--columns group,group", "group is listed twice"),
+        ("--format lmfdb --columns group", "its own columns"),
+    ] {
+        let (_, log) = expect(2, &directory, &format!("fields {flags} t.tsv"));
+        assert_says(&log, &[cause]);
+    }
+}
+
+#[test]
+fn a_stored_table_is_read_back_however_it_was_saved() {
+    let directory = tabulated();
+    let table = read(&directory, "t.tsv");
+    let quoted = |line: &str| format!("\"{}\"\n", line.replace('\t', "\"\t\""));
+    let bare = expect(
+        0,
+        &directory,
+        "fields --columns polredabs,results,found_in r",
+    )
+    .0;
+    for text in [
+        from_windows(&table),
+        table.lines().map(quoted).collect(),
+        format!("# Four fields\n\n{}", table.trim_end()),
+        from_windows(&expect(0, &directory, "fields --json r").0),
+        bare,
+    ] {
+        write(&directory, "saved", &text);
+        assert_eq!(
+            expect(0, &directory, "fields saved t.tsv").0,
+            table,
+            "{text}"
+        );
+    }
+    for (from, to, cause) in [
+        (
+            "-5120000000000",
+            "-5.12E+12",
+            "saved:3: discriminant: expected all its digits",
+        ),
+        ("2^19", "2^18", "saved:3: factorisation: it is not that"),
+        ("\t10T5", "", "saved:3: expected 7 cells"),
+        ("x^10 + 2", "x^9 + 2", "saved:3: polredabs: "),
+        ("\t", ",", "saved:1: expected a table in TSV or JSON"),
+    ] {
+        write(&directory, "saved", &table.replace(from, to));
+        assert_says(&expect(2, &directory, "fields saved").1, &[cause]);
+    }
+}
+
+/// The fixture was written before tables could be read back, and must never be regenerated.
+#[test]
+fn a_version_1_table_in_json_is_read() {
+    let directory = TempDir::new().unwrap();
+    let text = fs::read_to_string(fixture("version-1.json")).unwrap();
+    write(&directory, "t.json", &text);
+    let again: Value = expect(0, &directory, "fields --json t.json")
+        .0
+        .parse()
+        .unwrap();
+    assert_eq!(again["fields"], text.parse::<Value>().unwrap()["fields"]);
+    assert_eq!(again["fields"][0]["signature"], json!([0, 5]));
+
+    write(
+        &directory,
+        "t.json",
+        &text.replace("\"version\": 1", "\"version\": 2"),
+    );
+    assert_says(
+        &expect(2, &directory, "fields t.json").1,
+        &["t.json: ", "has version 2"],
+    );
+}
+
+#[test]
+fn a_field_is_found_from_any_polynomial_as_it_is_pasted() {
+    let directory = tabulated();
+    let find = |polynomial: &str| {
+        let output = command(&directory, "fields t.tsv --find")
+            .arg(polynomial)
+            .output()
+            .unwrap();
+        let [table, log] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+        (output.status.code().unwrap(), table, log)
+    };
+    for polynomial in [
+        "x^10 - 5120",
+        "-5*T**10 + 1",
+        "x^{10} - 125",
+        "K<a> := NumberField(R![-5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]);",
+    ] {
+        let (status, table, _) = find(polynomial);
+        assert_eq!(
+            (status, first_column(&table)),
+            (0, vec!["x^10 - 5"]),
+            "{polynomial}"
+        );
+    }
+    for (polynomial, expected, cause) in [
+        ("x^10 - 3", 1, "is not in the table"),
+        ("x^10 - 4", 2, "reducible"),
+        ("x^10 - 5; quit()", 2, "--find"),
+    ] {
+        let (status, table, log) = find(polynomial);
+        assert_eq!((status, table.as_str()), (expected, ""));
+        assert_says(&log, &[cause]);
+    }
+}
+
+#[test]
+fn names_are_kept_and_a_damaged_line_is_asked_again() {
+    let directory = tabulated();
+    let (table, kept) = (
+        read(&directory, "t.tsv"),
+        read(&directory, "r/.getdecics-names"),
+    );
+    assert_eq!(expect(0, &directory, "fields r").0, table);
+    assert_eq!(read(&directory, "r/.getdecics-names"), kept);
+
+    let damaged = kept.replace("\"group\": 4}", "\"group\": 6}");
+    assert_ne!(damaged, kept);
+    write(&directory, "r/.getdecics-names", &damaged);
+    assert_eq!(expect(0, &directory, "fields r").0, table);
+    let added = read(&directory, "r/.getdecics-names").replace(&damaged, "");
+    assert!(
+        added.trim().lines().count() == 1 && added.ends_with("\"group\": 4}"),
+        "{added}"
+    );
+}
