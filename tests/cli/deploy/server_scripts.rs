@@ -10,7 +10,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::{repository, small_unit};
-use crate::common::getdecics;
+use crate::common::{fixture, getdecics};
 
 const VALID: i32 = 0;
 const INVALID: i32 = 1;
@@ -116,6 +116,17 @@ fn the_validator_finds_the_input_and_judges_the_result() {
     )
     .unwrap();
     assert_eq!(project.validate("u_7_r2_1_r5_0", result), VALID);
+}
+
+#[test]
+fn a_native_result_is_searched_again_without_being_asked() {
+    let project = Project::new();
+    fs::copy(fixture("native-1.dat"), project.path("download/3f/n.dat")).unwrap();
+    let result = fs::read_to_string(fixture("native-1.out")).unwrap();
+    assert_eq!(project.validate("n_0_r5_0", &result), VALID);
+    let mut guessed = martinet::native::Report::parse(&result).unwrap();
+    guessed.parts.iter_mut().for_each(|part| part.hash ^= 1);
+    assert_eq!(project.validate("n_1_r5_0", &guessed.to_string()), INVALID);
 }
 
 #[test]
@@ -236,12 +247,10 @@ fn an_assimilation_that_breaks_off_stops_the_daemon_and_leaves_no_result() {
 fn submission_stages_only_units_and_retries_only_failures() {
     let project = Project::new();
     fs::create_dir(project.path("templates")).unwrap();
-    let template = "templates/GetDecics_in";
-    fs::copy(
-        repository().join("boinc/deploy").join(template),
-        project.path(template),
-    )
-    .unwrap();
+    for template in ["templates/GetDecics_in", "templates/GetDecics_single_in"] {
+        let source = repository().join("boinc/deploy").join(template);
+        fs::copy(source, project.path(template)).unwrap();
+    }
     project.script("stage_file_native", r#"mv "$1"/* download"#);
     project.script(
         "create_work",
@@ -279,6 +288,7 @@ fn submission_stages_only_units_and_retries_only_failures() {
     assert!(retry.starts_with(&format!("--wu_name {name}_retry")) && retry.lines().count() == 1);
     assert!(retry.ends_with(&format!(" {name}.dat\n")));
 
+    assert_eq!(project.call("getdecics_submit --single '../a search'"), 2);
     fs::remove_file(project.path(&format!("a search/{name}.dat"))).unwrap();
     assert_eq!(project.call("getdecics_submit '../a search'"), 2);
     assert_eq!(project.call("getdecics_submit ../download"), 2);
@@ -290,4 +300,11 @@ fn submission_stages_only_units_and_retries_only_failures() {
     assert_eq!(project.call("getdecics_submit ../n"), 0);
     assert_eq!(read("jobs"), read("n/jobs.txt"));
     assert!(read("template").contains("<rsc_fpops_est>10000000000000e-1</rsc_fpops_est>"));
+
+    let for_one = read("template")
+        .replace("quorum>2<", "quorum>1<")
+        .replace("nresults>2<", "nresults>1<");
+    assert_ne!(for_one, read("template"));
+    assert_eq!(project.call("getdecics_submit --single ../n"), 0);
+    assert_eq!(read("template"), for_one);
 }
