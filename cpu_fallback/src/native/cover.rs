@@ -32,29 +32,28 @@ const fn round(cells: usize, tiles: usize, gain: f32) -> Round {
     Round { cells, tiles, gain }
 }
 
-/// Over an imaginary and over a real field.
-const ROUNDS: [[Round; 6]; 2] = [
-    [
-        round(4, 6, 0.5),
-        round(8, 8, 0.6),
-        round(16, 8, 0.45),
-        round(32, 8, 0.25),
-        round(40, 16, 0.15),
-        round(80, 24, 0.08),
-    ],
-    [
-        round(8, 8, 0.7),
-        round(16, 16, 0.6),
-        round(32, 24, 0.35),
-        round(64, 32, 0.18),
-        round(128, 64, 0.1),
-        round(256, 128, 0.05),
-    ],
+const IMAGINARY_ROUNDS: &[Round] = &[
+    round(8, 7, 0.4),
+    round(16, 8, 0.5),
+    round(32, 8, 0.5),
+    round(48, 12, 0.35),
+    round(72, 16, 0.2),
+    round(128, 20, 0.12),
 ];
+const REAL_ROUNDS: &[Round] = &[
+    round(8, 8, 0.8),
+    round(16, 16, 0.8),
+    round(32, 24, 0.55),
+    round(64, 32, 0.35),
+    round(128, 64, 0.3),
+    round(256, 96, 0.2),
+    round(512, MOST_TILES, 0.12),
+];
+const MOST_TILES: usize = 128;
 
-// Nanoseconds with 8 lanes.
-const TILE: f32 = 40.0;
-const PLANE: f32 = 150.0;
+// Nanoseconds on one core.
+const TILE: f32 = 35.0;
+const PLANE: f32 = 250.0;
 const CANDIDATE: f32 = 0.06;
 
 /// Equal cells along one axis of d.
@@ -107,6 +106,9 @@ pub(super) struct Cover {
     axes: [Axis; 2],
     /// The values of d that the cells with a polygon span.
     pub rectangle: Rectangle,
+    is_real: bool,
+    /// Over an imaginary field, the greatest |d|², and the polygon of each cell.
+    d_norm: f32,
     polygons: Vec<Sides>,
     /// What holds e. Over an imaginary field there is one for each cell. Over a real one the first
     /// interval of entry i belongs to cell i of the first axis, and the second to that of the second.
@@ -117,8 +119,12 @@ pub(super) struct Cover {
     /// The place on the grid of each of `cells`.
     places: Vec<[usize; 2]>,
     tiles: Tiles,
-    /// Over a real field, by axis, cell and level.
-    levels: Vec<Sides>,
+    /// Over a real field, for each axis, cell and level, the centre and the radius of the values of
+    /// e in the tiles up to that level.
+    intervals: Vec<[f32; 2]>,
+    levels: usize,
+    /// For each cell of the two axes, the first level that has a tile.
+    lowest: Vec<[usize; 2]>,
 }
 
 impl Cover {
@@ -134,34 +140,49 @@ impl Cover {
         };
         Self {
             sides_by_e: geometry.slabs_by_e.map(signed),
+            is_real: geometry.is_real == 1,
             ..Self::default()
         }
     }
 
     /// The polygon of the cell that holds d, if it has one.
     #[inline(always)]
-    pub fn polygon(&self, d: [f32; 2]) -> Option<&Sides> {
-        let [x, y] = &self.axes;
-        Some(&self.polygons[y.cell(d[1]) * x.cells + x.cell(d[0])])
-            .filter(|sides| is_polygon(sides))
+    pub fn polygon(&self, d: [f32; 2]) -> Option<Sides> {
+        let (n, [x, y]) = (self.axes[0].cells, [0, 1].map(|i| self.axes[i].cell(d[i])));
+        if !self.is_real {
+            let polygon = self.polygons[y * n + x];
+            return (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm)
+                .then_some(polygon);
+        }
+        let (levels, lowest) = (self.levels, [self.lowest[x][0], self.lowest[y][1]]);
+        let count = levels
+            .checked_sub(lowest[0] + lowest[1])
+            .filter(|&count| count > 0)?;
+        let first = &self.intervals[x * levels + lowest[0]..][..count];
+        let second = &self.intervals[(n + y) * levels + lowest[1]..][..count];
+        let (mut polygon, [by_x, by_y]) = (NO_POLYGON, &self.sides_by_e);
+        for ([x, x_radius], [y, y_radius]) in first.iter().zip(second.iter().rev()) {
+            for k in 0..2 * SLABS {
+                let reach = by_x[k].abs() * x_radius + by_y[k].abs() * y_radius;
+                polygon[k] = greater(polygon[k], by_x[k] * x + by_y[k] * y + reach);
+            }
+        }
+        Some(polygon)
     }
 
     /// Covers a family with so many classes. Returns whether anything is left of it.
     #[inline(always)]
     pub fn make<F: Floats>(&mut self, geometry: &Geometry, family: &Family, classes: f32) -> bool {
-        let is_real = geometry.is_real == 1;
-        let e_box = family.e_radii.map(|radius| [-radius, radius]);
-        self.rectangle = family.d_ranges;
-        self.axes = self.rectangle.map(|range| Axis::new(range, 1));
-        self.boxes.clear();
-        self.boxes.push(e_box);
-        self.polygons.clear();
-        self.polygons
-            .push(sum(&self.sides(0, e_box[0]), &self.sides(1, e_box[1])));
-        for round in &ROUNDS[usize::from(is_real)] {
+        self.start(family, geometry.d_margin);
+        let is_real = self.is_real;
+        for round in if is_real {
+            REAL_ROUNDS
+        } else {
+            IMAGINARY_ROUNDS
+        } {
             let across = (round.cells * round.tiles) as f32;
             let tiles = if is_real {
-                2.5 * across
+                2.0 * across
             } else {
                 0.7 * across * across
             };
@@ -185,20 +206,42 @@ impl Cover {
         true
     }
 
+    /// The cover by the bounds in closed form.
+    #[inline(always)]
+    fn start(&mut self, family: &Family, margin: f32) {
+        self.rectangle = family.d_ranges;
+        self.axes = self.rectangle.map(|range| Axis::new(range, 1));
+        self.clear(1);
+        self.boxes[0] = family.e_radii.map(|radius| [-radius, radius]);
+        if self.is_real {
+            (self.levels, self.lowest[0]) = (1, [0; 2]);
+            self.intervals.clear();
+            self.intervals
+                .extend(family.e_radii.map(|radius| [0.0, radius]));
+        } else {
+            self.d_norm = (family.d_ranges[0][1] + margin).powi(2);
+            let [by_x, by_y] = &self.sides_by_e;
+            for (k, side) in self.polygons[0].iter_mut().enumerate() {
+                *side = family.e_radii[0] * (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt();
+            }
+        }
+    }
+
     /// About how long the search of one class in the present cover would take.
     #[inline(always)]
     fn nanoseconds(&self, geometry: &Geometry) -> f32 {
-        let plane = |sides: &Sides| {
-            let width = |k: usize| sides[k] + sides[SLABS + k];
-            let points = 0.7 * width(0) * width(SLABS / 2);
-            PLANE * (0.1 + points).min(1.0) + CANDIDATE * points
-        };
-        let planes = self
-            .polygons
-            .iter()
-            .filter(|sides| is_polygon(sides))
-            .map(plane);
-        planes.sum::<f32>() * self.axes[0].width * self.axes[1].width * geometry.a4_density
+        let samples = self.axes[0].cells.min(6);
+        let ([x, y], mut sum) = (self.rectangle.map(|range| Axis::new(range, samples)), 0.0);
+        for (row, column) in
+            (0..samples).flat_map(|row| (0..samples).map(move |column| (row, column)))
+        {
+            if let Some(sides) = self.polygon([x.centre(column), y.centre(row)]) {
+                let points =
+                    0.7 * (sides[0] + sides[SLABS]) * (sides[SLABS / 2] + sides[SLABS + SLABS / 2]);
+                sum += PLANE * (0.1 + 0.2 * points).min(1.0) + CANDIDATE * points;
+            }
+        }
+        sum * x.width * y.width * geometry.a4_density
     }
 
     /// What an interval of one coordinate of e adds to the sides.
@@ -231,7 +274,13 @@ impl Cover {
                     e_ranges = [0, 1].map(|i| hull(e_ranges[i], parent[i]));
                 }
             }
-            if !is_empty(&e_ranges[0]) {
+            let nearest = |i: usize| {
+                greater(
+                    axes[i].centre(place[i]).abs() - 0.5 * axes[i].width - margin,
+                    0.0,
+                )
+            };
+            if !is_empty(&e_ranges[0]) && nearest(0).powi(2) + nearest(1).powi(2) <= self.d_norm {
                 self.places.push(place);
                 self.cells.push(Cell {
                     coefficients: [
@@ -245,7 +294,7 @@ impl Cover {
             }
         }
         self.tiles.bound::<F>(&self.cells, [tiles; 2]);
-        self.clear(n * n, n * n);
+        self.clear(n);
         for (i, (cell, &place)) in self.cells.iter().zip(&self.places).enumerate() {
             let (mut polygon, mut e_box) = (NO_POLYGON, [EMPTY; 2]);
             let mut bounds = self.tiles.of(i);
@@ -302,7 +351,7 @@ impl Cover {
             }
         }
         self.tiles.bound::<F>(&self.cells, [tiles, 1]);
-        self.clear(n * n, n);
+        self.clear(n);
         let mut least = [2.0; 2];
         for (i, &[axis, _]) in self.places.iter().enumerate() {
             least[axis] = self.tiles.of(i).fold(least[axis], lesser);
@@ -313,10 +362,11 @@ impl Cover {
             return;
         }
 
-        let (mut lowest, scale) = ([[levels; MOST_CELLS]; 2], levels as f32 / rest);
-        self.levels.resize(2 * n * levels, NO_POLYGON);
+        let scale = levels as f32 / rest;
+        self.levels = levels;
+        self.intervals.resize(2 * n * levels, [0.0; 2]);
         for (i, (cell, &[axis, place])) in self.cells.iter().zip(&self.places).enumerate() {
-            let mut ends = [[u8::MAX, 0]; MOST_LEVELS + 1];
+            let mut ends = [[u8::MAX, 0]; MOST_TILES + 1];
             for (tile, bound) in self.tiles.of(i).enumerate() {
                 let [first, last] =
                     &mut ends[(((bound - least[axis]) * scale) as usize).min(levels)];
@@ -336,35 +386,30 @@ impl Cover {
                         piece(cell.e_ranges[0], tiles, ends.map(usize::from)),
                     );
                 }
-                self.levels[(axis * n + place) * levels + level] = self.sides(axis, e_range);
+                let [low, high] = e_range;
+                self.intervals[(axis * n + place) * levels + level] =
+                    [0.5 * (high + low), 0.5 * (high - low)];
             }
-            (lowest[axis][place], self.boxes[place][axis]) = (first_level, e_range);
+            (self.lowest[place][axis], self.boxes[place][axis]) = (first_level, e_range);
             self.rectangle[axis] = hull(self.rectangle[axis], axes[axis].interval(place, margin));
         }
-        for (y, x) in (0..n).flat_map(|y| (0..n).map(move |x| (y, x))) {
-            let [first, second] = [x, n + y].map(|cell| &self.levels[cell * levels..][..levels]);
-            let mut polygon = NO_POLYGON;
-            for level in lowest[0][x]..levels - lowest[1][y] {
-                raise(
-                    &mut polygon,
-                    &sum(&first[level], &second[levels - 1 - level]),
-                );
-            }
-            self.polygons[y * n + x] = polygon;
+    }
+
+    /// Empties a grid of n cells along each axis.
+    #[inline(always)]
+    fn clear(&mut self, n: usize) {
+        self.boxes.clear();
+        if self.is_real {
+            self.boxes.resize(n, [EMPTY; 2]);
+            self.lowest.clear();
+            self.lowest.resize(n, [MOST_TILES; 2]);
+        } else {
+            self.boxes.resize(n * n, [EMPTY; 2]);
+            self.polygons.clear();
+            self.polygons.resize(n * n, NO_POLYGON);
         }
     }
-
-    #[inline(always)]
-    fn clear(&mut self, polygons: usize, boxes: usize) {
-        self.polygons.clear();
-        self.polygons.resize(polygons, NO_POLYGON);
-        self.boxes.clear();
-        self.boxes.resize(boxes, [EMPTY; 2]);
-    }
 }
-
-const MOST_CELLS: usize = ROUNDS[1][5].cells;
-const MOST_LEVELS: usize = ROUNDS[1][5].tiles;
 
 /// The pieces from the first to the last, of so many equal pieces of an interval.
 #[inline(always)]

@@ -60,7 +60,7 @@ impl<'a> Workspace<'a> {
             let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
             for &a5 in &self.a5_lifts {
                 let e = moved(e, &geometry.e_by_a5, a5);
-                let (mut sides, [by_x, by_y]): (Sides, _) = (*polygon, &self.cover.sides_by_e);
+                let (mut sides, [by_x, by_y]): (Sides, _) = (polygon, &self.cover.sides_by_e);
                 for k in 0..2 * SLABS {
                     sides[k] +=
                         geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);

@@ -116,8 +116,10 @@ fn improve<F: Floats>(z: &mut [Complex<F>; 5], [b, c, d, e]: &[Complex<F>; 4]) {
             let value = (((x * x + *b) * x + *c) * x + *d) * x + *e;
             let scale = F::splat(1.0) / (slopes[i].norm() + F::splat(1e-24));
             let step = (value * slopes[i].conjugate()).times(scale).clamped(0.25);
-            largest = largest.max(step.norm());
-            z[i] = (x - step).clamped(1.0);
+            // Adding and taking away leaves no tiny part, whose powers would be slow to work with.
+            let coarse = Complex::splat([64.0; 2]);
+            z[i] = (x - step).clamped(1.0) + coarse - coarse;
+            largest = largest.max((z[i] - x).norm());
         }
         if (largest - F::splat(SETTLED * SETTLED)).positive_lanes() == 0 {
             break;
