@@ -30,7 +30,7 @@ pub fn is_table(path: &Path) -> bool {
     if path.is_file() {
         let _ = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut opening));
     }
-    let opening = String::from_utf8_lossy(&opening);
+    let opening = String::from_utf8_lossy(&opening).to_lowercase();
     let has = |word: &str| opening.contains(word);
     has(&Column::Polredabs.name()) || (has("\"fields\"") && !has("\"format\""))
 }
@@ -78,12 +78,15 @@ fn tsv_rows(path: &Path, text: &str) -> Result<Vec<(String, Cells)>> {
             .collect()
     }
     let is_row = |line: &str| !line.trim().is_empty() && !line.starts_with('#');
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| is_row(line));
-    let names = lines
+    let titles = lines
         .next()
         .map(|(_, line)| split(line))
         .unwrap_or_default();
-    if !names.contains(&Column::Polredabs.name().as_str()) {
+    let name = |title: &str| title.to_lowercase().replace(' ', "_");
+    let names: Vec<_> = titles.into_iter().map(name).collect();
+    if !names.contains(&Column::Polredabs.name()) {
         let cause = "expected a table in TSV or JSON, with the column polredabs";
         bail!(BadInput(format!("{}:1: {cause}", path.display())));
     }
@@ -99,7 +102,7 @@ fn tsv_rows(path: &Path, text: &str) -> Result<Vec<(String, Cells)>> {
         Ok((
             place,
             cells
-                .map(|(&name, value)| (name.into(), value.into()))
+                .map(|(name, value)| (name.clone(), value.into()))
                 .collect(),
         ))
     };

@@ -133,6 +133,10 @@ fn a_stored_table_is_read_back_however_it_was_saved() {
     .0;
     for text in [
         from_windows(&table),
+        table.replace('\n', "\r"),
+        table
+            .replace("polredabs", "Polredabs")
+            .replace("found_in", "Found in"),
         table.lines().map(quoted).collect(),
         format!("# Four fields\n\n{}", table.trim_end()),
         from_windows(&expect(0, &directory, "fields --json r").0),
@@ -140,7 +144,7 @@ fn a_stored_table_is_read_back_however_it_was_saved() {
     ] {
         write(&directory, "saved", &text);
         assert_eq!(
-            expect(0, &directory, "fields saved t.tsv").0,
+            expect(0, &directory, "fields saved saved").0,
             table,
             "{text}"
         );
