@@ -21,13 +21,19 @@ pub const UNITS_AT_ONCE: usize = 48;
 
 /// A search that is being written.
 pub struct Directory {
+    pub units: UnitWriter,
+    manifest: manifest::Writer<BufWriter<File>>,
+    jobs: BufWriter<File>,
+}
+
+/// Writes the units of a search, on any number of threads.
+#[derive(Clone)]
+pub struct UnitWriter {
     path: PathBuf,
     /// What the names of the units begin with.
     prefix: String,
     /// Goes into the names of the units, which thus differ from those of any other search.
     search: Sha256,
-    manifest: manifest::Writer<BufWriter<File>>,
-    jobs: BufWriter<File>,
     /// Whether each unit must be able to survive a power cut.
     sync: bool,
 }
@@ -76,19 +82,43 @@ impl Directory {
                 fs::remove_file(list)?;
             }
             Ok(Self {
-                path: path.to_owned(),
-                prefix: format!("S{}", primes.join("-")),
-                search: Sha256::new_with_prefix(serde_json::to_vec(header)?),
+                units: UnitWriter {
+                    path: path.to_owned(),
+                    prefix: format!("S{}", primes.join("-")),
+                    search: Sha256::new_with_prefix(serde_json::to_vec(header)?),
+                    sync,
+                },
                 manifest: writer,
                 jobs: create(&jobs)?,
-                sync,
             })
         };
         start().with_context(|| cannot_write(path))
     }
 
+    /// Adds a unit to both lists.
+    pub fn list(&mut self, entry: &Entry) -> Result<()> {
+        (self.manifest.push(entry))
+            .and_then(|()| writeln!(self.jobs, "--wu_name {0} {0}.dat", entry.name))
+            .with_context(|| cannot_write(&self.units.path))
+    }
+
+    /// Declares the search whole.
+    pub fn finish(self) -> Result<()> {
+        let install = |list: BufWriter<File>, name| -> io::Result<()> {
+            list.into_inner()?.sync_data()?;
+            let file = self.units.path.join(name);
+            fs::rename(partial(&file), file)?;
+            File::open(&self.units.path)?.sync_all()
+        };
+        install(self.jobs, JOBS)
+            .and_then(|()| install(self.manifest.finish()?, manifest::FILE_NAME))
+            .with_context(|| cannot_write(&self.units.path))
+    }
+}
+
+impl UnitWriter {
     /// Writes a unit, and gives its line for the lists.
-    pub fn write_unit(&self, unit: &UnitFile) -> Result<Entry> {
+    pub fn write(&self, unit: &UnitFile) -> Result<Entry> {
         let sha256 = Sha256::digest(&unit.text);
         let tag = format!("{:x}", self.search.clone().chain_update(sha256).finalize());
         let discriminant = unit.field.discriminant().to_string().replace('-', "m");
@@ -110,26 +140,6 @@ impl Directory {
         };
         write().with_context(|| cannot_write(&path))?;
         Ok(entry)
-    }
-
-    /// Adds a unit to both lists.
-    pub fn list(&mut self, entry: &Entry) -> Result<()> {
-        (self.manifest.push(entry))
-            .and_then(|()| writeln!(self.jobs, "--wu_name {0} {0}.dat", entry.name))
-            .with_context(|| cannot_write(&self.path))
-    }
-
-    /// Declares the search whole.
-    pub fn finish(self) -> Result<()> {
-        let install = |list: BufWriter<File>, name| -> io::Result<()> {
-            list.into_inner()?.sync_data()?;
-            let file = self.path.join(name);
-            fs::rename(partial(&file), file)?;
-            File::open(&self.path)?.sync_all()
-        };
-        install(self.jobs, JOBS)
-            .and_then(|()| install(self.manifest.finish()?, manifest::FILE_NAME))
-            .with_context(|| cannot_write(&self.path))
     }
 }
 

@@ -120,7 +120,7 @@ fn write(
                 let written: Vec<_> = (batch.par_iter())
                     .filter_map(|(draft, number)| {
                         let (unit, work) = draft.build()?;
-                        let entry = directory.write_unit(&UnitFile {
+                        let entry = directory.units.write(&UnitFile {
                             text: unit.to_string(),
                             field,
                             base_field,

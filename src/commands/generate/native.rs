@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::Result;
 use log::info;
@@ -11,14 +13,18 @@ use rayon::prelude::*;
 use rug::Integer;
 use rug::ops::Pow;
 
-use super::directory::{Directory, UNITS_AT_ONCE, UnitFile};
+use super::directory::{Directory, UNITS_AT_ONCE, UnitFile, UnitWriter};
 use super::figures::{self, Figures, Row};
 use super::limits::{self, beyond};
 use super::request::Request;
+use crate::manifest::Entry;
 use crate::max_disc::MaxDisc;
 
 /// Larger searches are only outlined, and refused: this one takes a core over a thousand years.
 const MAX_CANDIDATES: f64 = 1e21;
+
+/// The most units of one base field that are written while an earlier field is being listed.
+const UNITS_AHEAD: usize = 4096;
 
 /// A native search that is within the limits.
 pub struct Planned<'a> {
@@ -74,47 +80,81 @@ impl<'a> Planned<'a> {
             "writing a search estimated at {}",
             figures::total(&rows).sentence()
         );
-        let progress = figures::progress_bar(&rows);
-        for (base_field, (outline, row)) in request.outlines.iter().zip(&mut rows).enumerate() {
-            let Some(plan) = plan(request, outline).map_err(anyhow::Error::msg)? else {
-                continue;
-            };
-            let mut units = plan.units(unit_seconds(request)).zip(1..).peekable();
-            // The space on disk includes that of the results, so it stays as estimated.
-            let mut sum = Estimate {
-                bytes: row.estimate.bytes,
-                ..Estimate::default()
-            };
-            while units.peek().is_some() {
-                let batch: Vec<_> = units.by_ref().take(UNITS_AT_ONCE).collect();
-                let written: Vec<_> = (batch.into_par_iter())
-                    .map(|(unit, number)| {
-                        let region = Region::new(unit);
-                        let size = size(&region);
-                        let entry = directory.write_unit(&UnitFile {
-                            text: region.unit().to_string(),
-                            field: region.unit().field,
-                            base_field,
-                            number,
-                            parts: Some(region.part_count() as u64),
-                            polynomials: size.candidates,
-                            seconds: size.seconds,
+        let (progress, writer) = (figures::progress_bar(&rows), directory.units.clone());
+        // Planning a base field is serial, so several are planned at once, and listed in order.
+        let threads = rayon::current_num_threads();
+        for (first, rows) in (0..).step_by(threads).zip(rows.chunks_mut(threads)) {
+            thread::scope(|scope| -> Result<()> {
+                let start = |base_field| {
+                    let (sender, receiver) = mpsc::sync_channel(UNITS_AHEAD);
+                    let (writer, progress) = (&writer, &progress);
+                    scope.spawn(move || {
+                        let written = write_units(request, base_field, writer, |unit| {
+                            progress.inc(1);
+                            sender.send(Ok(unit)).is_ok()
                         });
-                        entry.map(|entry| (entry, size))
-                    })
-                    .collect::<Result<_>>()?;
-                for (entry, size) in written {
-                    directory.list(&entry)?;
-                    sum = sum + size;
-                    progress.inc(1);
+                        // A send fails only after another failure, which ends the command.
+                        written.or_else(|error| sender.send(Err(error))).ok();
+                    });
+                    receiver
+                };
+                let receivers: Vec<_> = (first..first + rows.len()).map(start).collect();
+                for (row, written) in rows.iter_mut().zip(receivers) {
+                    // The space on disk includes that of the results, so it stays as estimated.
+                    row.estimate = Estimate {
+                        bytes: row.estimate.bytes,
+                        ..Estimate::default()
+                    };
+                    for unit in written {
+                        let (entry, size) = unit?;
+                        directory.list(&entry)?;
+                        row.estimate = row.estimate + size;
+                    }
                 }
-            }
-            row.estimate = sum;
+                Ok(())
+            })?;
         }
         progress.finish_and_clear();
         directory.finish()?;
         Ok(rows)
     }
+}
+
+/// Writes the units over one base field, and passes on the entry and the figures of each, in order,
+/// for as long as `take` returns true.
+fn write_units(
+    request: &Request,
+    base_field: usize,
+    writer: &UnitWriter,
+    take: impl Fn((Entry, Estimate)) -> bool,
+) -> Result<()> {
+    let plan = plan(request, &request.outlines[base_field]).map_err(anyhow::Error::msg)?;
+    let units = plan
+        .iter()
+        .flat_map(|plan| plan.units(unit_seconds(request)));
+    let write = |(unit, number)| {
+        let region = Region::new(unit);
+        let size = size(&region);
+        let entry = writer.write(&UnitFile {
+            text: region.unit().to_string(),
+            field: region.unit().field,
+            base_field,
+            number,
+            parts: Some(region.part_count() as u64),
+            polynomials: size.candidates,
+            seconds: size.seconds,
+        });
+        entry.map(|entry| (entry, size))
+    };
+    let mut units = units.zip(1..).peekable();
+    while units.peek().is_some() {
+        let batch: Vec<_> = units.by_ref().take(UNITS_AT_ONCE).collect();
+        let written: Vec<_> = batch.into_par_iter().map(write).collect::<Result<_>>()?;
+        if !written.into_iter().all(&take) {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Replaces the outlined figures by those of the plans, or says why the search is out of reach.

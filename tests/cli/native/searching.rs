@@ -67,6 +67,22 @@ fn generate_run_and_fields_make_the_same_search() {
     );
 }
 
+#[test]
+fn the_units_do_not_depend_on_the_threads_that_plan_them() {
+    let directory = TempDir::new().unwrap();
+    let manifests = ["1", "2", "5"].map(|threads| {
+        let line = format!("generate --native --primes 2 --task-size 1e8 --out-dir {threads}");
+        let output = command(&directory, &line)
+            .env("RAYON_NUM_THREADS", threads)
+            .output();
+        assert!(output.unwrap().status.success());
+        read(&directory, &format!("{threads}/manifest.jsonl"))
+    });
+    assert!(
+        manifests[0].contains("\"base_field\":2") && manifests.iter().all(|m| *m == manifests[0])
+    );
+}
+
 /// The discriminants of the fields ramified only at 5 are 5¹⁵, 5¹⁷ and, three times, 5¹⁹.
 #[test]
 fn a_bound_on_the_discriminant_is_exact_and_is_stated() {
