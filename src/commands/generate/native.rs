@@ -93,8 +93,10 @@ impl<'a> Planned<'a> {
                             progress.inc(1);
                             sender.send(Ok(unit)).is_ok()
                         });
-                        // A send fails only after another failure, which ends the command.
-                        written.or_else(|error| sender.send(Err(error))).ok();
+                        if let Err(error) = written {
+                            // A send fails only after another failure, which ends the command.
+                            let _ = sender.send(Err(error));
+                        }
                     });
                     receiver
                 };
