@@ -4,7 +4,7 @@
 //! polygon. The first cover is one cell with the bounds in closed form. Each *round* lays a finer
 //! grid over the cells that are left, and rounds go on for as long as they save time.
 
-use martinet::native::{BUDGET, Family, Geometry, SLABS};
+use martinet::native::{BUDGET, Family, Geometry, Round, SLABS};
 
 use super::tiles::{Cell, Tiles};
 use crate::simd::Floats;
@@ -18,38 +18,6 @@ type Rectangle = [Interval; 2];
 const FAR: f32 = 1e30;
 const EMPTY: Interval = [FAR, -FAR];
 const NO_POLYGON: Sides = [-FAR; 2 * SLABS];
-
-struct Round {
-    /// Along each axis of d.
-    cells: usize,
-    /// Along each axis of e.
-    tiles: usize,
-    /// The share of the remaining time that the round is expected to save.
-    gain: f32,
-}
-
-const fn round(cells: usize, tiles: usize, gain: f32) -> Round {
-    Round { cells, tiles, gain }
-}
-
-const IMAGINARY_ROUNDS: &[Round] = &[
-    round(8, 7, 0.4),
-    round(16, 8, 0.5),
-    round(32, 8, 0.5),
-    round(48, 12, 0.35),
-    round(72, 16, 0.2),
-    round(128, 20, 0.12),
-];
-const REAL_ROUNDS: &[Round] = &[
-    round(8, 8, 0.8),
-    round(16, 16, 0.8),
-    round(32, 24, 0.55),
-    round(64, 32, 0.35),
-    round(128, 64, 0.3),
-    round(256, 96, 0.2),
-    round(512, MOST_TILES, 0.12),
-];
-const MOST_TILES: usize = 128;
 
 // Nanoseconds on one core.
 const TILE: f32 = 35.0;
@@ -175,18 +143,10 @@ impl Cover {
     pub fn make<F: Floats>(&mut self, geometry: &Geometry, family: &Family, classes: f32) -> bool {
         self.start(family, geometry.d_margin);
         let is_real = self.is_real;
-        for round in if is_real {
-            REAL_ROUNDS
-        } else {
-            IMAGINARY_ROUNDS
-        } {
-            let across = (round.cells * round.tiles) as f32;
-            let tiles = if is_real {
-                2.0 * across
-            } else {
-                0.7 * across * across
-            };
-            if round.gain * classes * self.nanoseconds(geometry) < TILE * tiles {
+        for round in Round::all(is_real) {
+            if round.gain * classes * self.nanoseconds(geometry)
+                < TILE * round.tiles_in_all(is_real)
+            {
                 break;
             }
             let axes = self.rectangle.map(|range| Axis::new(range, round.cells));
@@ -366,7 +326,7 @@ impl Cover {
         self.levels = levels;
         self.intervals.resize(2 * n * levels, [0.0; 2]);
         for (i, (cell, &[axis, place])) in self.cells.iter().zip(&self.places).enumerate() {
-            let mut ends = [[u8::MAX, 0]; MOST_TILES + 1];
+            let mut ends = [[u8::MAX, 0]; Round::MOST_TILES + 1];
             for (tile, bound) in self.tiles.of(i).enumerate() {
                 let [first, last] =
                     &mut ends[(((bound - least[axis]) * scale) as usize).min(levels)];
@@ -402,7 +362,7 @@ impl Cover {
         if self.is_real {
             self.boxes.resize(n, [EMPTY; 2]);
             self.lowest.clear();
-            self.lowest.resize(n, [MOST_TILES; 2]);
+            self.lowest.resize(n, [Round::MOST_TILES; 2]);
         } else {
             self.boxes.resize(n * n, [EMPTY; 2]);
             self.polygons.clear();

@@ -5,25 +5,9 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use martinet::native::tile::{MOST_STEPS, ROUNDING, SAFETY, SETTLED, START};
+
 use crate::simd::{Floats, MAX_LANES};
-
-/// Covers the rounding of a sum of products of up to five points of the unit disc, for each product.
-const ROUNDING: f32 = 2e-6;
-/// Covers the rounding of a short sum or product of positive numbers.
-const SAFETY: f32 = 1.001;
-/// Points are improved until they move by less than this, or so many times.
-const SETTLED: f32 = 4e-3;
-const MOST_STEPS: usize = 14;
-
-/// Five points in general position. They are the first guess, and a small multiple of them is added
-/// before each tile, so that points can leave the real axis and one another.
-const START: [[f32; 2]; 5] = [
-    [0.37, 0.11],
-    [0.01, 0.38],
-    [-0.35, 0.13],
-    [-0.23, -0.29],
-    [0.2, -0.31],
-];
 
 /// A box of values of d, with the box of values of e that is cut into tiles. Pairs are real and
 /// imaginary parts.
@@ -151,11 +135,11 @@ fn lower_bound<F: Floats>(
 
     // q bounds the coefficients of g − P over the tile, from that of x⁴ down.
     let mut p = [origin; 5];
-    for i in 0..5 {
+    for (i, &root) in z.iter().enumerate() {
         for k in (1..=i).rev() {
-            p[k] = p[k] - p[k - 1] * z[i];
+            p[k] = p[k] - p[k - 1] * root;
         }
-        p[0] = p[0] - z[i];
+        p[0] = p[0] - root;
     }
     let mut q = [zero; 5];
     for k in 0..5 {

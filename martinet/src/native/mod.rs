@@ -20,11 +20,13 @@ mod outcome;
 mod plan;
 mod region;
 mod report;
+mod rounds;
 mod row_sieve;
 mod slice;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+pub mod tile;
 mod unit;
 
 pub use congruences::Lift;
@@ -36,6 +38,7 @@ pub use outcome::{Backend, Outcome, Pending, Span};
 pub use plan::{CANDIDATES_A_SECOND, Estimate, Plan};
 pub use region::Region;
 pub use report::Report;
+pub use rounds::Round;
 pub use row_sieve::{RowIdeal, RowSieve, split};
 pub use slice::Slice;
 pub use unit::Unit;

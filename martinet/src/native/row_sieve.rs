@@ -90,6 +90,8 @@ pub struct RowSieve {
     pub ideals: Vec<RowIdeal>,
     /// Where each type ends. The first, which may be empty, is that of one character.
     pub ends: Vec<usize>,
+    /// The share of all quintics that is expected to pass.
+    pub rate: f64,
 }
 
 impl RowSieve {
@@ -120,6 +122,7 @@ impl RowSieve {
         let mut sieve = Self {
             ideals: Vec::new(),
             ends: Vec::new(),
+            rate,
         };
         let mut passing = 1.0;
         for (i, ideals) in types.into_iter().enumerate() {
@@ -137,6 +140,7 @@ impl RowSieve {
             }
             sieve.ends.push(sieve.ideals.len());
         }
+        sieve.rate = passing;
         sieve
     }
 }

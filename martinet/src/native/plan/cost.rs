@@ -5,21 +5,44 @@ use super::local::Choice;
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES, MAX_MODULUS};
 
 /// About how many candidates of a large search one core takes in a second.
-pub const CANDIDATES_A_SECOND: f64 = 1e10;
+pub const CANDIDATES_A_SECOND: f64 = 7e9;
 
-// Seconds on one core with AVX2.
-const SLICE: f64 = 2e-4;
+// Seconds on one core with AVX-512, fitted to 3,000 slices of six searches.
+const SLICE: f64 = 1e-4;
 const STORED_CLASS: f64 = 1e-6;
 const A3_COSET: f64 = 1e-7;
-const FAMILY: f64 = 1e-5;
-const FAMILY_CLASS: f64 = 2e-8;
-const PLANE: f64 = 1.5e-7;
-const PLANE_SIDE: f64 = 2e-9;
-const CANDIDATE: f64 = 6e-11;
+const A4_COSET: f64 = 6e-8;
+const FAMILY: f64 = 3e-6;
+const PLANE: f64 = 5e-9;
+const CANDIDATE: f64 = 1e-10;
+const WITNESS: f64 = 1.2e-5;
+
+/// What differs between imaginary and real fields. A family whose region alone would take w seconds
+/// loses the less of `excess`·w and `cover`·√w to its cover, and to what that holds besides.
+#[derive(Clone, Copy, Debug)]
+struct Rates {
+    plane_side: f64,
+    excess: f64,
+    cover: f64,
+}
+
+const IMAGINARY: Rates = Rates {
+    plane_side: 8e-9,
+    excess: 70.0,
+    cover: 0.13,
+};
+const REAL: Rates = Rates {
+    plane_side: 4e-9,
+    excess: 500.0,
+    cover: 0.1,
+};
 
 /// The size of a slice's region before any congruence.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Volume {
+    rates: Rates,
+    /// About the number of quintics whose Δ truly has one of the classes δ. Most are reducible.
+    squares: f64,
     a2_values: f64,
     families: f64,
     a4_values: f64,
@@ -31,6 +54,8 @@ pub(super) struct Volume {
 pub(in crate::native) struct Size {
     pub candidates: f64,
     pub seconds: f64,
+    /// The time of a family grows about as this power of its candidates.
+    pub exponent: f64,
 }
 
 impl Volume {
@@ -46,6 +71,12 @@ impl Volume {
             factors[k] * libm::pow(bound, [2.0, 5.0, 9.0, 14.0][k]) / (lattices * symmetries)
         });
         Self {
+            rates: if field_discriminant > 0.0 {
+                REAL
+            } else {
+                IMAGINARY
+            },
+            squares: 0.1 * libm::pow(bound, 3.5) / field_discriminant.abs(),
             a2_values,
             families,
             a4_values,
@@ -66,27 +97,34 @@ impl Volume {
         }
         let candidates = self.candidates * shares[3];
         let planes = self.a4_values * shares[3] * norms[3];
+        let (families, rates) = (self.families * shares[1], self.rates);
+        let region = PLANE * planes
+            + rates.plane_side * (planes * candidates).sqrt()
+            + CANDIDATE * candidates;
+        let cover = (rates.excess * region).min(rates.cover * (region * families).sqrt());
         let seconds = SLICE
             + STORED_CLASS * stored
             + A3_COSET * self.a2_values * shares[1] * norms[1]
-            + FAMILY * self.families * shares[1]
-            + FAMILY_CLASS * self.families * shares[3] * norms[2] * norms[3]
-            + PLANE * planes
-            + PLANE_SIDE * (planes * candidates).sqrt()
-            + CANDIDATE * candidates;
+            + A4_COSET * self.families * shares[2] * norms[2]
+            + FAMILY * families
+            + WITNESS * (self.squares * shares[3].sqrt().sqrt()).min(0.01 * candidates)
+            + region
+            + cover;
         let fits = primes <= MAX_CONGRUENCES
             && in_a_family <= MAX_FAMILY_CLASSES
             && norms.iter().all(|&norm| norm <= MAX_MODULUS);
         Size {
             candidates,
             seconds: if fits { seconds } else { f64::INFINITY },
+            exponent: 0.3 + 0.6 * region / seconds,
         }
     }
 
     /// The time if congruences left this share of the candidates, and cost nothing.
     pub fn rough_seconds(&self, share: f64) -> f64 {
-        CANDIDATE * self.candidates * share
-            + PLANE * self.a4_values * share.sqrt() * share.sqrt().sqrt()
+        let region =
+            CANDIDATE * self.candidates * share + 10.0 * PLANE * self.a4_values * share.sqrt();
+        region + self.rates.cover * (region * self.families * share.sqrt()).sqrt()
     }
 
     /// A choice at each prime that no change at one or two primes improves.

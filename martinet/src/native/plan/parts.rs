@@ -32,13 +32,13 @@ pub(super) fn parts(
     let weighed = |a2: A2| {
         (
             a2.value,
-            weight(&slice, 0, a2.b, &a2.classes) / a2.symmetries.len() as f64,
+            weight(&slice, size, 0, a2.b, &a2.classes) / a2.symmetries.len() as f64,
         )
     };
     let values = normalised(values.map(weighed).collect(), 1.0);
     let mut pieces = values
         .into_iter()
-        .flat_map(move |(a2, own)| pieces(&slice, a2, own, share))
+        .flat_map(move |(a2, own)| pieces(&slice, size, a2, own, share))
         .peekable();
 
     let mut is_done = false;
@@ -49,15 +49,19 @@ pub(super) fn parts(
         }
         let until = pieces.peek().map_or(Vec::new(), |(key, _)| key.clone());
         let microseconds = (sum * size.seconds * 1e6).ceil() as u32;
-        let is_next = !std::mem::replace(&mut is_done, until.is_empty());
-        is_next.then(|| PartText(microseconds, (sum * size.candidates) as u64, until))
+        let was_done = std::mem::replace(&mut is_done, until.is_empty());
+        (!was_done).then_some(PartText(
+            microseconds,
+            (sum * size.candidates) as u64,
+            until,
+        ))
     })
 }
 
 /// The weight of a value of b or c. Far from the middle, the cost of setting up remains.
-fn weight(slice: &Slice, k: usize, [x, y]: Point, classes: &Ranges) -> f64 {
+fn weight(slice: &Slice, size: Size, k: usize, [x, y]: Point, classes: &Ranges) -> f64 {
     let deviation = DEVIATIONS[usize::from(slice.bounds.is_real)][k];
-    let density = libm::exp(-(x * x + y * y) / (2.0 * deviation * deviation));
+    let density = libm::exp(-size.exponent * (x * x + y * y) / (2.0 * deviation * deviation));
     (density + 0.003) * slice.congruences.count(classes)
 }
 
@@ -68,7 +72,7 @@ fn normalised(mut values: Vec<(Element, f64)>, total: f64) -> Vec<(Element, f64)
 }
 
 /// The pieces of one a2 with the share `own`, few of them above `share`.
-fn pieces(slice: &Slice, a2: Element, own: f64, share: f64) -> Vec<Piece> {
+fn pieces(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<Piece> {
     let key = |elements: &[Element]| {
         elements
             .iter()
@@ -81,7 +85,7 @@ fn pieces(slice: &Slice, a2: Element, own: f64, share: f64) -> Vec<Piece> {
         families.extend(
             slice
                 .a3_values(&a2, |_| true)
-                .map(|a3| (a3.value, weight(slice, 1, a3.c, &a3.classes))),
+                .map(|a3| (a3.value, weight(slice, size, 1, a3.c, &a3.classes))),
         );
         families.sort_unstable_by_key(|&(a3, _)| a3);
     }
