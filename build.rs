@@ -1,6 +1,9 @@
 //! Prepares the kernels listed in `cuda/kernels.cu` for embedding: as one source text for OpenCL
 //! and, with the `cuda` feature, as a fat binary made by nvcc.
 
+#[path = "cuda/header.rs"]
+mod header;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
@@ -8,6 +11,7 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const KERNEL_LIST: &str = "cuda/kernels.cu";
+const RECORDS: &str = "records.h";
 
 /// Machine code runs on later cards of the same major version, and PTX serves all the others.
 const RELEASE_ARCHITECTURES: &[u32] = &[50, 60, 70, 80, 90, 100, 120];
@@ -29,28 +33,39 @@ fn build() -> Result<()> {
     }
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
 
-    let source = opencl_source()?;
+    let records = header::records();
+    fs::write(out_dir.join(RECORDS), &records)?;
+    let source = opencl_source(&records)?;
     let entry_points: Vec<&str> = source
         .lines()
-        .filter_map(|line| Some(line.strip_prefix("KERNEL void ")?.split_once('(')?.0))
+        .filter_map(|line| {
+            line.strip_prefix("KERNEL void ")?
+                .split_once('(')?
+                .0
+                .rsplit(' ')
+                .next()
+        })
         .collect();
     let entry_points = entry_points.join(",");
     println!("cargo::rustc-env=GETDECICS_KERNELS={entry_points}");
     fs::write(out_dir.join("kernels.cl"), source)?;
 
     if env::var_os("CARGO_FEATURE_CUDA").is_some() {
-        compile_fatbin(&out_dir.join("kernels.fatbin"))?;
+        compile_fatbin(&out_dir)?;
     }
     Ok(())
 }
 
 /// The OpenCL header, then the kernel list with each file in place of its `#include`.
-fn opencl_source() -> Result<String> {
+fn opencl_source(records: &str) -> Result<String> {
     let mut source = read("cuda/api/opencl.h")?;
     for line in read(KERNEL_LIST)?.lines() {
         match line.strip_prefix("#include ") {
             Some(quoted) => {
-                let text = read(&format!("cuda/{}", quoted.trim_matches('"')))?;
+                let text = match quoted.trim_matches('"') {
+                    RECORDS => records.into(),
+                    name => read(&format!("cuda/{name}"))?,
+                };
                 source += &format!("#line 1 {quoted}\n{text}");
             }
             None => source += line,
@@ -64,7 +79,7 @@ fn read(path: &str) -> Result<String> {
     Ok(fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}"))?)
 }
 
-fn compile_fatbin(fatbin: &Path) -> Result<()> {
+fn compile_fatbin(out_dir: &Path) -> Result<()> {
     let nvcc = find_nvcc()?;
     let mut known: Vec<u32> = run(Command::new(&nvcc).arg("--list-gpu-code"))?
         .lines()
@@ -81,12 +96,14 @@ fn compile_fatbin(fatbin: &Path) -> Result<()> {
     command
         .args(["--fatbin", "--threads=0", "-Wno-deprecated-gpu-targets"])
         .args(["--pre-include", "cuda/api/cuda.h", KERNEL_LIST, "-o"])
-        .arg(fatbin)
+        .arg(out_dir.join("kernels.fatbin"))
+        .arg("-I")
+        .arg(out_dir)
         .arg(format!(
             "-gencode=arch=compute_{oldest},code=compute_{oldest}"
         ));
     let wanted = match env::var("PROFILE")?.as_str() {
-        "release" => RELEASE_ARCHITECTURES,
+        "release" if env::var_os("ARCH90").is_none() => RELEASE_ARCHITECTURES,
         _ => DEVELOPMENT_ARCHITECTURES,
     };
     for architecture in wanted.iter().filter(|wanted| known.contains(wanted)) {

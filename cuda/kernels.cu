@@ -6,8 +6,8 @@
 // group_size(), so that every launch shape is valid, down to one group of one thread. An entry
 // point begins its line with `KERNEL void name(`, which is how the build finds it.
 
-// No launch has larger groups, so local arrays can be sized by it.
-#define MAX_GROUP_SIZE 256
+// Written by build.rs from records.rs.
+#include "records.h"
 
 #include "multiply_add.cu"
 #include "residues.cu"
@@ -20,3 +20,20 @@
 #include "tuples.cu"
 #include "rows.cu"
 #include "points.cu"
+#include "native/tiles.cu"
+#include "native/cells.cu"
+#include "native/refine.cu"
+#include "native/rounds.cu"
+#include "native/ideals.cu"
+#include "native/planes.cu"
+#include "native/sieve.cu"
+
+// An array of negative length does not compile.
+#define CHECK_SIZE(record, bytes) typedef char record##_has_the_size_that_the_host_expects[sizeof(record) == bytes ? 1 : -1]
+CHECK_SIZE(Family, FAMILY_BYTES);
+CHECK_SIZE(Pass, PASS_BYTES);
+CHECK_SIZE(Tuple, TUPLE_BYTES);
+CHECK_SIZE(Candidate, CANDIDATE_BYTES);
+CHECK_SIZE(SievePrimes, SIEVE_PRIMES_BYTES);
+CHECK_SIZE(PrimeSet, PRIME_SET_BYTES);
+CHECK_SIZE(Discriminant, DISCRIMINANT_BYTES);

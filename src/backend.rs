@@ -2,14 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use getdecics_cpu::{InstructionSet, Reference, Sieve};
 use log::Level;
 use martinet::{Backend, native};
 
 use crate::driver;
-use crate::failure::BadInput;
-use crate::gpu::{self, Api, Choice, DeviceErrorKind, Gpu, GpuSearch, discriminant};
+use crate::gpu::{self, Api, Choice, DeviceErrorKind, Gpu, GpuSearch, NativeSearch, discriminant};
 use crate::kind::Kind;
 use crate::known;
 
@@ -62,12 +61,6 @@ fn instruction_set(name: &str) -> Result<InstructionSet, String> {
         .ok_or_else(|| format!("this processor has {}", names.join(", ")))
 }
 
-/// Whether [`BackendOptions::open_for`] can open a card for units of this kind.
-#[cfg(feature = "boinc")]
-pub fn runs_on_cards(kind: Kind) -> bool {
-    kind == Kind::GetDecics
-}
-
 /// A back end that is ready for units of one kind.
 pub enum Opened {
     GetDecics(Box<dyn Backend>),
@@ -101,32 +94,36 @@ impl BackendOptions {
     }
 
     /// Opens the back end for native units, for use by this many threads.
-    pub fn open_native(&self, _threads: usize) -> Result<Box<dyn native::Backend>> {
+    pub fn open_native(&self, threads: usize) -> Result<Box<dyn native::Backend>> {
         if self.no_sieve {
             log::warn!(
                 "--no-sieve does not apply to native units, whose results the sieve defines"
             );
         }
-        if self.backend == BackendKind::Auto && self.card.device.or(self.card.platform).is_some() {
-            log::warn!("native units do not run on graphics cards: the processor searches them");
-        }
-        Ok(match self.backend {
-            BackendKind::Auto | BackendKind::Cpu => Box::new(getdecics_cpu::native::Sieve::new(
-                self.simd.unwrap_or_default(),
-            )),
-            BackendKind::Reference => Box::new(getdecics_cpu::native::Reference),
-            BackendKind::Cuda | BackendKind::Opencl => bail!(BadInput(
-                "native units do not run on graphics cards: use --backend cpu".into()
-            )),
-        })
+        self.open_tested(
+            |gpu| self.untested_native(gpu, threads),
+            |card| known::native_self_test(&**card),
+        )
     }
 
-    /// Opens the back end for GetDecics units. A card must first pass its self-tests.
+    /// Opens the back end for GetDecics units.
     pub fn open(&self, threads: usize) -> Result<Box<dyn Backend>> {
+        self.open_tested(
+            |gpu| self.untested(gpu, threads),
+            |card| known::self_test(&**card),
+        )
+    }
+
+    /// A card must first pass its self-tests.
+    fn open_tested<B>(
+        &self,
+        untested: impl Fn(Option<Gpu>) -> Result<B>,
+        self_test: impl Fn(&B) -> Result<()>,
+    ) -> Result<B> {
         let tested = |gpu: Gpu| {
             discriminant::self_test(&gpu)?;
-            let backend = self.untested(Some(gpu), threads)?;
-            known::self_test(&*backend)?;
+            let backend = untested(Some(gpu))?;
+            self_test(&backend)?;
             Ok(backend)
         };
         match self.gpu()?.map(tested) {
@@ -136,7 +133,7 @@ impl BackendOptions {
             Some(outcome) => return outcome,
             None => {}
         }
-        self.untested(None, threads)
+        untested(None)
     }
 
     /// The card that the flags ask for, if any. Only `auto` may find none and go on.
@@ -166,6 +163,24 @@ impl BackendOptions {
             Some(gpu) => Box::new(GpuSearch::new(gpu, threads, self.no_sieve, most)?),
             None if self.backend == BackendKind::Reference => Box::new(Reference),
             None => Box::new(Sieve::new(self.simd.unwrap_or_default(), self.no_sieve)),
+        })
+    }
+
+    /// The same for native units.
+    pub fn untested_native(
+        &self,
+        gpu: Option<Gpu>,
+        threads: usize,
+    ) -> Result<Box<dyn native::Backend>> {
+        let most = self.buffer_capacity.map_or(usize::MAX, NonZeroUsize::get);
+        Ok(match gpu {
+            Some(gpu) => Box::new(NativeSearch::new(gpu, threads, most)?),
+            None if self.backend == BackendKind::Reference => {
+                Box::new(getdecics_cpu::native::Reference)
+            }
+            None => Box::new(getdecics_cpu::native::Sieve::new(
+                self.simd.unwrap_or_default(),
+            )),
         })
     }
 }

@@ -2,32 +2,32 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use martinet::{Backend, Control, Position, Region, Report, Unit};
+use martinet::{Backend, Control, Position, Unit, native};
 
-use crate::driver::{self, Progress, Search, Settings, drive};
+use crate::driver::{self, Search, Settings, drive};
 use crate::failure::BadInput;
 use crate::gpu::DeviceError;
 use crate::input::{read_region, read_report};
-use crate::kind;
+use crate::kind::{Region, Report};
 
 /// A unit and its result.
 pub struct Known {
     /// The file's name, less the extension.
     pub name: String,
-    unit: Unit,
-    /// The result.
-    pub report: Report,
+    region: Region,
+    report: Report,
 }
 
 macro_rules! built_in {
     ($($name:literal),*) => {
-        vec![$(Known {
-            name: $name.into(),
-            unit: Unit::parse(include_str!(concat!("../test_wus/", $name, ".dat"))).expect($name).0,
-            report: Report::parse(include_str!(concat!("../test_wus/", $name, ".out"))).expect($name),
-        }),*]
+        vec![$(Known::parse(
+            $name,
+            include_str!(concat!("../test_wus/", $name, ".dat")),
+            include_str!(concat!("../test_wus/", $name, ".out")),
+        )),*]
     };
 }
 
@@ -42,61 +42,133 @@ impl Known {
         built_in!("dense-imaginary", "dense-real", "sparse")
     }
 
-    /// The unit `NAME.dat`, with the result `NAME.out` beside it.
+    /// A moment's work in native units, with planes of every size.
+    pub fn native() -> Vec<Self> {
+        built_in!("native/imaginary", "native/real")
+    }
+
+    fn parse(name: &str, unit: &str, report: &str) -> Self {
+        let region = if native::Unit::is_native(unit) {
+            Region::Native(native::Region::new(native::Unit::parse(unit).expect(name)))
+        } else {
+            Region::GetDecics(martinet::Region::new(Unit::parse(unit).expect(name).0).expect(name))
+        };
+        Self {
+            name: name.into(),
+            region,
+            report: Report::parse(report).expect(name),
+        }
+    }
+
+    /// The GetDecics unit `NAME.dat`, with the result `NAME.out` beside it.
     pub fn read(path: &Path) -> Result<Self> {
-        let (kind::Region::GetDecics(region), kind::Report::GetDecics(report)) = (
+        let (region @ Region::GetDecics(_), report @ Report::GetDecics(_)) = (
             read_region(path)?,
             read_report(&path.with_extension("out"))?,
         ) else {
             let cause = "expected a GetDecics unit with its result, not a native one";
             bail!(BadInput(format!("{}: {cause}", path.display())));
         };
+        let name = path.file_stem().unwrap_or_default().display().to_string();
         Ok(Self {
-            name: path.file_stem().unwrap_or_default().display().to_string(),
-            unit: region.unit().clone(),
+            name,
+            region,
             report,
         })
     }
 
-    fn region(&self) -> Region {
-        Region::new(self.unit.clone()).expect("a known unit is in range")
+    /// The polynomials that the result counts.
+    pub fn polynomials(&self) -> f64 {
+        match &self.report {
+            Report::GetDecics(report) => report.counts.inspected as f64,
+            Report::Native(_) => 0.0,
+        }
     }
 
     /// Searches the unit `repeats` times over, and fails unless every result is the known one.
-    pub fn check(&self, backend: &dyn Backend, threads: usize, repeats: usize) -> Result<()> {
-        let search = || Search::new(kind::Region::GetDecics(self.region()));
-        let jobs = (0..repeats).map(|_| (Arc::new(search()), ()));
+    pub fn check(&self, backend: driver::Backend, threads: usize, repeats: usize) -> Result<()> {
+        // Each search prepares its unit anew, as a real one does.
+        let region = || match &self.region {
+            Region::GetDecics(region) => Region::GetDecics(
+                martinet::Region::new(region.unit().clone()).expect("a known unit is in range"),
+            ),
+            Region::Native(region) => Region::Native(native::Region::new(region.unit().clone())),
+        };
+        let jobs = (0..repeats).map(|_| (Arc::new(Search::new(region())), ()));
         let settings = Settings {
             threads,
             batch_cost: None,
         };
-        let (backend, control) = (driver::Backend::GetDecics(backend), Control::default());
-        drive(backend, settings, &control, jobs, |(), search| {
-            let Progress::GetDecics(found) = search.progress() else {
-                unreachable!("the progress of a unit is of its kind");
-            };
-            let (name, known) = (&self.name, &self.report);
-            ensure!(
-                found.counts == known.counts,
-                "{name} gave {:?}, but has {:?}",
-                found.counts,
-                known.counts
-            );
-            ensure!(
-                found.decics == known.decics,
-                "{name} gave the wrong polynomials"
-            );
-            Ok(())
-        })
+        drive(
+            backend,
+            settings,
+            &Control::default(),
+            jobs,
+            |(), search| {
+                let (name, found) = (&self.name, search.report(Duration::ZERO));
+                match (&found, &self.report) {
+                    (Report::GetDecics(found), Report::GetDecics(known)) => {
+                        ensure!(
+                            found.counts == known.counts,
+                            "{name} gave {:?}, but has {:?}",
+                            found.counts,
+                            known.counts
+                        );
+                        ensure!(
+                            found.decics == known.decics,
+                            "{name} gave the wrong polynomials"
+                        );
+                    }
+                    (_, known) => ensure!(
+                        found.digest() == known.digest(),
+                        "{name} gave {}, and not its known result",
+                        found.summary()
+                    ),
+                }
+                Ok(())
+            },
+        )
     }
+}
+
+/// Fails unless a card gives the known result of each native unit.
+pub fn native_self_test(card: &dyn native::Backend) -> Result<()> {
+    let control = Control::default();
+    for Known {
+        name,
+        region,
+        report,
+    } in Known::native()
+    {
+        let (Region::Native(region), Report::Native(report)) = (region, report) else {
+            unreachable!("the units are native");
+        };
+        let found = card.start(&region, 0..region.part_count(), &control)?()?;
+        if let Some(part) = (0..found.len()).find(|&part| found[part] != report.parts[part]) {
+            let problem = format!(
+                "the self-test {name} gave {:?} for part {part}",
+                found[part]
+            );
+            return Err(DeviceError::wrong_answer(problem).into());
+        }
+    }
+    Ok(())
 }
 
 /// Fails unless a card finds in each small unit as many polynomials, and as many that pass the
 /// first test, as there are. The search itself proves each of those to be a true one.
 pub fn self_test(card: &dyn Backend) -> Result<()> {
     let control = Control::default();
-    for known in Known::small() {
-        let (mut batches, mut found) = (known.region().batches(Position::START), (0, 0));
+    for Known {
+        name,
+        region,
+        report,
+    } in Known::small()
+    {
+        let (Region::GetDecics(region), Report::GetDecics(report)) = (region, report) else {
+            unreachable!("the units are of GetDecics");
+        };
+        let (mut batches, mut found) = (region.batches(Position::START), (0, 0));
         while let Some(batch) = batches.next(f64::INFINITY) {
             let harvest = card.start(&batch, &control)?()?;
             found = (
@@ -104,7 +176,6 @@ pub fn self_test(card: &dyn Backend) -> Result<()> {
                 found.1 + harvest.passed.len() as u64,
             );
         }
-        let Known { name, report, .. } = known;
         let expected = (report.counts.inspected, report.counts.square_discriminant);
         if found != expected {
             let problem = format!(

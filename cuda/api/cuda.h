@@ -15,14 +15,17 @@ typedef unsigned long long u64;
 // An entry point, and any other function.
 #define KERNEL extern "C" __global__
 #define DEVICE static __device__ __forceinline__
+// Before the name of an entry point that needs many threads at once more than it needs registers.
+#define FEW_REGISTERS __launch_bounds__(MAX_GROUP_SIZE, 3)
 // What a pointer points into: a buffer, or the memory of the group. Unmarked, the thread's own.
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
 // Declares a variable of the group. Only at the top level of an entry point.
 #define SHARED __shared__
-// Declares a table at file level.
+// Declares a table at file level, and one that is indexed only by constants.
 #define CONSTANT static __constant__ const
+#define LITERAL static __device__ const
 // Before a loop.
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
@@ -40,11 +43,14 @@ DEVICE u64 global_size() { return (u64)gridDim.x * blockDim.x; }
 // Each returns the old value.
 DEVICE u32 atomic_add_global(u32 *word, u32 x) { return atomicAdd(word, x); }
 DEVICE u32 atomic_add_local(u32 *word, u32 x) { return atomicAdd(word, x); }
+DEVICE u32 atomic_max_global(u32 *word, u32 x) { return atomicMax(word, x); }
 DEVICE u32 atomic_or_global(u32 *word, u32 x) { return atomicOr(word, x); }
 DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomicOr(word, x); }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return __umul64hi(a, b); }
+// The low word of high·2³² + low, shifted right by `bits` modulo 32.
+DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }
 DEVICE u32 popcount32(u32 x) { return __popc(x); }
 DEVICE u32 popcount64(u64 x) { return __popcll(x); }
 // Leading zeros: the whole width for 0.
@@ -58,3 +64,7 @@ DEVICE float rough_sqrt(float x) {
     asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
     return root;
 }
+
+// Within 3 units of the last place, for operands and results between 10⁻³⁰ and 10³⁵ in size.
+DEVICE float close_divide(float a, float b) { return __fdividef(a, b); }
+DEVICE float close_sqrt(float x) { return rough_sqrt(x); }

@@ -19,11 +19,13 @@ typedef uint64_t u64;
 
 #define KERNEL static
 #define DEVICE static inline
+#define FEW_REGISTERS
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
 #define SHARED
 #define CONSTANT static const
+#define LITERAL static const
 #define UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL
 
@@ -43,6 +45,11 @@ DEVICE u64 global_size() { return running_group.count; }
 
 DEVICE u32 atomic_add_global(u32 *word, u32 x) { return __sync_fetch_and_add(word, x); }
 DEVICE u32 atomic_add_local(u32 *word, u32 x) { return (*word += x) - x; }
+DEVICE u32 atomic_max_global(u32 *word, u32 x) {
+    u32 old = *word;
+    while (old < x && !__sync_bool_compare_and_swap(word, old, x)) old = *word;
+    return old;
+}
 DEVICE u32 atomic_or_global(u32 *word, u32 x) { return __sync_fetch_and_or(word, x); }
 DEVICE u32 atomic_or_local(u32 *word, u32 x) {
     u32 old = *word;
@@ -52,6 +59,7 @@ DEVICE u32 atomic_or_local(u32 *word, u32 x) {
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return (u64)a * b >> 32; }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return ((u64)high << 32 | low) >> (bits & 31); }
 DEVICE u32 popcount32(u32 x) { return __builtin_popcount(x); }
 DEVICE u32 popcount64(u64 x) { return __builtin_popcountll(x); }
 DEVICE u32 clz32(u32 x) { return x ? __builtin_clz(x) : 32; }
@@ -59,3 +67,5 @@ DEVICE u32 clz64(u64 x) { return x ? __builtin_clzll(x) : 64; }
 
 DEVICE float rough_divide(float a, float b) { return a / b; }
 DEVICE float rough_sqrt(float x) { return sqrt(x); }
+DEVICE float close_divide(float a, float b) { return a / b; }
+DEVICE float close_sqrt(float x) { return sqrt(x); }

@@ -11,11 +11,13 @@ typedef ulong u64;
 
 #define KERNEL __kernel
 #define DEVICE static inline __attribute__((always_inline))
+#define FEW_REGISTERS
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
 #define SHARED __local
 #define CONSTANT __constant
+#define LITERAL __constant
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
@@ -30,11 +32,13 @@ DEVICE u64 global_size(void) { return get_global_size(0); }
 
 DEVICE u32 atomic_add_global(GLOBAL u32 *word, u32 x) { return atomic_add(word, x); }
 DEVICE u32 atomic_add_local(LOCAL u32 *word, u32 x) { return atomic_add(word, x); }
+DEVICE u32 atomic_max_global(GLOBAL u32 *word, u32 x) { return atomic_max(word, x); }
 DEVICE u32 atomic_or_global(GLOBAL u32 *word, u32 x) { return atomic_or(word, x); }
 DEVICE u32 atomic_or_local(LOCAL u32 *word, u32 x) { return atomic_or(word, x); }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return mul_hi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return mul_hi(a, b); }
+DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return (u32)(upsample(high, low) >> (bits & 31)); }
 DEVICE u32 popcount32(u32 x) { return popcount(x); }
 DEVICE u32 popcount64(u64 x) { return popcount(x); }
 DEVICE u32 clz32(u32 x) { return clz(x); }
@@ -42,3 +46,5 @@ DEVICE u32 clz64(u64 x) { return clz(x); }
 
 DEVICE float rough_divide(float a, float b) { return native_divide(a, b); }
 DEVICE float rough_sqrt(float x) { return native_sqrt(x); }
+DEVICE float close_divide(float a, float b) { return a / b; }
+DEVICE float close_sqrt(float x) { return sqrt(x); }

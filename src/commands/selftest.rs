@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::backend::BackendOptions;
+use crate::backend::{BackendKind, BackendOptions};
+use crate::driver::Backend;
 use crate::known::Known;
 
 /// Run the known-answer tests on a device, and print a report
@@ -50,7 +51,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let backend = options.untested(gpu.clone(), 1)?;
         for known in Known::small() {
             let test = format!("{}, {mode}, on {}", known.name, backend.describe());
-            report(&mut out, &test, known.check(&*backend, 1, 1))?;
+            report(
+                &mut out,
+                &test,
+                known.check(Backend::GetDecics(&*backend), 1, 1),
+            )?;
+        }
+    }
+    // The plain search of these units would take hours.
+    if args.backend.backend != BackendKind::Reference {
+        let backend = args.backend.untested_native(gpu, 1)?;
+        for known in Known::native() {
+            let test = format!("{}, on {}", known.name, backend.describe());
+            report(
+                &mut out,
+                &test,
+                known.check(Backend::Native(&*backend), 1, 1),
+            )?;
         }
     }
     if failures > 0 {

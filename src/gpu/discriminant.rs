@@ -8,7 +8,7 @@ use martinet::{Decic, Unit, plain};
 use rug::Integer;
 use rug::integer::Order;
 
-use super::{Buffer, ByValue, DeviceError, Gpu, Result, kernel};
+use super::{Buffer, ByValue, DeviceError, Gpu, Result, kernel, records};
 
 kernel! {
     /// Applies the first test to the first `min(counters[0], capacity)` decics. It counts those
@@ -37,7 +37,11 @@ pub struct PrimeSet {
     primes: [u32; 10],
 }
 
-const _: () = assert!(Unit::MAX_PRIMES <= 10);
+const _: () = assert!(
+    Unit::MAX_PRIMES <= 10
+        && size_of::<PrimeSet>() == records::PRIME_SET_BYTES
+        && size_of::<Discriminant>() == records::DISCRIMINANT_BYTES
+);
 
 impl PrimeSet {
     /// The set of up to [`Unit::MAX_PRIMES`] primes.

@@ -3,10 +3,8 @@
 use bytemuck::Pod;
 
 use super::device::{EntryPoint, RawArgument};
+use super::records::MAX_GROUP_SIZE;
 use super::{Buffer, DeviceError, Gpu, KernelProperties, Result, Stream};
-
-/// `MAX_GROUP_SIZE` of `cuda/kernels.cu`.
-const MAX_GROUP_SIZE: u32 = 256;
 
 /// Groups this small still fill every card, and leave little idle at the end of a launch.
 const USUAL_GROUP_SIZE: u32 = 128;
@@ -99,6 +97,15 @@ impl Kernel {
         Shape {
             groups: items.clamp(1, most.into()) as u32,
             group_size: self.small_group_size,
+        }
+    }
+
+    /// So many groups of the usual size for each compute unit, for a kernel whose groups take their
+    /// work from a counter.
+    pub fn resident_groups(&self, each: u32) -> Shape {
+        Shape {
+            groups: each * self.gpu.properties().compute_units.max(1),
+            group_size: self.group_size,
         }
     }
 

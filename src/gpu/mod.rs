@@ -5,6 +5,7 @@
 //! value that keeps the card open, and any thread may use it. The two APIs differ only behind the
 //! traits of [`device`].
 
+mod allowance;
 mod buffer;
 mod choice;
 #[cfg(feature = "cuda")]
@@ -16,8 +17,12 @@ pub mod footprint;
 mod kernel;
 mod ledger;
 pub mod multiply_add;
+mod native;
 mod opencl;
+mod pace;
+mod records;
 mod search;
+mod staged;
 mod stream;
 #[cfg(test)]
 mod testing;
@@ -32,6 +37,7 @@ pub use device::{KernelProperties, Properties};
 pub use error::{DeviceError, DeviceErrorKind, Result};
 pub(crate) use kernel::kernel;
 pub use kernel::{Argument, ByValue, Kernel, Shape};
+pub use native::NativeSearch;
 pub use search::GpuSearch;
 pub use stream::{Mark, Stream, Timing};
 
@@ -62,4 +68,9 @@ impl Gpu {
     pub fn free_memory(&self) -> Result<Option<u64>> {
         self.device.free_memory()
     }
+}
+
+/// TUNE
+pub fn tune(name: &str, usual: f64) -> f64 {
+    std::env::var(name).map_or(usual, |x| x.parse().unwrap())
 }

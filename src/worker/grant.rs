@@ -5,9 +5,8 @@ use std::num::NonZeroUsize;
 use boinc_rs::{Gpu, InitData};
 use log::warn;
 
-use crate::backend::{BackendKind, BackendOptions, runs_on_cards};
+use crate::backend::{BackendKind, BackendOptions};
 use crate::gpu::DeviceError;
-use crate::kind::Kind;
 
 /// BOINC's `gpu_type` for the cards that CUDA can drive.
 const NVIDIA: &str = "NVIDIA";
@@ -30,7 +29,6 @@ pub fn threads(init_data: Option<&InitData>, asked: Option<NonZeroUsize>) -> usi
 pub fn backend(
     init_data: Option<&InitData>,
     mut options: BackendOptions,
-    kind: Kind,
 ) -> Result<BackendOptions, DeviceError> {
     let Some(init_data) = init_data else {
         return Ok(options);
@@ -43,7 +41,7 @@ pub fn backend(
     if options.backend == BackendKind::Auto {
         // `--device` is how a client assigns a card to an app version that declares no API version.
         let has_card = gpu.is_some() || options.card.device.is_some();
-        options.backend = if !has_card || !runs_on_cards(kind) {
+        options.backend = if !has_card {
             BackendKind::Cpu
         } else if cfg!(feature = "cuda") && may_be_nvidia {
             BackendKind::Cuda
@@ -58,10 +56,6 @@ pub fn backend(
         BackendKind::Cuda if may_be_nvidia => ("CUDA", gpu.device_number),
         BackendKind::Cuda => return Err(unreachable_by("CUDA", gpu)),
         BackendKind::Opencl => ("OpenCL", gpu.opencl_index),
-        _ if !runs_on_cards(kind) => {
-            warn!("the client assigned a card, which a {kind} unit leaves idle");
-            return Ok(options);
-        }
         _ => {
             warn!("the client assigned a card, which this --backend leaves idle");
             return Ok(options);

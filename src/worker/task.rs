@@ -76,7 +76,7 @@ fn work(task: &Task, args: Args) -> Result<Ending> {
             threads: grant::threads(task.init_data(), args.nthreads),
             batch_cost: args.batch_cost,
         };
-        let options = grant::backend(task.init_data(), args.backend, search.region().kind())?;
+        let options = grant::backend(task.init_data(), args.backend)?;
         Supervisor::start(search, start.elapsed, options, settings).watch(
             task,
             &mut file,

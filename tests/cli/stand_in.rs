@@ -25,6 +25,7 @@ fn build() -> PathBuf {
         .args(["-std=c++17", "-O2", "-Wall", "-fno-strict-aliasing"])
         .args(["-shared", "-fPIC", "-pthread", "-fvisibility=hidden"])
         .arg(format!("-DKERNELS=ENTRY({kernels})"))
+        .args(["-I", env!("OUT_DIR")])
         .args(["driver.cpp", "kernels.cpp", "-o"])
         .arg(directory.join("new.so"))
         .status()

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::limits::IDEAL_NORMS;
+use super::row_sieve::RowIdeal;
 use crate::{Element, QuadraticField};
 
 /// A prime ideal of degree 1 and norm p, with 7 ≤ p < 2¹⁰.
@@ -62,6 +63,13 @@ impl Ideal {
     #[inline]
     pub fn residue(&self, z: Element) -> u32 {
         self.reduce(z.u + z.v * i64::from(self.root))
+    }
+
+    /// The [`RowIdeal::fraction`]s that the four pieces of an element add to its product with a residue.
+    pub fn form(&self, factor: u32) -> [u32; 4] {
+        [1, 1 << 15, self.root, self.root << 15].map(|piece| {
+            RowIdeal::fraction(self.p, self.reduce(i64::from(piece) * i64::from(factor)))
+        })
     }
 
     /// Whether a residue is no square.

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 
 use super::ideals::Ideal;
-use crate::{Element, QuadraticField};
+use crate::Element;
 
 /// An ideal of the first stage. Its norm is under 128, and it holds neither vector of the basis
 /// e1, e2 of the lattice of a5. The *position* of a quintic is the residue of 3125e/(3125·e1), so
@@ -52,23 +52,13 @@ impl RowIdeal {
         ((u64::from(residue) << 32) / u64::from(p)) as u32
     }
 
-    fn new(
-        field: QuadraticField,
-        (index, ideal): (usize, &Ideal),
-        a1: Element,
-        basis: [Element; 2],
-    ) -> Option<Self> {
+    fn new((index, ideal): (usize, &Ideal), a1: Element, basis: [Element; 2]) -> Option<Self> {
         let p = ideal.p;
         let [unit, second] = basis.map(|e| ideal.residue(e * 3125));
         let inverse = (1..p)
             .find(|x| x * unit % p == 1)
             .filter(|_| p < 128 && second != 0)?;
-        let form = |factor: Element, scale: u32| {
-            [(1, 0), (1 << 15, 0), (0, 1), (0, 1 << 15)].map(|(u, v)| {
-                let residue = ideal.residue(field.mul(factor, Element::new(u, v)));
-                Self::fraction(p, residue * scale % p)
-            })
-        };
+        let form = |factor: Element, scale: u32| ideal.form(ideal.residue(factor) * scale);
         Some(Self {
             p,
             index: index as u32,
@@ -100,7 +90,6 @@ impl RowSieve {
 
     /// Chooses ideals until about the share `rate` of all quintics passes, or none is left.
     pub(super) fn new(
-        field: QuadraticField,
         ideals: &[Ideal],
         classes: usize,
         a1: Element,
@@ -110,7 +99,7 @@ impl RowSieve {
         let mut types = BTreeMap::from([(0, Vec::new())]);
         for (index, ideal) in ideals.iter().enumerate() {
             let flip = (ideal.characters & 1).wrapping_neg() >> (32 - classes);
-            let row_ideal = RowIdeal::new(field, (index, ideal), a1, basis);
+            let row_ideal = RowIdeal::new((index, ideal), a1, basis);
             types
                 .entry(ideal.characters ^ flip)
                 .or_default()

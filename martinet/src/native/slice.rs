@@ -67,7 +67,7 @@ impl Slice {
     /// A first stage of the sieve that passes about the share `rate` of the quintics.
     pub fn row_sieve(&self, rate: f64) -> RowSieve {
         let basis = self.congruences.lattices[3].basis;
-        RowSieve::new(self.field, &self.ideals, self.classes, self.a1, basis, rate)
+        RowSieve::new(&self.ideals, self.classes, self.a1, basis, rate)
     }
 
     /// Whether Δ agrees with one class δ at every ideal where it is not zero, and there is one.

@@ -164,7 +164,7 @@ pub fn bytes(bytes: f64) -> String {
     )
 }
 
-fn time(seconds: f64) -> String {
+pub fn time(seconds: f64) -> String {
     let (hour, day) = (3600.0, 86_400.0);
     let units = [
         ("s", 1.0),

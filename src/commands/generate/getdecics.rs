@@ -58,6 +58,14 @@ pub fn generate(request: &Request, out_dir: Option<&Path>, dry_run: bool) -> Res
     Ok(())
 }
 
+/// The estimated polynomials of the whole search, if these units can hold it.
+pub fn polynomials(Request { header, outlines }: &Request) -> Option<f64> {
+    let mut rows = figures::rows(outlines, |outline| outline.estimate(header.task_size));
+    let is_whole = header.max_disc.is_none()
+        && plan(outlines, &header.primes, header.task_size, &mut rows).is_ok();
+    is_whole.then(|| figures::total(&rows).work.polynomials)
+}
+
 /// Replaces the outlined figures by those of the plans, and returns the base fields; or says why
 /// the search is out of reach.
 fn plan(

@@ -1,8 +1,8 @@
 //! `getdecics generate`: a complete search, from a set of primes.
 
 pub mod directory;
-mod figures;
-mod getdecics;
+pub mod figures;
+pub mod getdecics;
 mod limits;
 pub mod native;
 pub mod request;

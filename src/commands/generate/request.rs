@@ -23,14 +23,14 @@ pub struct Flags {
     #[arg(long, required = true, value_delimiter = ',', value_parser = prime)]
     primes: Vec<u32>,
     /// Search over this quadratic field only, such as 'x^2 + 1' [default: over every one]
-    #[arg(long, value_name = "POLY")]
+    #[arg(long, value_name = "POLY", requires = "primes")]
     field: Option<String>,
     /// Search only for fields with |disc| up to N, such as 1e15 (native searches only)
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", requires = "primes")]
     max_disc: Option<MaxDisc>,
     /// Make units that take about as long as this many polynomials [default: 1e13 for native
     /// units, else 1e10]
-    #[arg(long, value_name = "POLYNOMIALS", value_parser = task_size)]
+    #[arg(long, value_name = "POLYNOMIALS", value_parser = task_size, requires = "primes")]
     task_size: Option<u64>,
 }
 
@@ -42,6 +42,11 @@ pub struct Request {
 }
 
 impl Flags {
+    /// Whether they name a search, where a command makes that optional.
+    pub fn are_given(&self) -> bool {
+        !self.primes.is_empty()
+    }
+
     /// Checks the flags against each other, for a search in units of this kind.
     pub fn resolve(self, kind: Kind) -> Result<Request, BadInput> {
         let primes = prime_set(self.primes)?;

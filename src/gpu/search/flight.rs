@@ -107,7 +107,13 @@ impl<'a> Flight<'a> {
         while let Some(part) = &load.launched {
             Stage::Waiting.enter();
             let (counters, timings) = self.lane.wait()?;
-            search.pace.learn(&load.plan, part, counters, &timings);
+            let filled = |entries: u64, capacity: usize| entries as f64 / capacity as f64;
+            let capacity = search.capacity;
+            let fullest = filled(load.plan.families_of(part).len() as u64, capacity.families)
+                .max(filled(part.slot_count(), capacity.tuples))
+                .max(filled(counters.candidates.into(), capacity.candidates))
+                .max(filled(counters.survivors.into(), capacity.survivors));
+            search.pace.learn(load.plan.cost(part), fullest, &timings);
             if counters.overflowed != 0 {
                 let halves = part
                     .halves()

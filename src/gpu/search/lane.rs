@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use martinet::{Decic, Element, Families, Family, QuadraticField, Quintic, Region};
 
 use super::GpuSearch;
@@ -13,7 +13,8 @@ use super::records::{
     Candidate, Counters, FindTuples, Pass, SievePoints, SievePrimes, SieveRows, WriteDecics,
 };
 use crate::gpu::discriminant::{PrimeSet, SquareTest};
-use crate::gpu::{Buffer, ByValue, DeviceError, Gpu, Result, Stream, Timing, UnifiedBuffer};
+use crate::gpu::staged::Staged;
+use crate::gpu::{ByValue, DeviceError, Gpu, Result, Stream, Timing, UnifiedBuffer};
 
 /// The kernels of a pass.
 pub struct Kernels {
@@ -33,27 +34,6 @@ impl Kernels {
             write_decics: WriteDecics::load(gpu)?,
             square_test: SquareTest::load(gpu)?,
         })
-    }
-}
-
-/// A buffer on the card, with unified memory to fill or empty it through.
-struct Staged<T> {
-    host: UnifiedBuffer<T>,
-    card: Buffer<T>,
-}
-
-impl<T: Pod> Staged<T> {
-    fn new(stream: &Stream, len: usize) -> Result<Self> {
-        Ok(Self {
-            host: stream.unified(len)?,
-            card: stream.gpu().buffer(len)?,
-        })
-    }
-
-    /// Queues a copy to the card of the first elements that the host filled in.
-    fn send(&self, stream: &Stream, count: usize) -> Result<()> {
-        self.host.publish(count)?;
-        stream.copy(&self.host, &self.card, count)
     }
 }
 

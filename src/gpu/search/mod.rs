@@ -6,7 +6,6 @@
 mod flight;
 mod lane;
 mod lists;
-mod pace;
 mod plan;
 mod records;
 mod sample;
@@ -22,16 +21,19 @@ use martinet::{Backend, Batch, Control, Pending};
 use self::flight::Flight;
 use self::lane::{Kernels, Lane};
 use self::lists::SharedLists;
-use self::pace::Pace;
 use self::plan::Capacity;
 use self::sample::Sampler;
 use super::Gpu;
+use super::pace::Pace;
 
 /// More host threads only queue for the driver, each with a smaller share of the buffers.
 const MOST_THREADS: usize = 8;
 
 /// An audit is bound by the card, which needs large passes to be full.
 const MOST_AUDIT_THREADS: usize = 2;
+
+/// The cost of the first pass.
+const LEAST_COST: f64 = 2e4;
 
 /// A GPU as a back end.
 pub struct GpuSearch {
@@ -65,7 +67,7 @@ impl GpuSearch {
             threads,
             idle: Mutex::new(lanes.collect::<Result<_, _>>()?),
             lists: SharedLists::new(&gpu, capacity)?,
-            pace: Pace::new(capacity),
+            pace: Pace::new(LEAST_COST),
             sampler: Sampler::new(),
             sieve: Sieve::new(InstructionSet::default(), audit),
             gpu,

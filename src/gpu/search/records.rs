@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use martinet::{Decic, Element, Family, Lattice, Region, SplitPrime, Unit};
 
-use crate::gpu::{Buffer, ByValue, kernel};
+use crate::gpu::{Buffer, ByValue, kernel, records};
 
 kernel! {
     pub struct FindTuples = find_tuples(
@@ -138,9 +138,12 @@ struct RowPrime {
     ideals: [RowIdeal; 2],
 }
 
-// The sizes of the kernels' own definitions.
 const _: () = assert!(
-    size_of::<Family>() == 264 && size_of::<Pass>() == 168 && size_of::<SievePrimes>() == 15_076
+    size_of::<Family>() == records::FAMILY_BYTES
+        && size_of::<Pass>() == records::PASS_BYTES
+        && size_of::<Tuple>() == records::TUPLE_BYTES
+        && size_of::<Candidate>() == records::CANDIDATE_BYTES
+        && size_of::<SievePrimes>() == records::SIEVE_PRIMES_BYTES
 );
 
 impl Ideal {

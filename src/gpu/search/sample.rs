@@ -1,8 +1,7 @@
 //! Recomputes a little of a card's work on the processor, as the search goes.
 
 use std::ops::Range;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use getdecics_cpu::{Census, Sieve};
@@ -10,9 +9,7 @@ use martinet::{Control, Family, Region};
 
 use super::plan::Plan;
 use crate::gpu::DeviceError;
-
-/// Samples are taken while they have cost less than this share of the time since the start.
-const SHARE_OF_TIME: f64 = 0.01;
+use crate::gpu::allowance::Allowance;
 
 /// A sample has about this many slots at most.
 const SLOTS: u32 = 256;
@@ -23,24 +20,16 @@ pub struct Sample {
     family: Family,
 }
 
-pub struct Sampler {
-    start: Instant,
-    /// The number of samples so far, and their time.
-    taken: Mutex<(u64, Duration)>,
-}
+pub struct Sampler(Allowance);
 
 impl Sampler {
     pub fn new() -> Self {
-        Self {
-            start: Instant::now(),
-            taken: Mutex::default(),
-        }
+        Self(Allowance::new())
     }
 
     /// A random sample of the families of a plan, if one is due.
     pub fn choose(&self, region: &Region, families: &[Family], plan: &Plan) -> Option<Sample> {
-        let spent = self.taken.lock().unwrap().1;
-        if families.is_empty() || spent > self.start.elapsed().mul_f64(SHARE_OF_TIME) {
+        if families.is_empty() || !self.0.permits(Duration::ZERO) {
             return None;
         }
         let index = fastrand::usize(..families.len());
@@ -69,14 +58,9 @@ impl Sampler {
         control: &Control,
     ) -> Result<()> {
         control.check()?;
-        let start = Instant::now();
-        let processor = sieve.census(region, &sample.family, control)?;
-        let mut taken = self.taken.lock().unwrap();
-        // A sample that was suspended halfway must not use up the time of all later ones.
-        *taken = (
-            taken.0 + 1,
-            taken.1 + start.elapsed().min(Duration::from_millis(100)),
-        );
+        let processor = self.0.spend(Duration::from_millis(100), || {
+            sieve.census(region, &sample.family, control)
+        })?;
         if card != processor {
             return Err(DeviceError::wrong_answer(format!(
                 "{card:?} in a sample that has {processor:?}"
@@ -84,16 +68,5 @@ impl Sampler {
             .into());
         }
         Ok(())
-    }
-}
-
-impl Drop for Sampler {
-    fn drop(&mut self) {
-        if let Ok((count, spent)) = self.taken.get_mut() {
-            log::debug!(
-                "{count} samples recomputed in {spent:.1?} of {:.1?}",
-                self.start.elapsed()
-            );
-        }
     }
 }

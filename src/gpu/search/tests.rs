@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::GpuSearch;
+use crate::driver::Backend;
 use crate::gpu::testing::open_edited;
 use crate::known::{Known, self_test};
 
@@ -64,7 +65,10 @@ fn planted_faults_are_caught_by_the_self_test_and_by_samples() {
     for (capacity, (_, fault, sampled)) in (SOUND + 1..).zip(FAULTS) {
         assert_wrong_answer(self_test(&search(capacity)), fault);
         if sampled {
-            assert_wrong_answer(Known::large()[0].check(&search(capacity), 1, 1), fault);
+            assert_wrong_answer(
+                Known::large()[0].check(Backend::GetDecics(&search(capacity)), 1, 1),
+                fault,
+            );
         }
     }
 }

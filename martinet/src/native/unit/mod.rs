@@ -3,6 +3,7 @@
 mod check;
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -134,6 +135,32 @@ impl Unit {
             primes: file.primes,
             slices: file.slices,
         })
+    }
+
+    /// The unit of some of the parts, of which there must be at least one.
+    pub fn excerpt(&self, parts: Range<usize>) -> Self {
+        let (mut slices, mut before) = (Vec::new(), 0);
+        for text in &self.slices {
+            let [start, end] = [parts.start, parts.end]
+                .map(|part| part.saturating_sub(before).min(text.parts.len()));
+            before += text.parts.len();
+            if start < end {
+                let from = start
+                    .checked_sub(1)
+                    .map_or(&text.from, |last| &text.parts[last].2);
+                slices.push(SliceText {
+                    from: from.clone(),
+                    parts: text.parts[start..end].to_vec(),
+                    ..text.clone()
+                });
+            }
+        }
+        assert!(!slices.is_empty(), "a unit has parts");
+        Self {
+            field: self.field,
+            primes: self.primes.clone(),
+            slices,
+        }
     }
 
     /// The SHA-256 of the unit as it is displayed, however its file was saved.

@@ -1,5 +1,7 @@
 //! `getdecics bench`: the speed of each back end, and where its time goes.
 
+mod projection;
+
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -8,10 +10,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use getdecics_cpu::InstructionSet;
-use martinet::{Backend, Stage};
+use martinet::Stage;
 
+use self::projection::Sample;
+use super::generate::request::Flags;
+use super::generate::{figures, getdecics};
 use crate::backend::{BackendKind, BackendOptions};
+use crate::driver::Backend;
 use crate::gpu::{Gpu, multiply_add};
+use crate::kind::Kind;
 use crate::known::Known;
 
 /// A unit is repeated until the repeats take about this long.
@@ -21,7 +28,11 @@ const LEAST_TIME: Duration = Duration::from_millis(400);
 #[derive(clap::Args)]
 #[command(after_help = "\
 With no --backend, times the reference, every instruction set and any usable GPU.
-The columns after the rate are shares of the host threads' time.")]
+The columns after the rate are shares of the host threads' time.
+
+With --primes, also projects the time of that whole native search from a random sample of its parts,
+and sets beside it that of GetDecics' units at the best rate just measured. With no --backend it
+then takes only the fastest instruction set and any usable GPU.", mut_arg("primes", |primes| primes.required(false)))]
 pub struct Args {
     #[command(flatten)]
     backend: BackendOptions,
@@ -29,6 +40,13 @@ pub struct Args {
     /// Host threads
     #[arg(long, value_name = "N", default_value = "1")]
     threads: NonZeroUsize,
+
+    #[command(flatten)]
+    search: Flags,
+
+    /// With --primes, about how long to time the sample
+    #[arg(long, value_name = "SECONDS", default_value = "10", requires = "primes", value_parser = clap::value_parser!(u16).range(1..))]
+    seconds: u16,
 
     /// Units to time in place of the built-in ones, each with its result NAME.out beside it
     #[arg(value_name = "UNIT")]
@@ -44,8 +62,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .collect::<Result<Vec<_>>>()?;
     let (small, large) = (Known::small(), Known::large());
     let threads = args.threads.get();
+    let request = args
+        .search
+        .are_given()
+        .then(|| args.search.resolve(Kind::Native))
+        .transpose()?;
+    let sample = request.as_ref().map(Sample::draw).transpose()?;
+    let polynomials = request.as_ref().and_then(getdecics::polynomials);
     let mut out = io::stdout().lock();
-    for (options, gpu) in contenders(&args.backend)? {
+    for (options, gpu) in contenders(&args.backend, sample.is_some())? {
         let backend = options.untested(gpu.clone(), threads)?;
         let slow = options.backend == BackendKind::Reference || (options.no_sieve && gpu.is_none());
         let units = [&given, if slow { &small } else { &large }][usize::from(given.is_empty())];
@@ -67,20 +92,49 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "  {:width$}  a second   ns each  bounds    rows  tables   sieve   exact  fields waiting",
             ""
         )?;
+        let mut best: f64 = 0.0;
         for known in units {
+            let (rate, stages) = measure(known, Backend::GetDecics(&*backend), threads)?;
             writeln!(
                 out,
-                "  {:width$}{}",
+                "  {:width$}{rate:10.3e}{:10.3}{}",
                 known.name,
-                measure(known, &*backend, threads)?
+                1e9 / rate,
+                shares(&stages)
+            )?;
+            best = best.max(rate);
+        }
+        let Some(sample) = &sample else { continue };
+        drop(backend);
+        let backend = options.untested_native(gpu, threads)?;
+        let projection =
+            sample.project(&*backend, threads, Duration::from_secs(args.seconds.into()))?;
+        writeln!(
+            out,
+            "  {:1$}{2}",
+            "native",
+            width + 20,
+            shares(&projection.stages)
+        )?;
+        writeln!(out, "  native search: {projection}")?;
+        if let Some(polynomials) = polynomials {
+            let seconds = polynomials / best;
+            writeln!(
+                out,
+                "  GetDecics' units: {} for {polynomials:.2e} polynomials, {:.0} times as long",
+                figures::time(seconds),
+                seconds / projection.seconds
             )?;
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// The back end that is named, or else every one that can be used.
-fn contenders(options: &BackendOptions) -> Result<Vec<(BackendOptions, Option<Gpu>)>> {
+/// The back end that is named, or else every one that can be used, or only the fast ones.
+fn contenders(
+    options: &BackendOptions,
+    only_fast: bool,
+) -> Result<Vec<(BackendOptions, Option<Gpu>)>> {
     if options.backend != BackendKind::Auto {
         return Ok(vec![(options.clone(), options.gpu()?)]);
     }
@@ -97,6 +151,9 @@ fn contenders(options: &BackendOptions) -> Result<Vec<(BackendOptions, Option<Gp
         sets.into_iter()
             .map(|set| (with(BackendKind::Cpu, Some(set)), None)),
     );
+    if only_fast {
+        all.drain(..all.len() - 1);
+    }
     for kind in [BackendKind::Cuda, BackendKind::Opencl] {
         let options = with(kind, None);
         match options.gpu() {
@@ -110,8 +167,12 @@ fn contenders(options: &BackendOptions) -> Result<Vec<(BackendOptions, Option<Gp
     Ok(all)
 }
 
-/// One line of the table.
-fn measure(known: &Known, backend: &dyn Backend, threads: usize) -> Result<String> {
+/// The polynomials a second, and the time of each stage.
+fn measure(
+    known: &Known,
+    backend: Backend,
+    threads: usize,
+) -> Result<(f64, Vec<(Stage, Duration)>)> {
     let time = |repeats| {
         let start = Instant::now();
         known
@@ -124,15 +185,14 @@ fn measure(known: &Known, backend: &dyn Backend, threads: usize) -> Result<Strin
         repeats = (repeats as f64 * 1.2 * LEAST_TIME.div_duration_f64(elapsed)).ceil() as usize;
         elapsed = time(repeats)?;
     }
-    let rate = repeats as f64 * known.report.counts.inspected as f64 / elapsed.as_secs_f64();
+    let rate = repeats as f64 * known.polynomials() / elapsed.as_secs_f64();
     let (outcome, stages) = Stage::measure(|| time(repeats));
-    outcome?;
+    outcome.map(|_| (rate, stages.to_vec()))
+}
+
+fn shares(stages: &[(Stage, Duration)]) -> String {
     let total: Duration = stages.iter().map(|&(_, spent)| spent).sum();
     let share =
         |&(_, spent): &(Stage, Duration)| format!("{:7.1}%", 100.0 * spent.div_duration_f64(total));
-    Ok(format!(
-        "{rate:10.3e}{:10.3}{}",
-        1e9 / rate,
-        stages.iter().map(share).collect::<String>()
-    ))
+    stages.iter().map(share).collect()
 }

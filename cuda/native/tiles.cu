@@ -1,0 +1,130 @@
+// A lower bound on τ over a tile: "The bound on a tile" in docs/native-proofs.md. Its margins allow
+// each division and square root the few units of error that OpenCL does.
+
+typedef struct {
+    float x, y;
+} Complex;
+
+DEVICE Complex complex_of(float x, float y) {
+    Complex z = {x, y};
+    return z;
+}
+
+DEVICE Complex complex_sum(Complex a, Complex b) { return complex_of(a.x + b.x, a.y + b.y); }
+DEVICE Complex complex_difference(Complex a, Complex b) { return complex_of(a.x - b.x, a.y - b.y); }
+DEVICE Complex complex_scaled(Complex a, float k) { return complex_of(a.x * k, a.y * k); }
+DEVICE Complex complex_conjugate(Complex a) { return complex_of(a.x, -a.y); }
+DEVICE float complex_norm(Complex a) { return a.x * a.x + a.y * a.y; }
+DEVICE float complex_size(Complex a) { return close_sqrt(complex_norm(a)); }
+
+DEVICE Complex complex_product(Complex a, Complex b) {
+    return complex_of(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+// a·b + c.
+DEVICE Complex complex_step(Complex a, Complex b, Complex c) {
+    return complex_of(a.x * b.x + (c.x - a.y * b.y), a.x * b.y + (c.y + a.y * b.x));
+}
+
+DEVICE Complex complex_clamped(Complex a, float limit) {
+    return complex_of(fmin(fmax(a.x, -limit), limit), fmin(fmax(a.y, -limit), limit));
+}
+
+// The greatest real part of its product with a number of the box with these radii.
+DEVICE float reach_in_box(Complex a, Complex radii) { return fabs(a.x) * radii.x + fabs(a.y) * radii.y; }
+
+DEVICE Complex first_guess(int i) { return complex_of(TILE_START[i][0], TILE_START[i][1]); }
+
+// P′ at point i, where P has the five points for its roots.
+DEVICE Complex slope_at(const Complex *z, int i) {
+    Complex slope = complex_difference(z[i], z[(i + 1) % 5]);
+    UNROLL for (int k = 2; k < 5; k++) slope = complex_product(slope, complex_difference(z[i], z[(i + k) % 5]));
+    return slope;
+}
+
+// Weierstrass' iteration for the coefficients b, c, d and e. Every point stays finite.
+DEVICE void improve_points(Complex *z, const Complex *g) {
+    UNROLL for (int i = 0; i < 5; i++) z[i] = complex_sum(z[i], complex_scaled(first_guess((2 * i + 1) % 5), 0.01f));
+    NO_UNROLL for (u32 count = 0; count < TILE_STEPS; count++) {
+        Complex steps[5];
+        UNROLL for (int i = 0; i < 5; i++) {
+            Complex value = z[i], slope = slope_at(z, i);
+            UNROLL for (int k = 0; k < 4; k++) value = complex_step(value, z[i], g[k]);
+            float scale = rough_divide(1.0f, complex_norm(slope) + 1e-24f);
+            steps[i] = complex_clamped(complex_scaled(complex_product(value, complex_conjugate(slope)), scale), 0.25f);
+        }
+        float largest = 0.0f;
+        UNROLL for (int i = 0; i < 5; i++) {
+            z[i] = complex_clamped(complex_difference(z[i], steps[i]), 1.0f);
+            largest = fmax(largest, complex_norm(steps[i]));
+        }
+        if (largest <= TILE_SETTLED * TILE_SETTLED) break;
+    }
+}
+
+DEVICE float majorant(const float *q, float t) { return (((q[0] * t + q[1]) * t + q[2]) * t + q[3]) * t + q[4]; }
+
+DEVICE float bound_on_tile(const Complex *z, const Complex *g, Complex d_radii, Complex e_radii) {
+    // q bounds the coefficients of g − P over the tile, from that of x⁴ down.
+    Complex zero = complex_of(0.0f, 0.0f), p[5] = {zero, zero, zero, zero, zero};
+    UNROLL for (int i = 0; i < 5; i++) {
+        UNROLL for (int k = 4; k > 0; k--) {
+            if (k <= i) p[k] = complex_step(p[k - 1], complex_scaled(z[i], -1.0f), p[k]);
+        }
+        p[0] = complex_difference(p[0], z[i]);
+    }
+    float q[5] = {5.0f, 10.0f, 10.0f, 5.0f, 1.0f}, d_radius = complex_size(d_radii), e_radius = complex_size(e_radii);
+    UNROLL for (int k = 0; k < 5; k++) {
+        Complex difference = k == 0 ? p[0] : complex_difference(p[k], g[(k + 3) % 4]);
+        q[k] = fabs(difference.x) + fabs(difference.y) + TILE_ROUNDING * q[k];
+    }
+    q[3] += d_radius;
+    q[4] += e_radius;
+
+    // Entry k of point i is its distance to point i + k + 1.
+    float distances[5][4];
+    UNROLL for (int i = 0; i < 5; i++) {
+        UNROLL for (int k = 0; k < 2; k++) {
+            int j = (i + k + 1) % 5;
+            distances[j][3 - k] = distances[i][k] = complex_size(complex_difference(z[i], z[j]));
+        }
+    }
+
+    // A point is isolated if Rouché's theorem puts one root in a disc about it.
+    float errors[5], inverses[5], squares = 0.0f, others = 5.0f, largest = 0.0f, loss = 0.0f;
+    Complex sum = zero;
+    UNROLL for (int i = 0; i < 5; i++) {
+        float s = distances[i][0], t = distances[i][1], u = distances[i][2], v = distances[i][3];
+        float size = complex_size(z[i]), inverse = close_divide(1.0f, fmax(s * t * (u * v), 1e-12f));
+        float reciprocals = fmax(s * t * (u + v) + u * v * (s + t), 1e-12f) * inverse;
+        float first = majorant(q, size) * inverse, growth = fmin(first * reciprocals + q[3] * inverse, 1.0f);
+        float radius = fmin(first * (growth * (growth * 12.0f + 1.0f) + 1.01f), rough_divide(1.0f, reciprocals));
+        radius = fmin(radius, 0.49f * fmin(fmin(s, t), fmin(u, v)));
+        float least = (s - radius) * (t - radius) * ((u - radius) * (v - radius));
+        float reach = close_divide(TILE_SAFETY * majorant(q, size + radius), least);
+        bool is_isolated = least > 1e-12f && reach < radius;
+        errors[i] = is_isolated ? reach - (d_radius * size + e_radius) * inverse : 0.0f;
+        inverses[i] = is_isolated ? inverse : 0.0f;
+        largest = fmax(largest, size);
+        loss += size * errors[i];
+        if (is_isolated) {
+            sum = complex_sum(sum, z[i]);
+            squares += size * size;
+            others -= 1.0f;
+        }
+    }
+
+    // The other roots are least when they are equal, and the five add up to zero.
+    float share = others > 0.0f ? close_divide(1.0f, others) : 0.0f;
+    Complex mean = complex_scaled(sum, share), by_d = zero, by_e = zero;
+    UNROLL for (int i = 0; i < 5; i++) {
+        Complex term = complex_conjugate(complex_product(complex_sum(z[i], mean), slope_at(z, i)));
+        term = complex_scaled(term, inverses[i] * inverses[i]);
+        by_d = complex_step(term, z[i], by_d);
+        by_e = complex_sum(by_e, term);
+    }
+    loss += complex_size(mean) * (errors[0] + errors[1] + errors[2] + errors[3] + errors[4]);
+    loss += reach_in_box(by_d, d_radii) + reach_in_box(by_e, e_radii);
+    float bound = (complex_norm(sum) * share + squares) * (1.0f - 1e-5f) - 2.0f * TILE_SAFETY * loss;
+    return largest < 1.0f ? bound : 0.0f;
+}
