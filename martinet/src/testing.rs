@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 
 use rug::Integer;
 
+use crate::QuadraticField;
+
 /// The number of cases to try: `base` times `GETDECICS_TEST_EFFORT`.
 pub fn cases(base: usize) -> usize {
     let effort = std::env::var("GETDECICS_TEST_EFFORT");
@@ -43,4 +45,78 @@ pub fn gp(script: String) -> Option<Vec<Vec<Integer>>> {
         words.map(|word| word.parse().unwrap()).collect()
     };
     Some(gp_text(script)?.lines().map(integers).collect())
+}
+
+/// The same, where all are small.
+pub fn gp_numbers(script: String) -> Option<Vec<Vec<i64>>> {
+    let numbers = |line: Vec<Integer>| line.iter().map(|n| n.to_i64().unwrap()).collect();
+    Some(gp(script)?.into_iter().map(numbers).collect())
+}
+
+/// The polynomial of w, for PARI/GP.
+pub fn polynomial(field: QuadraticField) -> String {
+    format!("x^2-({})*x+({})", field.t(), field.n())
+}
+
+/// A decic field, with a quadratic subfield and a set outside which it is unramified.
+#[derive(Debug)]
+pub struct DecicField {
+    pub primes: Vec<u32>,
+    pub base: QuadraticField,
+    pub decic: String,
+}
+
+/// The fields of the reference table in random order, but those for {2, 5} last: they are three
+/// quarters of the table, and the slowest.
+pub fn known_fields() -> Option<Vec<DecicField>> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
+    let Ok(table) = std::fs::read_to_string(path) else {
+        skip("../shared/known-decics.tsv is absent");
+        return None;
+    };
+    let field = |row: &str| {
+        let row: Vec<_> = row.split('\t').collect();
+        let unit = format!("{}\n[{}]\n[Mat([[1, 0; 0, 1], 1]), 1]", row[1], row[0]);
+        let (unit, _) = crate::Unit::parse(&unit).unwrap();
+        DecicField {
+            primes: unit.primes,
+            base: unit.field,
+            decic: row[2].into(),
+        }
+    };
+    let mut fields: Vec<_> = table.lines().skip(1).map(field).collect();
+    fastrand::Rng::with_seed(4).shuffle(&mut fields);
+    fields.sort_by_key(|field| field.primes == [2, 5]);
+    Some(fields)
+}
+
+/// The ways to ramify, as lists of [e, f], and one way not to.
+pub const SHAPES: [&str; 8] = [
+    "[[2,1],[1,3]]",
+    "[[3,1],[1,2]]",
+    "[[4,1],[1,1]]",
+    "[[5,1]]",
+    "[[2,1],[2,1],[1,1]]",
+    "[[3,1],[2,1]]",
+    "[[2,2],[1,1]]",
+    "[[1,5]]",
+];
+
+/// Whether a shape is wild above p.
+pub fn is_wild(shape: &str, p: u32) -> bool {
+    (2..6).any(|e| e % p == 0 && shape.contains(&format!("[{e},")))
+}
+
+/// Each of 2, 3, 5 and 7 with a field in which it splits, one in which it stays inert, and one in
+/// which it ramifies.
+pub fn places() -> Vec<(QuadraticField, u32)> {
+    let fields = [(1, 2), (1, -1), (0, -6), (0, -2), (0, 2)];
+    let fields = fields.map(|(t, n)| QuadraticField::new(t, n).unwrap());
+    let mut pairs: Vec<_> = (fields.iter())
+        .flat_map(|&field| [2, 3, 5, 7].map(|p| (field, p)))
+        .collect();
+    let mut seen = std::collections::HashSet::new();
+    pairs.retain(|(field, p)| seen.insert((*p, Integer::from(field.discriminant()).kronecker(&(*p).into()))));
+    assert_eq!(pairs.len(), 12);
+    pairs
 }

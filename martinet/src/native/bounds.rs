@@ -32,6 +32,11 @@ pub(super) struct Bounds {
 impl Bounds {
     pub fn new(field: QuadraticField, discriminant_norm: u128) -> Self {
         let bound = martinet(field.discriminant() as f64, discriminant_norm as f64);
+        Self::with_martinet(field, bound)
+    }
+
+    /// For Martinet's bound B itself.
+    pub fn with_martinet(field: QuadraticField, bound: f64) -> Self {
         let scale = if field.is_real() { bound } else { bound / 2.0 };
         let maps = |root: f64| {
             let mut map = Map::embedding(field).scaled(root.recip());

@@ -6,11 +6,10 @@ use std::fmt::Write;
 use super::super::classes::{self, Class, Ring};
 use super::super::structure::Detail;
 use super::super::{Plan, plane};
-use crate::testing::{cases, gp, skip};
+use crate::testing::{SHAPES, cases, gp_numbers, is_wild, known_fields, places, polynomial};
 use crate::{Element, QuadraticField, Quintic, Region};
 
 const SCRIPT: &str = include_str!("integers.gp");
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
 
 /// An integer α of a field L, as the script prints it.
 #[derive(Clone, Debug)]
@@ -165,15 +164,6 @@ impl Subject {
     }
 }
 
-fn polynomial(field: QuadraticField) -> String {
-    format!("x^2-({})*x+({})", field.t(), field.n())
-}
-
-fn run(script: String) -> Option<Vec<Vec<i64>>> {
-    let numbers = |line: Vec<rug::Integer>| line.iter().map(|n| n.to_i64().unwrap()).collect();
-    Some(gp(script)?.into_iter().map(numbers).collect())
-}
-
 /// Most altered coefficients must fail, or the congruences would say nothing.
 fn assert_discerning(subjects: &[Subject]) {
     let sum = |count: fn(&Subject) -> usize| subjects.iter().map(count).sum::<usize>();
@@ -184,37 +174,20 @@ fn assert_discerning(subjects: &[Subject]) {
 
 #[test]
 fn known_fields_meet_the_congruences_and_their_short_integers_are_inspected() {
-    let Ok(table) = std::fs::read_to_string(TABLE) else {
-        return skip("../shared/known-decics.tsv is absent");
-    };
-    let mut rows: Vec<Vec<_>> = table
-        .lines()
-        .skip(1)
-        .map(|row| row.split('\t').collect())
-        .collect();
-    fastrand::Rng::with_seed(4).shuffle(&mut rows);
-    // The fields for {2, 5} are three quarters of the table, and the slowest.
-    rows.sort_by_key(|row| row[0] == "2,5");
+    let Some(mut rows) = known_fields() else { return };
     rows.truncate(cases(340));
 
     let mut script = format!("{SCRIPT}\nsetrand(4);\n");
     let (mut subjects, mut indices) = (Vec::new(), HashMap::new());
     for (number, row) in rows.iter().enumerate() {
-        let index = *indices.entry((row[0], row[1])).or_insert_with(|| {
-            let unit = format!("{}\n[{}]\n[Mat([[1, 0; 0, 1], 1]), 1]", row[1], row[0]);
-            let (unit, _) = crate::Unit::parse(&unit).unwrap();
-            subjects.push(Subject::new(unit.field, &unit.primes));
+        let index = *indices.entry((&row.primes, row.base.discriminant())).or_insert_with(|| {
+            subjects.push(Subject::new(row.base, &row.primes));
             subjects.len() - 1
         });
-        let arguments = subjects[index].arguments();
-        writeln!(
-            script,
-            "known([{index},{number}],{},{},[{}],{arguments})",
-            row[1], row[2], row[0]
-        )
-        .unwrap();
+        let (k, arguments) = (polynomial(row.base), subjects[index].arguments());
+        writeln!(script, "known([{index},{number}],{k},{},{:?},{arguments})", row.decic, row.primes).unwrap();
     }
-    let Some(lines) = run(script) else { return };
+    let Some(lines) = gp_numbers(script) else { return };
 
     let mut found = HashSet::new();
     for line in lines {
@@ -247,43 +220,18 @@ fn known_fields_meet_the_congruences_and_their_short_integers_are_inspected() {
 /// The known fields do not ramify in every possible way, so these are made to.
 #[test]
 fn random_ramified_extensions_meet_the_congruences() {
-    const SHAPES: [&str; 8] = [
-        "[[2,1],[1,3]]",
-        "[[3,1],[1,2]]",
-        "[[4,1],[1,1]]",
-        "[[5,1]]",
-        "[[2,1],[2,1],[1,1]]",
-        "[[3,1],[2,1]]",
-        "[[2,2],[1,1]]",
-        "[[1,5]]",
-    ];
-    // Between them, each of the primes splits, stays inert and ramifies.
-    let fields = [(1, 2), (1, -1), (0, -6), (0, -2), (0, 2)];
     let mut script = format!("{SCRIPT}\nsetrand(4);\n");
-    let (mut subjects, mut places) = (Vec::new(), Vec::new());
-    for field in fields.map(|(t, n)| QuadraticField::new(t, n).unwrap()) {
-        for p in [2, 3, 5, 7] {
-            let place = super::Prime::above(field, p)[0].place;
-            if places.contains(&place) {
-                continue;
-            }
-            places.push(place);
-            let subject = Subject::new(field, &[p]);
-            let (index, k, arguments) = (subjects.len(), polynomial(field), subject.arguments());
-            for shape in SHAPES {
-                let wild = (2..6).any(|e| e % p == 0 && shape.contains(&format!("[{e},")));
-                let count = cases(if wild { 30 } else { 3 });
-                writeln!(
-                    script,
-                    "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{shape}))"
-                )
-                .unwrap();
-            }
-            subjects.push(subject);
+    let mut subjects = Vec::new();
+    for (index, (field, p)) in places().into_iter().enumerate() {
+        let subject = Subject::new(field, &[p]);
+        let (k, arguments) = (polynomial(field), subject.arguments());
+        for shape in SHAPES {
+            let count = cases(if is_wild(shape, p) { 30 } else { 3 });
+            writeln!(script, "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{shape}))").unwrap();
         }
+        subjects.push(subject);
     }
-    assert_eq!(places.len(), 12);
-    let Some(lines) = run(script) else { return };
+    let Some(lines) = gp_numbers(script) else { return };
 
     let mut seen = HashSet::new();
     for line in lines {
@@ -294,7 +242,7 @@ fn random_ramified_extensions_meet_the_congruences() {
             subject.check(a1, &sample);
         }
     }
-    let possible: usize = places.iter().map(|place| place.structures().len()).sum();
+    let possible: usize = subjects.iter().map(|s| s.plan.primes[0].place.structures().len()).sum();
     eprintln!(
         "{} of {possible} pairs of a prime and an exponent",
         seen.len()

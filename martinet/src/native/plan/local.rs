@@ -8,7 +8,7 @@ use crate::native::congruences::Classes;
 use crate::{Element, QuadraticField};
 
 /// One list of classes, with what the cost of a search needs to know of it.
-pub(super) struct Choice {
+pub(in crate::native) struct Choice {
     pub classes: Classes,
     /// The norms of the moduli of a2 … a5.
     pub norms: [f64; 4],
@@ -34,7 +34,7 @@ impl Choice {
 }
 
 /// The highest useful power of the prime modulo which there are about `most` classes or fewer.
-pub(super) fn level(prime: &Prime, structures: &[Structure], most: f64) -> usize {
+pub(in crate::native) fn level(prime: &Prime, structures: &[Structure], most: f64) -> usize {
     let place = prime.place;
     let useful = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
     let fits = |&m: &u32| {
@@ -47,7 +47,7 @@ pub(super) fn level(prime: &Prime, structures: &[Structure], most: f64) -> usize
 }
 
 /// The choices up to a level, from the one that says nothing. None, if no quintic has this a1.
-pub(super) fn choices(
+pub(in crate::native) fn choices(
     field: QuadraticField,
     prime: &Prime,
     structures: &[Structure],

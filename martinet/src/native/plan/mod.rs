@@ -5,9 +5,9 @@
 
 mod cost;
 mod estimate;
-mod local;
-mod parts;
-pub(super) mod selmer;
+pub(super) mod local;
+pub(super) mod parts;
+mod selmer;
 pub(super) mod slices;
 
 use std::collections::BTreeMap;

@@ -19,7 +19,7 @@ type Piece = (Vec<i32>, f64);
 
 /// The parts of a slice. They leave no gap whatever the estimates are, as each begins where the one
 /// before it ends, the first at the start and the last at the end.
-pub(super) fn parts(
+pub(in crate::native) fn parts(
     slice: Slice,
     size: Size,
     part_seconds: f64,

@@ -12,7 +12,7 @@ use crate::{Element, QuadraticField};
 
 /// The class of x·r. No integer above 1 divides x, whose coordinates are under 2²⁵; |r| < 2⁵⁰.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::native) struct SquareClass {
+pub(super) struct SquareClass {
     pub x: Element,
     pub r: i64,
 }
@@ -62,7 +62,7 @@ fn valuation(n: i64, p: i64) -> u32 {
 
 /// Finds the classes of targets over one field, and remembers the norm equations it has solved.
 #[derive(Default)]
-pub(in crate::native) struct Selmer(HashMap<i64, Option<Element>>);
+pub(super) struct Selmer(HashMap<i64, Option<Element>>);
 
 impl Selmer {
     /// Every class, some perhaps twice, for the target with these exponents at the primes above S.

@@ -44,12 +44,7 @@ impl<'a> Slicer<'a> {
 
     /// The slices of the target with these exponents, without their parts.
     pub fn slices(&mut self, exponents: &[u32]) -> Vec<(SliceText, Size)> {
-        let Plan { field, above, .. } = self.plan;
-        let classes = self.selmer.classes(*field, above, exponents);
-        let characters: Vec<_> = classes
-            .iter()
-            .map(|class| class.character(*field, &self.ideals))
-            .collect();
+        let characters = self.characters(exponents);
         if characters.is_empty() {
             return Vec::new();
         }
@@ -58,7 +53,17 @@ impl<'a> Slicer<'a> {
             .collect()
     }
 
-    fn slice(
+    /// The characters of the classes δ of a target. It is void if there is none.
+    pub fn characters(&mut self, exponents: &[u32]) -> Vec<u64> {
+        let Plan { field, above, .. } = self.plan;
+        let classes = self.selmer.classes(*field, above, exponents);
+        (classes.iter())
+            .map(|class| class.character(*field, &self.ideals))
+            .collect()
+    }
+
+    /// `None` if no quintic with this a1 meets the congruences.
+    pub fn slice(
         &mut self,
         exponents: &[u32],
         a1: Element,

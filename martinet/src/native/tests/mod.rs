@@ -1,1 +1,28 @@
-//! Tests.
+//! The steps of the native search that lie before any back end, each against PARI/GP or against
+//! quintics whose roots are known.
+
+mod fields;
+mod local;
+mod roots;
+
+use std::fmt::Write;
+
+use crate::generation::ideal::Prime;
+use crate::{Element, Quintic};
+
+const SCRIPT: &str = include_str!("../../generation/tests/integers.gp");
+
+/// The argument `ideals` of the script.
+fn ideals(above: &[Prime]) -> String {
+    let mut text = String::new();
+    for [first, second] in above.iter().map(|prime| prime.powers[1].basis()) {
+        write!(text, ",[{},{}+{}*y]", first.u, second.u, second.v).unwrap();
+    }
+    format!("[{}]", &text[1..])
+}
+
+fn quintic(coordinates: &[i64]) -> Quintic {
+    Quintic(std::array::from_fn(|k| {
+        Element::new(coordinates[2 * k], coordinates[2 * k + 1])
+    }))
+}
