@@ -28,6 +28,8 @@ shared! {
         const TILE_STEPS: usize = 14;
         const TILE_START: [[f32; 2]; 5] = [[0.37, 0.11], [0.01, 0.38], [-0.35, 0.13], [-0.23, -0.29], [0.2, -0.31]];
 
+        const TYPE_BITS: usize = 5;
+
         /// The words of a cell over an imaginary field: the sides of its polygon, and its box. The first
         /// cover of each family has so many words too.
         const CELL_WORDS: usize = 2 * SLABS + 4;
@@ -69,6 +71,8 @@ shared! {
 
     /// A slice. What is not described here is as in `Geometry`.
     struct NativeSlice {
+        /// The number of ideals of each type after the first, at least 2, in `TYPE_BITS` bits each.
+        other_types: u64,
         /// The place of its span in the batch.
         span: u32,
         a1: [i32; 2],
@@ -78,8 +82,8 @@ shared! {
         ideal_count: u32,
         /// The last so many ideals are those of the first stage, by type.
         row_ideal_count: u32,
-        type_count: u32,
-        type_ends: [u32; MAX_ROW_IDEALS],
+        /// The number of ideals of the first type.
+        first_type: u32,
         /// The share of the points that the first stage is expected to pass.
         rate: f32,
         a4_basis: [[i32; 2]; 2],
@@ -103,6 +107,7 @@ shared! {
         anchor: [[i32; 2]; 4],
         scaled: [[f32; 2]; 4],
         rows: [i32; 2],
+        square_planes: [[i32; 2]; 2],
         /// For each prime, the first of the family's lifts and their number.
         lifts: [[u32; 2]; MAX_CONGRUENCES],
         least: [f32; 2],

@@ -53,6 +53,9 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
     }
     step_by(a4, slice->a4_basis, place[0], place[1]);
     if (a4[1] < family->rows[0] || a4[1] >= family->rows[1]) return false;
+    UNROLL for (int k = 0; k < 2; k++) {
+        if (a4[0] == family->square_planes[k][0] && a4[1] == family->square_planes[k][1]) return false;
+    }
     move_by(d, slice->d_by_a4, a4);
     UNROLL for (int i = 0; i < 2; i++) {
         if (d[i] < cover.rectangle[i][0] || d[i] > cover.rectangle[i][1]) return false;

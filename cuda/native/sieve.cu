@@ -30,6 +30,9 @@ typedef struct {
     GLOBAL u32 *counters;
     GLOBAL Survivor *survivors;
     u32 capacity;
+    // As in the slice.
+    u32 first_type;
+    u64 other_types;
 } SieveTask;
 
 // The last stage of the sieve.
@@ -65,29 +68,38 @@ DEVICE void sieve_small_planes(const SieveTask *task, LOCAL SieveMemory *memory,
     }
 }
 
-// The first stage, for so many words of a row. `words` is a constant, at most 4.
-DEVICE void sieve_words(GLOBAL const NativeSlice *slice, LOCAL const Patterns *patterns, u32 x, u32 y, int words, u32 *left) {
-    UNROLL for (int k = 0; k < 4; k++) left[k] = k < words ? ~0u : 0;
-    LOCAL const Patterns *at = patterns, *end = patterns + slice->type_ends[0];
-    NO_UNROLL for (; at < end; at++) {
-        u32 position = mul_hi32(at->corner + x * at->by_x + y * at->by_y, at->p);
-        LOCAL const u64 *word = &at->words[position / 32];
-        UNROLL for (int k = 0; k < 4; k++) {
-            if (k < words) left[k] &= funnel_right((u32)word[k], (u32)word[k + 1], position);
+// So many words of the verdicts of one ideal from (x, y) on. `words` is a constant, at most 4.
+DEVICE void read_verdicts(LOCAL const Patterns *at, u32 x, u32 y, int words, u32 *agreeing, u32 *differing) {
+    u32 position = mul_hi32(at->corner + x * at->by_x + y * at->by_y, at->p);
+    LOCAL const u64 *word = &at->words[position / 32];
+    UNROLL for (int k = 0; k < 4; k++) {
+        if (k < words) {
+            agreeing[k] &= funnel_right((u32)word[k], (u32)word[k + 1], position);
+            differing[k] &= funnel_right((u32)(word[k] >> 32), (u32)(word[k + 1] >> 32), position);
         }
     }
-    NO_UNROLL for (u32 type = 1; type < slice->type_count; type++) {
+}
+
+// The first stage, for so many words of a row. Ideals go in pairs, since one instruction takes the
+// AND of three words.
+DEVICE void sieve_words(const SieveTask *task, LOCAL const Patterns *at, u32 x, u32 y, int words, u32 *left) {
+    u32 unused[4] = {0, 0, 0, 0};
+    UNROLL for (int k = 0; k < 4; k++) left[k] = k < words ? ~0u : 0;
+    LOCAL const Patterns *end = at + task->first_type;
+    NO_UNROLL for (; at + 1 < end; at += 2) {
+        read_verdicts(at, x, y, words, left, unused);
+        read_verdicts(at + 1, x, y, words, left, unused);
+    }
+    if (at < end) read_verdicts(at++, x, y, words, left, unused);
+    NO_UNROLL for (u64 types = task->other_types; types != 0; types >>= TYPE_BITS) {
         u32 differing[4] = {left[0], left[1], left[2], left[3]};
-        NO_UNROLL for (end = patterns + slice->type_ends[type]; at < end; at++) {
-            u32 position = mul_hi32(at->corner + x * at->by_x + y * at->by_y, at->p);
-            LOCAL const u64 *word = &at->words[position / 32];
-            UNROLL for (int k = 0; k < 4; k++) {
-                if (k < words) {
-                    left[k] &= funnel_right((u32)word[k], (u32)word[k + 1], position);
-                    differing[k] &= funnel_right((u32)(word[k] >> 32), (u32)(word[k + 1] >> 32), position);
-                }
-            }
-        }
+        end = at + ((u32)types & ((1 << TYPE_BITS) - 1));
+        NO_UNROLL do {
+            read_verdicts(at, x, y, words, left, differing);
+            read_verdicts(at + 1, x, y, words, left, differing);
+            at += 2;
+        } while (at + 1 < end);
+        if (at < end) read_verdicts(at++, x, y, words, left, differing);
         UNROLL for (int k = 0; k < 4; k++) left[k] |= differing[k];
     }
 }
@@ -100,9 +112,9 @@ DEVICE void sieve_native_row(const SieveTask *task, LOCAL SieveMemory *memory, L
     NO_UNROLL for (i32 x = columns[0]; x < columns[1]; x += 128) {
         u32 left[4];
         if (widest > 64) {
-            sieve_words(task->slice, patterns, (u32)x, y, 4, left);
+            sieve_words(task, patterns, (u32)x, y, 4, left);
         } else {
-            sieve_words(task->slice, patterns, (u32)x, y, 2, left);
+            sieve_words(task, patterns, (u32)x, y, 2, left);
         }
         u64 lower = (u64)left[1] << 32 | left[0], upper = (u64)left[3] << 32 | left[2];
         NO_UNROLL while ((lower | upper) != 0) {
@@ -174,7 +186,8 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
         if (number >= pass.family_count) own = tasks[number - pass.family_count];
         GLOBAL const Cover *cover = &covers[own.family];
         GLOBAL const NativeFamily *family = &families[own.family];
-        SieveTask task = {&slices[family->slice], family, counters, survivors, pass.survivors};
+        GLOBAL const NativeSlice *slice = &slices[family->slice];
+        SieveTask task = {slice, family, counters, survivors, pass.survivors, slice->first_type, slice->other_types};
         for (u32 i = thread_id(); i < task.slice->ideal_count; i += group_size()) {
             find_residues(&task.slice->ideals[i], family, &memory.residues[i]);
         }

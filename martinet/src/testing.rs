@@ -116,7 +116,12 @@ pub fn places() -> Vec<(QuadraticField, u32)> {
         .flat_map(|&field| [2, 3, 5, 7].map(|p| (field, p)))
         .collect();
     let mut seen = std::collections::HashSet::new();
-    pairs.retain(|(field, p)| seen.insert((*p, Integer::from(field.discriminant()).kronecker(&(*p).into()))));
+    pairs.retain(|(field, p)| {
+        seen.insert((
+            *p,
+            Integer::from(field.discriminant()).kronecker(&(*p).into()),
+        ))
+    });
     assert_eq!(pairs.len(), 12);
     pairs
 }

@@ -5,15 +5,16 @@
 
 use martinet::native::{Family, Geometry, RowIdeal, RowSieve, SLABS, SLOPES, Slice, split};
 
-use super::cover::{Sides, greater, lesser};
 use super::patterns::{Pattern, PatternMaker, fraction, verdicts};
+use super::points::{MAX_COORDINATE, Points};
 use super::residues::Residues;
+use super::shapes::{Sides, greater, lesser};
 use crate::simd::{Floats, MAX_LANES, Words};
 
 /// The share of all quintics that the first stage should pass.
 const RATE: f64 = 1.0 / 32768.0;
 /// A patch with at most so many points is sieved point by point.
-const FEW_POINTS: i32 = 4;
+const FEW_POINTS: u32 = 32;
 /// A patch with more rows of 32 points than this gets tables.
 const TABLE_WORDS: i32 = 400;
 /// The blocks that one step takes from the tables.
@@ -93,6 +94,18 @@ impl Patch {
         [low.min(width).ceil(), high.floor() + F::Words::splat(1)]
     }
 
+    /// Bit 8y + x is set if the polygon holds that point, in a patch with no side above 8.
+    #[inline(always)]
+    fn points<F: Floats>(&self) -> u64 {
+        let ([first, end], ones, mut rows) = (
+            self.columns::<F>(0),
+            F::Words::splat(u32::MAX),
+            [0; MAX_LANES],
+        );
+        (ones << first).and_not(ones << end).store(&mut rows);
+        u64::from_le_bytes(std::array::from_fn(|y| rows[y] as u8))
+    }
+
     /// The rows that hold the points of the polygon among the 32 columns from `x` on.
     #[inline(always)]
     fn rows(&self, x: i32) -> [i32; 2] {
@@ -130,6 +143,7 @@ struct Forms {
 /// The sieve of a slice.
 pub(super) struct Blocks<'a> {
     pub residues: Residues<'a>,
+    points: Points,
     first_stage: RowSieve,
     forms: Forms,
     makers: Vec<PatternMaker>,
@@ -173,6 +187,7 @@ impl<'a> Blocks<'a> {
         let count = first_stage.ideals.len();
         Self {
             residues: Residues::new(slice, &first_stage),
+            points: Points::new(slice),
             forms,
             makers: first_stage.ideals.iter().map(maker).collect(),
             position_by_lane,
@@ -187,11 +202,22 @@ impl<'a> Blocks<'a> {
     #[inline(always)]
     pub fn sieve<F: Floats>(&mut self, family: &Family, patch: &Patch) {
         let [width, height] = patch.size;
-        if width * height <= FEW_POINTS {
-            for y in 0..height {
-                self.sieve_points(family, patch, [0, y], (1 << width) - 1);
+        let change = [patch.a4[0], patch.a4[1], patch.a5[0], patch.a5[1]];
+        if width.max(height) <= 8 && change.iter().all(|x| x.unsigned_abs() < MAX_COORDINATE) {
+            let points = patch.points::<F>();
+            if points == 0 {
+                return;
+            } else if points.count_ones() <= FEW_POINTS {
+                let mut passed = self
+                    .points
+                    .sieve::<F>(&mut self.residues, family, change, points);
+                while passed != 0 {
+                    let bit = passed.trailing_zeros() as i32;
+                    self.sieve_points(family, patch, [bit % 8, bit / 8], 1);
+                    passed &= passed - 1;
+                }
+                return;
             }
-            return;
         }
         if self.anchor.0 != self.residues.family_number {
             self.find_anchor(family);

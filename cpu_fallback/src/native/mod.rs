@@ -1,11 +1,19 @@
 //! The back ends of the native search that run on the processor.
 
 mod blocks;
-mod cover;
+mod catalogue;
+mod cells;
+mod covers;
+mod discs;
 mod patterns;
 mod planes;
+mod points;
 mod reference;
 mod residues;
+mod shapes;
+mod shares;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 use std::ops::Range;
@@ -32,15 +40,18 @@ impl Sieve {
 
     /// The quintics of a cover of the parts that pass the sieve.
     fn survivors(&self, span: &Span, control: &Control) -> Result<Vec<Quintic>, Stopped> {
-        let mut workspace = Workspace::new(span.slice);
+        let (mut workspace, mut survivors) =
+            (Workspace::new(span.slice, self.instructions), Vec::new());
         span.each_family(|family| {
+            survivors.extend(span.slice.square_plane_survivors(family, control)?);
             self.instructions.run(FamilySearch {
                 workspace: &mut workspace,
                 family,
                 control,
             })
         })?;
-        Ok(workspace.into_survivors())
+        survivors.extend(workspace.into_survivors());
+        Ok(survivors)
     }
 }
 

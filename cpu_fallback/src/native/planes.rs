@@ -4,8 +4,9 @@ use martinet::native::{Family, Lift, MAX_CONGRUENCES, SLABS, Slice};
 use martinet::{Control, Quintic, Stage, Stopped};
 
 use super::blocks::{Blocks, Patch};
-use super::cover::{Cover, Sides};
-use crate::simd::{Floats, Vectorised};
+use super::covers::Covers;
+use super::shapes::{Covering, Sides};
+use crate::simd::{Floats, InstructionSet, Vectorised};
 
 /// The most points along each side of a patch.
 const PATCH_SIDE: i32 = 4096;
@@ -13,7 +14,7 @@ const PATCH_SIDE: i32 = 4096;
 /// What the families of a slice share.
 pub(super) struct Workspace<'a> {
     slice: &'a Slice,
-    cover: Cover,
+    covers: Covers,
     blocks: Blocks<'a>,
     /// For each prime, the runs of the family's classes that share their a4.
     runs: [Vec<&'a [Lift]>; MAX_CONGRUENCES],
@@ -22,10 +23,10 @@ pub(super) struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(slice: &'a Slice) -> Self {
+    pub fn new(slice: &'a Slice, instructions: InstructionSet) -> Self {
         Self {
             slice,
-            cover: Cover::new(&slice.geometry),
+            covers: Covers::new(&slice.geometry, instructions),
             blocks: Blocks::new(slice),
             runs: Default::default(),
             a5_lifts: Vec::new(),
@@ -47,10 +48,13 @@ impl<'a> Workspace<'a> {
         let geometry = &self.slice.geometry;
         let a4_lift = chosen.iter().fold([0; 2], |sum, run| add(sum, run[0].a4));
         self.a5_lifts.clear();
-        for a4 in self.slice.a4_values(family, a4_lift, self.cover.rectangle) {
-            let Some(polygon) = self
-                .cover
-                .polygon(moved(family.scaled[2], &geometry.d_by_a4, a4))
+        for a4 in self
+            .slice
+            .a4_values(family, a4_lift, self.covers.rectangle())
+        {
+            let Some(polygon) =
+                self.covers
+                    .polygon::<F>(moved(family.scaled[2], &geometry.d_by_a4, a4))
             else {
                 continue;
             };
@@ -60,7 +64,7 @@ impl<'a> Workspace<'a> {
             let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
             for &a5 in &self.a5_lifts {
                 let e = moved(e, &geometry.e_by_a5, a5);
-                let (mut sides, [by_x, by_y]): (Sides, _) = (polygon, &self.cover.sides_by_e);
+                let (mut sides, [by_x, by_y]): (Sides, _) = (polygon, &self.covers.directions.0);
                 for k in 0..2 * SLABS {
                     sides[k] +=
                         geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
@@ -116,7 +120,7 @@ impl Vectorised for FamilySearch<'_, '_> {
             .map(|[start, end]| (end - start) as f32)
             .product();
         Stage::Bounds.enter();
-        if !workspace.cover.make::<F>(&slice.geometry, family, classes) {
+        if !workspace.covers.take::<F>(family, classes) {
             return Ok(());
         }
         Stage::Sieve.enter();

@@ -45,7 +45,7 @@ fn extend(
     control.check()?;
     if let [a2, a3, a4, a5] = coefficients[..] {
         let g = Quintic([span.slice.a1, a2, a3, a4, a5]);
-        if passes_sieve(span, &g) && span.admits(&g) {
+        if passes_sieve(span, &g) && span.admits(&g) && span.slice.passes_power_test(&g) {
             survivors.push(g);
         }
         return Ok(());

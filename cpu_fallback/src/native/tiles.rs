@@ -1,4 +1,4 @@
-//! A lower bound on τ over a *tile*: a box of values of d and e, at one embedding.
+//! A lower bound on τ over a *tile*: a box of values of b, c, d and e, at one embedding.
 //!
 //! The bound is that of "The bound on a tile" in `docs/native-proofs.md`. It holds for any five
 //! points z, and is good when they are near the roots at the tile's centre.
@@ -9,13 +9,12 @@ use martinet::native::tile::{MOST_STEPS, ROUNDING, SAFETY, SETTLED, START};
 
 use crate::simd::{Floats, MAX_LANES};
 
-/// A box of values of d, with the box of values of e that is cut into tiles. Pairs are real and
-/// imaginary parts.
+/// A box of values of b, c and d, with the box of values of e that is cut into tiles. Pairs are real
+/// and imaginary parts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cell {
-    /// b, c, and the centre of d.
-    pub coefficients: [[f32; 2]; 3],
-    pub d_radii: [f32; 2],
+    pub centres: [[f32; 2]; 3],
+    pub radii: [[f32; 2]; 3],
     /// The least and the greatest value of each part of e.
     pub e_ranges: [[f32; 2]; 2],
 }
@@ -36,7 +35,7 @@ impl Tiles {
         self.bounds
             .resize(cells.len().next_multiple_of(MAX_LANES) * self.count, 0.0);
         for (chunk, cells) in cells.chunks(F::LANES).enumerate() {
-            let mut lanes = [[0.0; MAX_LANES]; 12];
+            let mut lanes = [[0.0; MAX_LANES]; 16];
             for lane in 0..F::LANES {
                 let cell = &cells[lane.min(cells.len() - 1)];
                 let [[x0, x1], [y0, y1]] = cell.e_ranges;
@@ -44,17 +43,21 @@ impl Tiles {
                     (x1 - x0) / (2 * columns) as f32,
                     (y1 - y0) / (2 * rows) as f32,
                 ];
-                let [b, c, d] = cell.coefficients;
-                let numbers = [b, c, d, [x0, y0], cell.d_radii, radii];
+                let ([b, c, d], [b_radii, c_radii, d_radii]) = (cell.centres, cell.radii);
+                let numbers = [b, c, d, [x0, y0], b_radii, c_radii, d_radii, radii];
                 for (lanes, &number) in lanes.iter_mut().zip(numbers.as_flattened()) {
                     lanes[lane] = number;
                 }
             }
-            let mut pairs = [Complex::<F>::splat([0.0; 2]); 6];
-            for k in 0..6 {
+            let mut pairs = [Complex::<F>::splat([0.0; 2]); 8];
+            for k in 0..8 {
                 pairs[k] = Complex(F::load(&lanes[2 * k]), F::load(&lanes[2 * k + 1]));
             }
-            let [b, c, d, corner, d_radii, e_radii] = pairs;
+            let [b, c, d, corner, radii @ ..] = pairs;
+            let (e_radii, mut lengths) = (radii[3], [F::splat(0.0); 4]);
+            for k in 0..4 {
+                lengths[k] = radii[k].norm().sqrt();
+            }
             let mut z = [b; 5];
             for i in 0..5 {
                 z[i] = Complex::splat(START[i]);
@@ -67,7 +70,7 @@ impl Tiles {
                     let odd = Complex::<F>::splat([2 * column + 1, 2 * row + 1].map(|n| n as f32));
                     let e = corner + Complex(odd.0 * e_radii.0, odd.1 * e_radii.1);
                     improve(&mut z, &[b, c, d, e]);
-                    lower_bound(&z, &[b, c, d, e], d_radii, e_radii)
+                    lower_bound(&z, &[b, c, d, e], &radii, &lengths)
                         .store(&mut self.bounds[start + (row * columns + column) * MAX_LANES..]);
                 }
             }
@@ -123,12 +126,13 @@ fn slopes<F: Floats>(z: &[Complex<F>; 5]) -> [Complex<F>; 5] {
     slopes
 }
 
+/// For the tile with the centres `g` and these radii, whose lengths are given too.
 #[inline(always)]
 fn lower_bound<F: Floats>(
     z: &[Complex<F>; 5],
     g: &[Complex<F>; 4],
-    d_radii: Complex<F>,
-    e_radii: Complex<F>,
+    radii: &[Complex<F>; 4],
+    lengths: &[F; 4],
 ) -> F {
     let (zero, one) = (F::splat(0.0), F::splat(1.0));
     let origin = Complex(zero, zero);
@@ -147,8 +151,9 @@ fn lower_bound<F: Floats>(
         q[k] = difference.dot_sizes(Complex(one, one))
             + F::splat(ROUNDING * [5.0, 10.0, 10.0, 5.0, 1.0][k]);
     }
-    let (d_radius, e_radius) = (d_radii.norm().sqrt(), e_radii.norm().sqrt());
-    (q[3], q[4]) = (q[3] + d_radius, q[4] + e_radius);
+    for k in 0..4 {
+        q[k + 1] = q[k + 1] + lengths[k];
+    }
 
     // Entry k of point i is its distance to point i + k + 1.
     let mut distances = [[zero; 4]; 5];
@@ -178,7 +183,10 @@ fn lower_bound<F: Floats>(
             / ((s - radius) * (t - radius) * ((u - radius) * (v - radius)));
         let room = radius - reach;
         isolated[i] = room.if_positive(one, zero);
-        errors[i] = room.if_positive(reach - d_radius.mul_add(size, e_radius) * inverse, zero);
+        let linear = (lengths[0].mul_add(size, lengths[1]))
+            .mul_add(size, lengths[2])
+            .mul_add(size, lengths[3]);
+        errors[i] = room.if_positive(reach - linear * inverse, zero);
         inverses[i] = room.if_positive(inverse, zero);
         sizes[i] = size;
         largest = largest.max(size);
@@ -190,15 +198,19 @@ fn lower_bound<F: Floats>(
     // The other roots are least when they are equal, and the five add up to zero.
     let share = others.if_positive(one / others.max(one), zero);
     let (mean, slopes) = (sum.times(share), slopes(z));
-    let (mut by_d, mut by_e, mut loss, mean_size) = (origin, origin, zero, mean.norm().sqrt());
+    let (mut gradient, mut loss, mean_size) = ([origin; 4], zero, mean.norm().sqrt());
     for i in 0..5 {
-        let term = ((z[i] + mean) * slopes[i])
+        let mut term = ((z[i] + mean) * slopes[i])
             .conjugate()
             .times(inverses[i] * inverses[i]);
-        (by_d, by_e) = (by_d + term * z[i], by_e + term);
+        for k in (0..4).rev() {
+            (gradient[k], term) = (gradient[k] + term, term * z[i]);
+        }
         loss = (sizes[i] + mean_size).mul_add(errors[i], loss);
     }
-    let loss = loss + by_d.dot_sizes(d_radii) + by_e.dot_sizes(e_radii);
+    for k in 0..4 {
+        loss = loss + gradient[k].dot_sizes(radii[k]);
+    }
     let bound =
         sum.norm().mul_add(share, squares) * F::splat(1.0 - 1e-5) - F::splat(2.0 * SAFETY) * loss;
     (one - largest).if_positive(bound, zero)

@@ -12,6 +12,9 @@ const C_FACTOR: f64 = 0.2684;
 /// |d| ≤ `D_FACTOR`·τ².
 const D_FACTOR: f64 = 0.1125;
 
+/// More than the scaled |b|, |c|, |d| and |e| where τ is at most [`BUDGET`].
+pub const UNIT_RADII: [f32; 4] = [0.500_01, 0.268_41, 0.112_51, 0.017_89];
+
 /// B = 2·(D·dK⁴/25)^(1/8), for the norm D of the relative discriminant.
 pub(super) fn martinet(field_discriminant: f64, discriminant_norm: f64) -> f64 {
     2.0 * (discriminant_norm / 25.0).sqrt().sqrt().sqrt() * field_discriminant.abs().sqrt()

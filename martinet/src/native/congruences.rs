@@ -187,6 +187,16 @@ impl Congruences {
         cosets
     }
 
+    /// The cosets of a5 among classes that share their a2, a3 and a4: an element of each.
+    pub fn a5_shares(&self, ranges: &Ranges) -> Vec<[i32; 2]> {
+        let with_prime = |sums: Vec<[i32; 2]>, range: &Range<u32>| {
+            let lifts = self.lifts[range.start as usize..range.end as usize].iter();
+            (lifts.flat_map(|lift| sums.iter().map(|sum| [0, 1].map(|i| sum[i] + lift.a5[i]))))
+                .collect()
+        };
+        ranges[..self.len()].iter().fold(vec![[0; 2]], with_prime)
+    }
+
     /// The number of ways to take one class from each prime.
     pub fn count(&self, ranges: &Ranges) -> f64 {
         ranges[..self.len()]

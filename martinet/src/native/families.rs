@@ -30,6 +30,9 @@ pub struct Family {
     /// Only the a4 are searched whose v, less the anchor's, is at least the first of these and less
     /// than the second.
     pub rows: [i32; 2],
+    /// The a4 of each square plane, less the anchor's, or twice `i32::MIN` in place of one. A cover
+    /// leaves them to [`Slice::square_plane_survivors`].
+    pub square_planes: [[i32; 2]; 2],
     /// For each prime, the start and the end of the family's classes among the slice's lifts.
     pub classes: [[u32; 2]; MAX_CONGRUENCES],
     /// Lower bounds on τ₁ and τ₂.
@@ -176,6 +179,18 @@ impl Slice {
             let [low, high] = d_ranges[1];
             d_ranges[1] = [low.max(height(rows[0])), high.min(height(rows[1] - 1))];
         }
+        let mut square_planes = [[i32::MIN; 2]; 2];
+        for (a4, plane) in square_planes
+            .iter_mut()
+            .zip(self.square_planes(centred[0], centred[1]))
+        {
+            if let Some(Element { u, v }) = plane.map(|(_, d)| d - centred[2])
+                && u % 625 == 0
+                && v % 625 == 0
+            {
+                *a4 = narrow(Element::new(u / 625, v / 625));
+            }
+        }
         let margin = self.geometry.d_margin;
         let d_ranges = d_ranges.map(|[low, high]| [low as f32 - margin, high as f32 + margin]);
         (d_ranges[1][0] < d_ranges[1][1]).then(|| Family {
@@ -183,6 +198,7 @@ impl Slice {
             anchor: anchor.map(narrow),
             scaled: scaled.map(|point| point.map(|x| x as f32)),
             rows,
+            square_planes,
             classes: a3.classes.clone().map(|range| [range.start, range.end]),
             least: a3.least.map(|tau| tau as f32),
             d_ranges,
@@ -204,7 +220,7 @@ impl Slice {
     }
 
     /// The values of a4, less the anchor's, that are congruent to `lift`, lie in the family's rows,
-    /// and have a d in the rectangle or at most a rounding error outside.
+    /// and have a d in the rectangle or at most a rounding error outside. Square planes are left out.
     #[inline]
     pub fn a4_values(
         &self,
@@ -213,11 +229,12 @@ impl Slice {
         rectangle: [[f32; 2]; 2],
     ) -> impl Iterator<Item = [i32; 2]> + use<> {
         let origin = self.bounds.of_centred[2].of(family.centred[2] + widen(lift) * 625);
-        let ([e1, e2], [first, end]) = (self.geometry.a4_basis, family.rows);
+        let ([e1, e2], [first, end], square_planes) =
+            (self.geometry.a4_basis, family.rows, family.square_planes);
         (self.grids[1].rows(origin, rectangle.map(|ends| ends.map(f64::from))))
             .flat_map(move |(y, row)| {
                 row.map(move |x| [0, 1].map(|i| lift[i] + x as i32 * e1[i] + y as i32 * e2[i]))
             })
-            .filter(move |a4| (first..end).contains(&a4[1]))
+            .filter(move |a4| (first..end).contains(&a4[1]) && !square_planes.contains(a4))
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn is_prime(n: u32) -> bool {
 /// The discriminant of x⁵ + b·x³ + c·x² + d·x + e modulo an ideal, for fixed b and c: the
 /// coefficients of d², d³, d⁴; of e, d·e, d²·e, d³·e; of e², d·e², d²·e²; and of e³.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Discriminant([u32; 11]);
+pub struct Discriminant(pub [u32; 11]);
 
 impl Discriminant {
     /// For the residues b and c.

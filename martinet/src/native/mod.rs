@@ -18,17 +18,20 @@ mod judge;
 mod limits;
 mod outcome;
 mod plan;
+mod power_sieve;
 mod region;
 mod report;
 mod rounds;
 mod row_sieve;
 mod slice;
+mod square_planes;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 pub mod tile;
 mod unit;
 
+pub use bounds::UNIT_RADII;
 pub use congruences::Lift;
 pub use families::Family;
 pub use geometry::{BUDGET, Geometry, SLABS, SLOPES};

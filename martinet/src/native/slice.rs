@@ -25,6 +25,8 @@ pub struct Slice {
     pub classes: usize,
     /// The slice in single precision.
     pub geometry: Geometry,
+    /// S.
+    pub(super) primes: Vec<u32>,
     pub(super) bounds: Bounds,
     pub(super) congruences: Congruences,
     pub(super) symmetries: Vec<Symmetry>,
@@ -53,6 +55,7 @@ impl Slice {
             geometry: Geometry::new(field, &bounds, &congruences, a1),
             grids: [1, 2, 3].map(grid),
             symmetries: Symmetry::fixing(field, a1),
+            primes: primes.to_vec(),
             bounds,
             congruences,
         }
@@ -70,8 +73,14 @@ impl Slice {
         RowSieve::new(&self.ideals, self.classes, self.a1, basis, rate)
     }
 
-    /// Whether Δ agrees with one class δ at every ideal where it is not zero, and there is one.
+    /// For a quintic of a family: whether Δ agrees with a class, and the quintic
+    /// [passes the power test](Self::passes_power_test).
     pub fn passes_sieve(&self, g: &Quintic) -> bool {
+        self.agrees_with_a_class(g) && self.passes_power_test(g)
+    }
+
+    /// Whether Δ agrees with one class δ at every ideal where it is not zero, and there is one.
+    pub(super) fn agrees_with_a_class(&self, g: &Quintic) -> bool {
         let (centred, mut verdicts) = (centred(self.field, g), Verdicts::new(self.classes));
         let agrees = |ideal: &Ideal| {
             let [b, c, d, e] = centred.map(|x| ideal.residue(x));

@@ -60,6 +60,14 @@ impl<'a> Batch<'a> {
         for (number, span) in region.spans(parts).enumerate() {
             span.each_family(|family| -> Result<()> {
                 control.check()?;
+                let on_square_planes = span.slice.square_plane_survivors(family, control)?;
+                batch
+                    .passed
+                    .extend(on_square_planes.into_iter().map(|quintic| Passed {
+                        span: number,
+                        quintic,
+                        is_square: None,
+                    }));
                 if !batch.is_refused && !load.add(number, span.slice, family, search.capacity) {
                     batch.launch(&std::mem::take(&mut load))?;
                     batch.is_refused |= !load.add(number, span.slice, family, search.capacity);
@@ -213,8 +221,8 @@ fn outcomes_of(span: &Span, passed: &[Passed], control: &Control) -> Result<Vec<
     );
     let outcomes = span.outcomes_by(&quintics, control, |tests, i, generator| {
         // The card tested the decic of the witness, which is not always that of its generator.
-        let is_tested = *generator == quintics[i];
-        if is_tested && !witnesses[i].is_square {
+        let is_tested = *generator == quintics[i] && witnesses[i].is_square.is_some();
+        if is_tested && witnesses[i].is_square == Some(false) {
             return false;
         }
         let is_square = tests.has_square_discriminant(generator);

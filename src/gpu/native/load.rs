@@ -7,10 +7,12 @@ use martinet::Element;
 use martinet::native::{Family, Geometry, Ideal, RowIdeal, Slice};
 
 use super::pass::Capacity;
-use crate::gpu::records::{MAX_CONGRUENCES, NativeFamily, NativeIdeal, NativeLift, NativeSlice};
+use crate::gpu::records::{
+    MAX_CONGRUENCES, NativeFamily, NativeIdeal, NativeLift, NativeSlice, TYPE_BITS,
+};
 
 /// The share of all quintics that the first stage of the sieve should pass.
-const RATE: f64 = 1.0 / 1024.0;
+const RATE: f64 = 1.0 / 8192.0;
 
 #[derive(Default)]
 pub struct Load {
@@ -59,6 +61,7 @@ impl Load {
             anchor,
             scaled,
             rows,
+            square_planes,
             least,
             d_ranges,
             e_radii,
@@ -69,6 +72,7 @@ impl Load {
             anchor,
             scaled,
             rows,
+            square_planes,
             lifts,
             least,
             d_ranges,
@@ -111,7 +115,10 @@ fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         classes: u32::MAX >> (32 - slice.classes),
         ideal_count: slice.ideals.len() as u32,
         row_ideal_count: first_stage.ideals.len() as u32,
-        type_count: first_stage.ends.len() as u32,
+        first_type: first_stage.ends[0] as u32,
+        other_types: (first_stage.ends.windows(2).rev()).fold(0, |bits, ends| {
+            bits << TYPE_BITS | (ends[1] - ends[0]) as u64
+        }),
         rate: first_stage.rate as f32,
         primes,
         a4_basis,
@@ -127,9 +134,6 @@ fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         a5_density,
         ..Zeroable::zeroed()
     };
-    for (end, &own) in record.type_ends.iter_mut().zip(&first_stage.ends) {
-        *end = own as u32;
-    }
     let is_later = |&(i, _): &(u32, _)| first_stage.ideals.iter().all(|row| row.index != i);
     let later = (0..)
         .zip(&slice.ideals)

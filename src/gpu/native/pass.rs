@@ -123,8 +123,8 @@ pub struct Passed {
     /// The place of its span in the batch.
     pub span: usize,
     pub quintic: Quintic,
-    /// Whether its decic passed the first field test.
-    pub is_square: bool,
+    /// Whether its decic passed the first field test, if the card took that.
+    pub is_square: Option<bool>,
 }
 
 /// What a launch of the sieve gave.
@@ -349,7 +349,7 @@ impl Buffers {
                     .coefficients
                     .map(|[u, v]| Element::new(u.into(), v.into())),
             ),
-            is_square: false,
+            is_square: Some(false),
         };
         let mut all: Vec<_> = self.survivors.read(0..count)?.iter().map(passed).collect();
         if squares > count {
@@ -358,7 +358,7 @@ impl Buffers {
         for &index in self.passes.read(0..squares)? {
             all.get_mut(index as usize)
                 .ok_or_else(impossible)?
-                .is_square = true;
+                .is_square = Some(true);
         }
         Ok(all)
     }

@@ -2,6 +2,8 @@
 
 mod certifying;
 mod checking;
+mod differential;
+mod made_up;
 mod running;
 mod searching;
 

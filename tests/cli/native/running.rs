@@ -64,15 +64,6 @@ fn no_flag_changes_a_result() {
 }
 
 #[test]
-fn a_card_that_is_named_says_that_it_cannot_search() {
-    let directory = directory_with(&[("a.dat", &fixture("native-1.dat"))]);
-    for api in ["cuda", "opencl"] {
-        let (_, log) = expect(2, &directory, &format!("run --backend {api} a.dat"));
-        assert_says(&log, &["native units do not run on graphics cards"]);
-    }
-}
-
-#[test]
 fn a_checkpoint_resumes_on_another_back_end() {
     let directory = directory_with(&[("a.dat", &SAMPLE.unit)]);
     let checkpoint = directory.path().join("r/a.checkpoint");

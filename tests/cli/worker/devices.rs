@@ -62,6 +62,16 @@ mod cuda {
     }
 
     #[test]
+    fn a_native_task_takes_the_card_that_it_is_given() {
+        let unit = crate::common::fixture("native-1.dat");
+        let slot = Slot::new(&unit).with_card("NVIDIA", 1, 1);
+        let (task, driver) = start(&slot, "", &[]);
+        crate::common::assert_expected(&unit, &slot.await_result(task));
+        assert_eq!(driver.events("open"), ["1"]);
+        assert!(slot.log().contains("back end: cuda"), "{}", slot.log());
+    }
+
+    #[test]
     fn cpu_task_takes_no_card_unless_the_device_flag_assigns_one() {
         let sample = &samples::SMALL;
         for (arguments, opened) in [("", &[][..]), ("-device 1", &["1"])] {

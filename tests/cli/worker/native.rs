@@ -1,7 +1,6 @@
 //! Native units in a slot.
 
 use super::client::Slot;
-use crate::common::{assert_expected, fixture};
 use crate::native::SAMPLE;
 use crate::process::{await_checkpoint, saved_count};
 
@@ -22,18 +21,6 @@ fn a_native_task_quits_and_resumes_to_the_same_result() {
     let log = slot.log();
     assert!(
         log.contains("unit: native") && log.contains(&resumed),
-        "{log}"
-    );
-}
-
-#[test]
-fn a_native_task_that_is_given_a_card_takes_the_processor() {
-    let unit = fixture("native-1.dat");
-    let slot = Slot::new(&unit).with_card("NVIDIA", 0, 0);
-    assert_expected(&unit, &slot.await_result(slot.start("")));
-    let log = slot.log();
-    assert!(
-        log.contains("leaves idle") && log.contains("back end: cpu"),
         "{log}"
     );
 }

@@ -174,20 +174,31 @@ fn assert_discerning(subjects: &[Subject]) {
 
 #[test]
 fn known_fields_meet_the_congruences_and_their_short_integers_are_inspected() {
-    let Some(mut rows) = known_fields() else { return };
+    let Some(mut rows) = known_fields() else {
+        return;
+    };
     rows.truncate(cases(340));
 
     let mut script = format!("{SCRIPT}\nsetrand(4);\n");
     let (mut subjects, mut indices) = (Vec::new(), HashMap::new());
     for (number, row) in rows.iter().enumerate() {
-        let index = *indices.entry((&row.primes, row.base.discriminant())).or_insert_with(|| {
-            subjects.push(Subject::new(row.base, &row.primes));
-            subjects.len() - 1
-        });
+        let index = *indices
+            .entry((&row.primes, row.base.discriminant()))
+            .or_insert_with(|| {
+                subjects.push(Subject::new(row.base, &row.primes));
+                subjects.len() - 1
+            });
         let (k, arguments) = (polynomial(row.base), subjects[index].arguments());
-        writeln!(script, "known([{index},{number}],{k},{},{:?},{arguments})", row.decic, row.primes).unwrap();
+        writeln!(
+            script,
+            "known([{index},{number}],{k},{},{:?},{arguments})",
+            row.decic, row.primes
+        )
+        .unwrap();
     }
-    let Some(lines) = gp_numbers(script) else { return };
+    let Some(lines) = gp_numbers(script) else {
+        return;
+    };
 
     let mut found = HashSet::new();
     for line in lines {
@@ -227,11 +238,17 @@ fn random_ramified_extensions_meet_the_congruences() {
         let (k, arguments) = (polynomial(field), subject.arguments());
         for shape in SHAPES {
             let count = cases(if is_wild(shape, p) { 30 } else { 3 });
-            writeln!(script, "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{shape}))").unwrap();
+            writeln!(
+                script,
+                "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{shape}))"
+            )
+            .unwrap();
         }
         subjects.push(subject);
     }
-    let Some(lines) = gp_numbers(script) else { return };
+    let Some(lines) = gp_numbers(script) else {
+        return;
+    };
 
     let mut seen = HashSet::new();
     for line in lines {
@@ -242,7 +259,10 @@ fn random_ramified_extensions_meet_the_congruences() {
             subject.check(a1, &sample);
         }
     }
-    let possible: usize = subjects.iter().map(|s| s.plan.primes[0].place.structures().len()).sum();
+    let possible: usize = subjects
+        .iter()
+        .map(|s| s.plan.primes[0].place.structures().len())
+        .sum();
     eprintln!(
         "{} of {possible} pairs of a prime and an exponent",
         seen.len()

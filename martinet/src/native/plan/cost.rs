@@ -28,12 +28,12 @@ struct Rates {
 
 const IMAGINARY: Rates = Rates {
     plane_side: 8e-9,
-    excess: 70.0,
+    excess: 32.0,
     cover: 0.13,
 };
 const REAL: Rates = Rates {
     plane_side: 4e-9,
-    excess: 500.0,
+    excess: 40.0,
     cover: 0.1,
 };
 

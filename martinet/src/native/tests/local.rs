@@ -18,7 +18,12 @@ fn holds(Choice { classes, .. }: &Choice, g: &Quintic) -> bool {
 
 /// The quintic modulo `period`, with its roots moved so that it has this a1, if they can be.
 fn with_a1_modulo(field: QuadraticField, g: Quintic, a1: Element, period: i64) -> Option<Quintic> {
-    let fifth = |x: i64| (0..5).map(|k| x + k * period).find(|x| x % 5 == 0).map(|x| x / 5);
+    let fifth = |x: i64| {
+        (0..5)
+            .map(|k| x + k * period)
+            .find(|x| x % 5 == 0)
+            .map(|x| x / 5)
+    };
     let Element { u, v } = g.0[0] - a1;
     let (shift, mut a) = (Element::new(fifth(u)?, fifth(v)?), g.0);
     for last in (0..5).rev() {
@@ -40,27 +45,56 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
     let period = |prime: &Prime| prime.powers.last().unwrap().basis()[0].u;
     for (index, &(field, p)) in places.iter().enumerate() {
         let above = Prime::above(field, p);
-        let arguments = format!("{},{p},{},{}", polynomial(field), ideals(&above[..1]), 5 * period(&above[0]));
+        let arguments = format!(
+            "{},{p},{},{}",
+            polynomial(field),
+            ideals(&above[..1]),
+            5 * period(&above[0])
+        );
         for shape in SHAPES {
             let count = cases(if is_wild(shape, p) { 20 } else { 2 });
-            writeln!(script, "for(i=1,{count},ramified([{index}],{arguments},{shape}))").unwrap();
+            writeln!(
+                script,
+                "for(i=1,{count},ramified([{index}],{arguments},{shape}))"
+            )
+            .unwrap();
         }
     }
-    let Some(lines) = gp_numbers(script) else { return };
+    let Some(lines) = gp_numbers(script) else {
+        return;
+    };
 
     let (mut choices, mut seen, mut caught) = (HashMap::new(), HashSet::new(), 0);
     for line in &lines {
-        let ((field, p), exponent, g) = (places[line[0] as usize], line[2] as u32, quintic(&line[3..]));
+        let ((field, p), exponent, g) = (
+            places[line[0] as usize],
+            line[2] as u32,
+            quintic(&line[3..]),
+        );
         let (prime, traces) = (&Prime::above(field, p)[0], traces(field));
         // Modulo a prime that is not above 5, moving the roots gives any a1.
-        let wanted = if p == 5 { &traces[..] } else { &traces[exponent as usize % traces.len()..][..1] };
-        let Some(g) = &wanted.iter().find_map(|&a1| with_a1_modulo(field, g, a1, period(prime))) else { continue };
-        let all: &Vec<Choice> = choices.entry((line[0], exponent, g.0[0])).or_insert_with(|| {
-            let structures = &prime.place.structures()[&exponent];
-            let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
-            local::choices(field, prime, structures, g.0[0], level)
-        });
-        assert!(!all.is_empty() && all.iter().all(|choice| holds(choice, g)), "{field:?} {prime:?} {exponent} {g:?}");
+        let wanted = if p == 5 {
+            &traces[..]
+        } else {
+            &traces[exponent as usize % traces.len()..][..1]
+        };
+        let Some(g) = &wanted
+            .iter()
+            .find_map(|&a1| with_a1_modulo(field, g, a1, period(prime)))
+        else {
+            continue;
+        };
+        let all: &Vec<Choice> = choices
+            .entry((line[0], exponent, g.0[0]))
+            .or_insert_with(|| {
+                let structures = &prime.place.structures()[&exponent];
+                let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
+                local::choices(field, prime, structures, g.0[0], level)
+            });
+        assert!(
+            !all.is_empty() && all.iter().all(|choice| holds(choice, g)),
+            "{field:?} {prime:?} {exponent} {g:?}"
+        );
         seen.insert((line[0], exponent));
         let mut altered = *g;
         altered.0[4].u += 1;
@@ -68,6 +102,10 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
     }
     let count = |&(field, p): &(_, u32)| Prime::above(field, p)[0].place.structures().len();
     let possible: usize = places.iter().map(count).sum();
-    eprintln!("{} of {possible} pairs of a prime and an exponent; {caught} of {} altered quintics failed", seen.len(), lines.len());
+    eprintln!(
+        "{} of {possible} pairs of a prime and an exponent; {caught} of {} altered quintics failed",
+        seen.len(),
+        lines.len()
+    );
     assert!(10 * seen.len() >= 8 * possible && 2 * caught > lines.len());
 }

@@ -4,6 +4,7 @@
 mod fields;
 mod local;
 mod roots;
+mod square_planes;
 
 use std::fmt::Write;
 

@@ -1,0 +1,188 @@
+//! Every back end against the reference, and against quintics that are known to be witnesses.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use getdecics_cpu::InstructionSet;
+use martinet::QuadraticField;
+use martinet::native::{Outcome, Plan, Region, Report};
+use tempfile::TempDir;
+
+use super::made_up::{FIELDS, Maker};
+use crate::common::{effort, skip};
+use crate::generate::command;
+
+/// Units, with the outcomes that some back end gave for their parts.
+struct Cases {
+    units: Vec<String>,
+    outcomes: Vec<Vec<Outcome>>,
+}
+
+/// `None` if there is no such device. A card's back end is the stand-in or PoCL.
+fn searched(units: &[String], flags: &str) -> Option<Vec<Vec<Outcome>>> {
+    let directory = TempDir::new().unwrap();
+    fs::create_dir(directory.path().join("u")).unwrap();
+    for (i, unit) in units.iter().enumerate() {
+        fs::write(directory.path().join(format!("u/{i}.dat")), unit).unwrap();
+    }
+    let mut run = command(&directory, &format!("run {flags} --out-dir r u"));
+    #[cfg(feature = "cuda")]
+    let _driver = flags
+        .contains("cuda")
+        .then(|| crate::stand_in::StandIn::attach(&mut run));
+    let output = run
+        .env("RUST_LOG", "getdecics::gpu::native=debug")
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    if log.contains("no OpenCL") {
+        skip("an OpenCL driver (Debian: pocl-opencl-icd)");
+        return None;
+    }
+    assert!(output.status.success(), "{flags}: {log}");
+    // Otherwise the processor would be compared with itself.
+    assert!(
+        flags.contains("capacity") || !log.contains("the processor searches"),
+        "{log}"
+    );
+    let read = |i| fs::read_to_string(directory.path().join(format!("r/{i}.out"))).unwrap();
+    Some(
+        (0..units.len())
+            .map(|i| Report::parse(&read(i)).unwrap().parts)
+            .collect(),
+    )
+}
+
+impl Cases {
+    fn new(units: Vec<String>, flags: &str) -> Self {
+        Self {
+            outcomes: searched(&units, flags).unwrap(),
+            units,
+        }
+    }
+
+    fn witnesses(&self) -> impl Iterator<Item = u64> {
+        self.outcomes
+            .iter()
+            .flatten()
+            .map(|outcome| outcome.witnesses)
+    }
+}
+
+/// Random parts of small plans, and rows whose planes are large or square.
+static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
+    let (mut units, mut rng) = (Vec::new(), fastrand::Rng::with_seed(8));
+    let searches: [(_, &[u32]); 8] = [
+        ([1, -1], &[2, 5]),
+        ([0, 1], &[2, 5]),
+        ([0, -10], &[2, 5]),
+        ([0, 5], &[2, 5]),
+        ([1, 1], &[3, 7]),
+        ([0, 2], &[2, 3]),
+        ([0, -6], &[2, 3]),
+        ([1, 2], &[2, 3, 7]),
+    ];
+    for ([t, n], primes) in searches {
+        let field = QuadraticField::new(t, n).unwrap();
+        let max_disc = (field.discriminant().abs() * 4_000_000_000_000).into();
+        let plan = Plan::new(field, primes, Some(&max_disc)).unwrap();
+        for unit in rng.choose_multiple(plan.units(2e-3), 5 * effort()) {
+            let part = rng.usize(..Region::new(unit.clone()).part_count());
+            units.push(unit.excerpt(part..part + 1).to_string());
+        }
+    }
+    for (seed, field) in (0..).zip(FIELDS) {
+        let mut maker = Maker::new(field, seed);
+        let row = |i: usize| {
+            let size = 1.3 + 1.2 * maker.rng.f64();
+            let g = if i % 4 == 3 {
+                maker.on_square_plane(i / 4 % 4)
+            } else {
+                maker.quintic(size, i % 3)
+            };
+            let mut row = maker.row(&g);
+            maker.thin(
+                &mut row,
+                &g,
+                [1 + u32::from(size > 1.7), u32::from(i % 5 == 0)],
+                i % 4 * 9,
+            );
+            maker.weaken(&mut row);
+            row
+        };
+        let rows: Vec<_> = (0..16 * effort()).map(row).collect();
+        units.push(maker.unit(&rows));
+    }
+    let cases = Cases::new(units, "--backend reference");
+    let counts: Vec<_> = cases.witnesses().collect();
+    eprintln!("witnesses by the reference: {counts:?}");
+    assert!(2 * counts.iter().filter(|&&count| count > 0).count() > counts.len());
+    cases
+});
+
+/// Rows of regions up to the size of real searches. Each has one known witness within about 10⁻⁵ of
+/// its boundary, with up to five nearly equal roots.
+static ON_THE_BOUNDARY: LazyLock<Cases> = LazyLock::new(|| {
+    let unit = |(seed, field)| {
+        let mut maker = Maker::new(field, seed);
+        let row = |i: usize| {
+            let size = 2.0 + 4.0 * maker.rng.f64();
+            let g = maker.quintic(size, i % 5);
+            let mut row = maker.row(&g);
+            let levels = [size > 3.0, size > 4.0].map(u32::from);
+            maker.thin(&mut row, &g, [levels[0] + levels[1], levels[1]], 0);
+            maker.is_witness(&row, &g).then_some(row)
+        };
+        let rows: Vec<_> = (0..).filter_map(row).take(25 * effort()).collect();
+        maker.unit(&rows)
+    };
+    let cases = Cases::new((10..).zip(FIELDS).map(unit).collect(), "--backend cpu");
+    assert!(cases.witnesses().all(|count| count > 0));
+    cases
+});
+
+/// One process searches all, since a card's back end takes a while to start.
+fn assert_agrees(flags: &str, all: &[&Cases]) {
+    let units: Vec<_> = all.iter().flat_map(|cases| cases.units.clone()).collect();
+    let Some(found) = searched(&units, flags) else {
+        return;
+    };
+    for ((found, expected), unit) in found
+        .iter()
+        .zip(all.iter().flat_map(|cases| &cases.outcomes))
+        .zip(units)
+    {
+        assert_eq!(found, expected, "{flags}: {unit}");
+    }
+}
+
+#[test]
+fn every_instruction_set_agrees_with_the_reference_and_finds_the_known_witnesses() {
+    for set in InstructionSet::available() {
+        assert_agrees(
+            &format!("--backend cpu --simd {set}"),
+            &[&BY_REFERENCE, &ON_THE_BOUNDARY],
+        );
+    }
+}
+
+#[test]
+fn so_does_opencl() {
+    assert_agrees(
+        "--backend opencl --threads 1",
+        &[&BY_REFERENCE, &ON_THE_BOUNDARY],
+    );
+}
+
+#[cfg(feature = "cuda")]
+#[test]
+fn so_does_cuda_even_with_full_buffers() {
+    assert_agrees(
+        "--backend cuda --threads 3",
+        &[&BY_REFERENCE, &ON_THE_BOUNDARY],
+    );
+    assert_agrees(
+        "--backend cuda --threads 1 --buffer-capacity 40",
+        &[&BY_REFERENCE],
+    );
+}
