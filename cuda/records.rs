@@ -41,7 +41,9 @@ shared! {
         const TASKS_TAKEN: usize = 2;
         /// Not zero if a plane has a side of more than 2¹⁵ points.
         const TOO_WIDE: usize = 3;
-        const SIEVE_COUNTERS: usize = 4;
+        /// Not zero if the covers of several families asked for over twice the room that they have.
+        const SHORT_OF_CELLS: usize = 4;
+        const SIEVE_COUNTERS: usize = 5;
 
         /// The words of the counters of the covers: the tasks beyond one for each family, the blocks of
         /// `BLOCK_WORDS` words of cells that were asked for, and the families in each round.

@@ -1,4 +1,4 @@
-// Δ modulo the ideals of the sieve, whose norms are under 2¹⁰. A *loose* residue is under 2p.
+// Δ modulo the ideals of the sieve, whose norms are under 2⁹. A *loose* residue is under 2p.
 
 // A family at one ideal.
 typedef struct __attribute__((aligned(16))) {

@@ -175,6 +175,11 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
     SHARED SieveMemory memory;
     u32 task_count = pass.family_count + min(cover_counters[FURTHER_TASKS], pass.further_tasks);
     u32 large = 0, small = 0, queued = 0, at_a_time = min(group_size(), (u32)SLOTS_AT_A_TIME);
+    // Covers that lacked rounds would make a long launch, so the host repeats them in two halves.
+    if (pass.family_count > 1 && cover_counters[CELL_BLOCKS] > pass.cell_words / (BLOCK_WORDS / 2)) {
+        if (global_id() == 0) counters[SHORT_OF_CELLS] = 1;
+        task_count = 0;
+    }
     if (thread_id() == 0) {
         memory.large = memory.small = memory.queued = 0;
         memory.task = atomic_add_global(&counters[TASKS_TAKEN], 1);

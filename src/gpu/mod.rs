@@ -69,8 +69,3 @@ impl Gpu {
         self.device.free_memory()
     }
 }
-
-/// TUNE
-pub fn tune(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |x| x.parse().unwrap())
-}

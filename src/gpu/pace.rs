@@ -42,18 +42,24 @@ impl Pace {
         self.measured.lock().unwrap().limit.max(self.least)
     }
 
-    /// Moves the limit towards the cost at which a pass takes `LAUNCH_TIME`, or fills two thirds of
-    /// a buffer.
-    pub fn learn(&self, cost: f64, fullest_buffer: f64, timings: &[Timing]) {
-        let mut load = 1.5 * fullest_buffer;
+    /// Adds launches to the totals of the log.
+    pub fn note(&self, timings: &[Timing]) {
         let mut measured = self.measured.lock().unwrap();
         for &Timing { kernel, duration } in timings {
-            load = load.max(duration.div_duration_f64(LAUNCH_TIME) / super::tune("LT", 1.0));
             let launches = measured.kernels.entry(kernel).or_default();
             launches.count += 1;
             launches.total += duration;
             launches.longest = launches.longest.max(duration);
         }
+    }
+
+    /// Moves the limit towards the cost at which a pass takes `LAUNCH_TIME`, or fills two thirds of
+    /// a buffer.
+    pub fn learn(&self, cost: f64, fullest_buffer: f64, timings: &[Timing]) {
+        self.note(timings);
+        let shares = timings.iter().map(|timing| timing.duration.div_duration_f64(LAUNCH_TIME));
+        let load = shares.fold(1.5 * fullest_buffer, f64::max);
+        let mut measured = self.measured.lock().unwrap();
         let limit = measured.limit.max(self.least);
         // A small pass is mostly latency, and says nothing about a larger one unless it is too much.
         if load > 1.0 || cost > limit / 4.0 {

@@ -6,7 +6,7 @@ use super::limits::IDEAL_NORMS;
 use super::row_sieve::RowIdeal;
 use crate::{Element, QuadraticField};
 
-/// A prime ideal of degree 1 and norm p, with 7 ≤ p < 2¹⁰.
+/// A prime ideal of degree 1 and norm p, with 7 ≤ p < 2⁹.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Ideal {

@@ -20,8 +20,8 @@ pub(super) const MAX_PRODUCT: u128 = 1 << 34;
 pub(super) const MAX_MODULUS: f64 = (1 << 20) as f64;
 /// The most pairs of classes of a4 and a5 in one family.
 pub(super) const MAX_FAMILY_CLASSES: f64 = (1 << 24) as f64;
-/// The norm of a sieve ideal is less than this.
-pub(super) const IDEAL_NORMS: u32 = 1 << 10;
+/// The norm of a sieve ideal is less than this, which keeps the terms of Δ under 2⁶¹.
+pub(super) const IDEAL_NORMS: u32 = 1 << 9;
 /// The most classes of K*/K*² in a slice.
 pub(super) const MAX_CHARACTERS: usize = 32;
 /// The most primes of K at which a slice has congruences.

@@ -30,9 +30,8 @@ pub struct Batch<'a> {
 
 struct Launched<'a> {
     buffers: Borrowed<'a>,
-    /// The share of the tasks that is being sieved, as a residue and a modulus.
-    share: [u32; 2],
-    /// The first modulus. The residues above that of `share` are still to come.
+    load: Load,
+    /// The tasks are sieved in so many launches, of which the first is under way.
     pieces: u32,
     fullness: f64,
 }
@@ -69,14 +68,14 @@ impl<'a> Batch<'a> {
                         is_square: None,
                     }));
                 if !batch.is_refused && !load.add(number, span.slice, family, search.capacity) {
-                    batch.launch(&std::mem::take(&mut load))?;
+                    batch.launch(std::mem::take(&mut load))?;
                     batch.is_refused |= !load.add(number, span.slice, family, search.capacity);
                     Stage::Bounds.enter();
                 }
                 Ok(())
             })?;
         }
-        batch.launch(&load)?;
+        batch.launch(load)?;
         Ok(batch)
     }
 
@@ -84,7 +83,7 @@ impl<'a> Batch<'a> {
         self.region.microseconds(self.parts.clone()) as f64
     }
 
-    fn launch(&mut self, load: &Load) -> Result<()> {
+    fn launch(&mut self, load: Load) -> Result<()> {
         self.collect()?;
         if load.families.is_empty() || self.is_refused {
             return Ok(());
@@ -94,42 +93,61 @@ impl<'a> Batch<'a> {
         // On a slow card even one part is too long for a launch.
         let pieces = (self.cost() / search.pace.limit()).clamp(1.0, 1024.0) as u32;
         let mut buffers = search.borrow();
-        buffers.get().cover(&search.kernels, unit, load)?;
+        buffers.get().cover(&search.kernels, unit, &load)?;
         buffers.get().sieve(&search.kernels, unit, [0, pieces])?;
         let fullness = f64::from(self.loads) + load.fullness(search.capacity);
         self.loads += 1;
         self.launched = Some(Launched {
             buffers,
-            share: [0, pieces],
+            load,
             pieces,
             fullness,
         });
         Ok(())
     }
 
-    /// Sees all the tasks of the load that is on the card through the sieve.
+    /// Sees the load that is on the card through the sieve, in halves if its covers need more room.
     fn collect(&mut self) -> Result<()> {
-        let Some(Launched {
-            mut buffers,
-            mut share,
-            pieces,
-            fullness,
-        }) = self.launched.take()
-        else {
+        let Some(mut launched) = self.launched.take() else {
             return Ok(());
         };
         Stage::Waiting.enter();
-        let mut shares: Vec<_> = (1..pieces).map(|residue| [residue, pieces]).collect();
+        let (kernels, mut halves, mut is_whole) = (&self.search.kernels, Vec::new(), true);
         loop {
-            let (sieved, [residue, modulus]) = (buffers.get().wait()?, share);
-            let fullness = if modulus == 1 {
-                fullness.max(sieved.fullness)
+            if !self.sieve_tasks(&mut launched, is_whole)? {
+                ensure!(launched.load.families.len() > 1, DeviceError::wrong_answer("an impossible lack of room"));
+                halves.push(launched.load.split_off_half());
+            } else if let Some(half) = halves.pop().filter(|_| !self.is_refused) {
+                launched.load = half;
             } else {
-                0.0
-            };
-            self.search
-                .pace
-                .learn(self.cost() / f64::from(modulus), fullness, &sieved.timings);
+                return Ok(());
+            }
+            self.control.check()?;
+            is_whole = false;
+            let (buffers, unit) = (launched.buffers.get(), self.region.unit());
+            buffers.cover(kernels, unit, &launched.load)?;
+            buffers.sieve(kernels, unit, [0, launched.pieces])?;
+        }
+    }
+
+    /// Sees all the tasks through the sieve. Returns false if the covers had too little room. The cost
+    /// is known only for a whole load, so a half says nothing about the pace.
+    fn sieve_tasks(&mut self, launched: &mut Launched, is_whole: bool) -> Result<bool> {
+        // A share is the tasks whose numbers have a residue modulo a modulus.
+        let (pieces, buffers) = (launched.pieces, launched.buffers.get());
+        let mut shares: Vec<_> = (1..pieces).map(|residue| [residue, pieces]).collect();
+        let [mut residue, mut modulus] = [0, pieces];
+        loop {
+            let (sieved, pace) = (buffers.wait()?, &self.search.pace);
+            if is_whole {
+                let fullness = if modulus == 1 { launched.fullness.max(sieved.fullness) } else { 0.0 };
+                pace.learn(self.cost() / f64::from(modulus), fullness, &sieved.timings);
+            } else {
+                pace.note(&sieved.timings);
+            }
+            if sieved.is_short_of_cells {
+                return Ok(false);
+            }
             self.is_refused |= sieved.is_too_wide;
             match sieved.passed {
                 Some(passed) => self.passed.extend(passed),
@@ -137,14 +155,12 @@ impl<'a> Batch<'a> {
                 None => shares.extend([[residue, 2 * modulus], [residue + modulus, 2 * modulus]]),
             }
             shares.retain(|&[residue, _]| residue < sieved.tasks && !self.is_refused);
-            let Some(next) = shares.pop() else {
-                return Ok(());
+            let Some(share) = shares.pop() else {
+                return Ok(true);
             };
             self.control.check()?;
-            share = next;
-            buffers
-                .get()
-                .sieve(&self.search.kernels, self.region.unit(), share)?;
+            [residue, modulus] = share;
+            buffers.sieve(&self.search.kernels, self.region.unit(), share)?;
         }
     }
 

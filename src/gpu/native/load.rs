@@ -14,7 +14,7 @@ use crate::gpu::records::{
 /// The share of all quintics that the first stage of the sieve should pass.
 const RATE: f64 = 1.0 / 8192.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Load {
     pub slices: Vec<NativeSlice>,
     pub families: Vec<NativeFamily>,
@@ -83,6 +83,12 @@ impl Load {
         true
     }
 
+    /// Moves the second half of the families to a load of their own.
+    pub fn split_off_half(&mut self) -> Self {
+        let families = self.families.split_off(self.families.len() / 2);
+        Self { families, ..self.clone() }
+    }
+
     /// The share of the fullest buffer that it takes.
     pub fn fullness(&self, capacity: Capacity) -> f64 {
         let share = |count: usize, most: usize| count as f64 / most as f64;
@@ -108,7 +114,7 @@ fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         a5_density,
         ..
     } = slice.geometry;
-    let first_stage = slice.row_sieve(crate::gpu::tune("RATE", RATE));
+    let first_stage = slice.row_sieve(RATE);
     let mut record = NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],

@@ -133,6 +133,8 @@ pub struct Sieved {
     pub passed: Option<Vec<Passed>>,
     /// Whether a plane was left out, as too wide for the kernel.
     pub is_too_wide: bool,
+    /// Whether nothing was sieved, because the covers had far too little room.
+    pub is_short_of_cells: bool,
     /// The number of tasks of the whole load.
     pub tasks: u32,
     /// The share of the fullest of the card's own lists that was asked for.
@@ -229,7 +231,7 @@ impl Buffers {
                 number,
                 cells: round.cells as u32,
                 tiles: round.tiles as u32,
-                gain: round.gain * crate::gpu::tune("GAIN", 1.0) as f32,
+                gain: round.gain,
                 tiles_in_all: round.tiles_in_all(is_real),
             };
             let shape = plan_round.shape(count as u64);
@@ -285,7 +287,7 @@ impl Buffers {
         stream.clear(counters)?;
         sieve_planes.launch(
             stream,
-            sieve_planes.resident_groups(crate::gpu::tune("RES", RESIDENT_GROUPS.into()) as u32),
+            sieve_planes.resident_groups(RESIDENT_GROUPS),
             ByValue(pass),
             &self.slices.card,
             &self.families.card,
@@ -334,6 +336,7 @@ impl Buffers {
         Ok(Sieved {
             passed: passed.transpose()?,
             is_too_wide: counters[TOO_WIDE] != 0,
+            is_short_of_cells: counters[SHORT_OF_CELLS] != 0,
             tasks: pass.family_count + further_tasks.min(pass.further_tasks),
             fullness,
             timings: self.stream.take_timings()?,

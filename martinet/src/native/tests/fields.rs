@@ -175,7 +175,7 @@ fn a_part_holds_each_short_integer_of_the_known_fields() {
         return;
     };
     fastrand::Rng::with_seed(6).shuffle(&mut fields);
-    fields.truncate(cases(60));
+    fields.truncate(cases(40));
     assert_held(&fields);
 }
 

@@ -16,7 +16,10 @@ const SCRIPT: &str = include_str!("../../generation/tests/integers.gp");
 /// The argument `ideals` of the script.
 fn ideals(above: &[Prime]) -> String {
     let mut text = String::new();
-    for [first, second] in above.iter().map(|prime| prime.powers[1].basis()) {
+    for prime in above {
+        // A large inert prime has no listed powers.
+        let p = i64::from(prime.place.p);
+        let [first, second] = (prime.powers.get(1)).map_or([Element::new(p, 0), Element::new(0, p)], |ideal| ideal.basis());
         write!(text, ",[{},{}+{}*y]", first.u, second.u, second.v).unwrap();
     }
     format!("[{}]", &text[1..])
