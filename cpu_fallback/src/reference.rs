@@ -4,6 +4,8 @@
 //! candidate's discriminant comes from its decic: no rows, no reduced basis, no sieve. It shares
 //! with the other back ends only what defines the region, [`martinet::Bound`] and [`Thresholds`].
 
+use std::ops::Range;
+
 use anyhow::Result;
 use martinet::{
     Backend, Batch, Control, Element, Harvest, Pending, Position, Quintic, Region, Stage,
@@ -25,8 +27,9 @@ impl Backend for Reference {
     }
 
     fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> Result<Pending<'a>> {
-        let (region, start, end) = (batch.region().clone(), batch.start(), batch.end());
-        Ok(Box::new(move || search(&region, start, end, control)))
+        let region = batch.region().clone();
+        let ends = (batch.start(), batch.start_a3())..(batch.end(), batch.end_a3());
+        Ok(Box::new(move || search(&region, ends, control)))
     }
 
     fn judge(&self, region: &Region, quintic: &Quintic) -> Verdict {
@@ -34,7 +37,11 @@ impl Backend for Reference {
     }
 }
 
-fn search(region: &Region, start: Position, end: Position, control: &Control) -> Result<Harvest> {
+/// A pair (a5, a2), with an a3 for a place inside it.
+type Place = (Position, Option<Element>);
+
+fn search(region: &Region, ends: Range<Place>, control: &Control) -> Result<Harvest> {
+    let (start, end) = (ends.start.0, ends.end.0);
     Stage::ExactTest.enter();
     let unit = region.unit();
     let (field, limits) = (unit.field, unit.limits);
@@ -52,7 +59,7 @@ fn search(region: &Region, start: Position, end: Position, control: &Control) ->
         };
         let place = |a5, a2| Position { vector, a5, a2 };
         let meets_batch =
-            |low: Element, high: Element| start <= place(high, last) && place(low, first) < end;
+            |low, high| start <= place(high, last) && (place(low, first), None) < ends.end;
         let a5_values = class(unit, c5, (c / 5.0).powf(2.5), limits.n2, limits.n1)
             .filter(|row| {
                 row.clone()
@@ -70,9 +77,14 @@ fn search(region: &Region, start: Position, end: Position, control: &Control) ->
             let size = |sizes: [i64; 2]| sizes[0].max(sizes[1]) as f64 / Thresholds::UNIT as f64;
             for &a2 in a2_values
                 .iter()
-                .filter(|&&a2| (start..end).contains(&place(a5, a2)))
+                .filter(|&&a2| start <= place(a5, a2) && (place(a5, a2), None) < ends.end)
             {
-                let a3_values = class(unit, c3, size(thresholds.a3_size), None, None).flatten();
+                let tuple = |a3| (place(a5, a2), Some(a3));
+                let a3_values = class(unit, c3, size(thresholds.a3_size), None, None)
+                    .filter(|row| row.clone().next_back().map(tuple) >= Some(ends.start))
+                    .flatten()
+                    .take_while(|&a3| tuple(a3) < ends.end)
+                    .filter(|&a3| tuple(a3) >= ends.start);
                 for a3 in a3_values.filter(|&a3| thresholds.admits_a3(field, [a1, a2, a3])) {
                     for row in class(unit, c4, size(thresholds.a4_size), None, None) {
                         control.check()?;

@@ -17,6 +17,8 @@ const MAGIC: &str = "getdecics-checkpoint";
 const GETDECICS: u32 = 1;
 /// The version that holds the state of a native unit.
 const NATIVE: u32 = 2;
+/// The version that holds the state of a GetDecics unit inside a pair (a5, a2).
+const INSIDE_PAIR: u32 = 3;
 
 /// Why a checkpoint cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,7 +26,7 @@ pub enum Rejection {
     #[error("the checkpoint is damaged ({0})")]
     Damaged(&'static str),
     #[error(
-        "the checkpoint has version {0}, and this program reads versions {GETDECICS} and {NATIVE}"
+        "the checkpoint has version {0}, and this program reads versions {GETDECICS} to {INSIDE_PAIR}"
     )]
     Version(u32),
     #[error("the checkpoint belongs to another unit")]
@@ -40,6 +42,8 @@ struct GetDecicsBody {
     vector: u64,
     a5: [i64; 2],
     a2: [i64; 2],
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    a3: Option<[i64; 2]>,
     counts: [u64; 4],
     decics: Vec<[i64; 11]>,
 }
@@ -65,6 +69,7 @@ pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
     let (version, body) = match &checkpoint.progress {
         Progress::GetDecics(Tally {
             next,
+            next_a3,
             counts,
             decics,
         }) => {
@@ -75,6 +80,7 @@ pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
                 vector: next.vector,
                 a5: [next.a5.u, next.a5.v],
                 a2: [next.a2.u, next.a2.v],
+                a3: next_a3.map(|a3| [a3.u, a3.v]),
                 counts: [
                     counts.inspected,
                     counts.square_discriminant,
@@ -83,7 +89,10 @@ pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
                 ],
                 decics: coefficients(decics),
             };
-            (GETDECICS, serde_json::to_string(&body))
+            (
+                next_a3.map_or(GETDECICS, |_| INSIDE_PAIR),
+                serde_json::to_string(&body),
+            )
         }
         Progress::Native(parts) => {
             let entry = |part: &Outcome| (part.witnesses, part.hash, coefficients(&part.decics));
@@ -110,8 +119,8 @@ fn checksum(body: &str) -> String {
 
 pub fn decode(bytes: &[u8], unit: Fingerprint) -> Result<Checkpoint, Rejection> {
     let (owner, checkpoint) = match checked_body(bytes)? {
-        (GETDECICS, body) => decode_getdecics(parse(&body)?)?,
-        (_, body) => decode_native(parse(&body)?),
+        (NATIVE, body) => decode_native(parse(&body)?),
+        (version, body) => decode_getdecics(version, parse(&body)?)?,
     };
     if owner != unit.to_string() {
         return Err(Rejection::Foreign);
@@ -123,7 +132,10 @@ fn parse<T: DeserializeOwned>(body: &str) -> Result<T, Rejection> {
     serde_json::from_str(body).map_err(|_| Rejection::Damaged("its content has the wrong form"))
 }
 
-fn decode_getdecics(body: GetDecicsBody) -> Result<(String, Checkpoint), Rejection> {
+fn decode_getdecics(version: u32, body: GetDecicsBody) -> Result<(String, Checkpoint), Rejection> {
+    if body.a3.is_some() != (version == INSIDE_PAIR) {
+        return Err(Rejection::Damaged("its content is not of its version"));
+    }
     let [inspected, square_discriminant, irreducible, unramified] = body.counts;
     if !body.counts.iter().rev().is_sorted() || unramified != body.decics.len() as u64 {
         return Err(Rejection::Damaged("its counters disagree"));
@@ -136,6 +148,7 @@ fn decode_getdecics(body: GetDecicsBody) -> Result<(String, Checkpoint), Rejecti
                 a5: element(body.a5),
                 a2: element(body.a2),
             },
+            next_a3: body.a3.map(element),
             counts: Counts {
                 inspected,
                 square_discriminant,
@@ -175,8 +188,8 @@ fn checked_body(bytes: &[u8]) -> Result<(u32, String), Rejection> {
         return Err(no_header());
     };
     match version.parse().map_err(|_| no_header())? {
-        version @ (GETDECICS | NATIVE) if sum == checksum(body) => Ok((version, body.into())),
-        GETDECICS | NATIVE => Err(Rejection::Damaged("its checksum is wrong")),
+        version @ GETDECICS..=INSIDE_PAIR if sum == checksum(body) => Ok((version, body.into())),
+        GETDECICS..=INSIDE_PAIR => Err(Rejection::Damaged("its checksum is wrong")),
         other => Err(Rejection::Version(other)),
     }
 }

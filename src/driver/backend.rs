@@ -76,6 +76,7 @@ pub fn judge(
     Stage::FieldTests.enter();
     let mut outcome = Tally {
         next: batch.end(),
+        next_a3: batch.end_a3(),
         counts: Counts::default(),
         decics: Vec::new(),
     };

@@ -33,8 +33,8 @@ impl Batches {
     /// All that lies after `reach`.
     pub fn new(region: &Region, reach: Reach) -> Self {
         match (region, reach) {
-            (Region::GetDecics(region), Reach::GetDecics { next, .. }) => {
-                Self::GetDecics(Box::new(region.batches(next)))
+            (Region::GetDecics(region), Reach::GetDecics { next, next_a3, .. }) => {
+                Self::GetDecics(Box::new(region.finer_batches(next, next_a3)))
             }
             (Region::Native(region), Reach::Native { parts }) => Self::Native {
                 region: region.clone(),

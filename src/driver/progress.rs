@@ -3,7 +3,7 @@
 use std::fmt;
 
 use martinet::native::Outcome;
-use martinet::{Counts, Decic, Position};
+use martinet::{Counts, Decic, Element, Position};
 
 use crate::kind::Kind;
 
@@ -20,6 +20,8 @@ pub enum Progress {
 pub struct Tally {
     /// The first position not yet searched.
     pub next: Position,
+    /// The first a3 not yet searched, if the pair at that position has been begun.
+    pub next_a3: Option<Element>,
     /// The counters so far.
     pub counts: Counts,
     /// The decics so far, in search order.
@@ -29,8 +31,14 @@ pub struct Tally {
 /// How far a search has come. Displays as `21847 polynomials` or `12 parts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    GetDecics { next: Position, inspected: u64 },
-    Native { parts: usize },
+    GetDecics {
+        next: Position,
+        next_a3: Option<Element>,
+        inspected: u64,
+    },
+    Native {
+        parts: usize,
+    },
 }
 
 impl Progress {
@@ -39,6 +47,7 @@ impl Progress {
         match kind {
             Kind::GetDecics => Self::GetDecics(Tally {
                 next: Position::START,
+                next_a3: None,
                 counts: Counts::default(),
                 decics: Vec::new(),
             }),
@@ -50,6 +59,7 @@ impl Progress {
         match self {
             Self::GetDecics(tally) => Reach::GetDecics {
                 next: tally.next,
+                next_a3: tally.next_a3,
                 inspected: tally.counts.inspected,
             },
             Self::Native(parts) => Reach::Native { parts: parts.len() },
@@ -60,7 +70,7 @@ impl Progress {
     pub(super) fn append(&mut self, next: Self) {
         match (self, next) {
             (Self::GetDecics(tally), Self::GetDecics(next)) => {
-                tally.next = next.next;
+                (tally.next, tally.next_a3) = (next.next, next.next_a3);
                 tally.counts += next.counts;
                 tally.decics.extend(next.decics);
             }

@@ -72,8 +72,8 @@ impl Search {
     /// The estimated share of the unit's time that is behind it.
     pub fn fraction_done(&self) -> f64 {
         match (&self.region, self.reach()) {
-            (Region::GetDecics(region), Reach::GetDecics { next, .. }) => {
-                region.fraction_before(next)
+            (Region::GetDecics(region), Reach::GetDecics { next, next_a3, .. }) => {
+                region.fraction_within(next, next_a3)
             }
             (Region::Native(region), Reach::Native { parts }) => {
                 let whole = region.microseconds(0..region.part_count());

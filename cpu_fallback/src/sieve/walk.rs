@@ -53,6 +53,8 @@ impl Vectorised for Work<'_> {
                 walk.work.control.check()?;
                 siblings[0].list_a3(field, lattice, &mut a3_values);
                 for &a3 in &a3_values {
+                    // Tuples without points reach no later check.
+                    walk.work.control.check()?;
                     walk.list_tuple(siblings, a3, &mut bands)?;
                 }
             }

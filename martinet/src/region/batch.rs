@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::spans::Span;
-use super::{Families, Region};
+use super::tuples::{self, Tuples};
+use super::{Families, Family, Region};
 use crate::Element;
 
 /// A place in the search order. It names coefficients, so it means the same to every back end,
@@ -54,6 +55,15 @@ impl Run {
         }
     }
 
+    /// The family of one pair, unless it is proved empty.
+    fn family(&self, region: &Region, pair: u64) -> Option<Family> {
+        let alone = Self {
+            pairs: pair..pair + 1,
+            ..self.clone()
+        };
+        Families::new(region.clone(), Arc::new([alone]), None).next()
+    }
+
     /// The first pair at or after `place`, or the end of the run.
     fn seek(&self, region: &Region, place: Position) -> u64 {
         let Range { mut start, mut end } = self.pairs;
@@ -74,7 +84,10 @@ impl Run {
 pub struct Batch {
     region: Region,
     range: Range<Position>,
+    /// Where it starts and ends within the pairs at those positions.
+    a3: [Option<Element>; 2],
     runs: Arc<[Run]>,
+    tuples: Option<Tuples>,
     cost: f64,
 }
 
@@ -94,6 +107,17 @@ impl Batch {
         self.range.end
     }
 
+    /// If the batch starts inside the pair at [`Self::start`], the a3 that it starts from. Only
+    /// those of [`Region::finer_batches`] do.
+    pub fn start_a3(&self) -> Option<Element> {
+        self.a3[0]
+    }
+
+    /// If the batch also has a part of the pair at [`Self::end`], the a3 that it ends before.
+    pub fn end_a3(&self) -> Option<Element> {
+        self.a3[1]
+    }
+
     /// The estimated cost, in polynomials, with the set-up of tuples and families counted in.
     pub fn cost(&self) -> f64 {
         self.cost
@@ -101,7 +125,7 @@ impl Batch {
 
     /// The families of the batch in search order, less some that are proved empty.
     pub fn families(&self) -> Families {
-        Families::new(self.region.clone(), self.runs.clone())
+        Families::new(self.region.clone(), self.runs.clone(), self.tuples.clone())
     }
 }
 
@@ -109,6 +133,9 @@ impl Batch {
 pub struct Batches {
     region: Region,
     next: Position,
+    /// The first a3 that is left of the pair at `next`, if that has been cut.
+    next_a3: Option<Element>,
+    cuts_pairs: bool,
     /// The vector after the one that `runs` belongs to.
     following: usize,
     /// What is left of a vector, last run first.
@@ -116,17 +143,34 @@ pub struct Batches {
 }
 
 impl Batches {
-    /// The next batch, of about this cost; it holds at least one pair (a5, a2) or one vector.
-    /// Batches join without gaps, and the last one ends at [`Region::end`].
+    /// The next batch, of about this cost; it holds at least one pair (a5, a2) or one vector,
+    /// unless it comes from [`Region::finer_batches`]. Batches join without gaps, and the last one
+    /// ends at [`Region::end`].
     pub fn next(&mut self, cost: f64) -> Option<Batch> {
         let (region, start) = (&self.region, self.next);
         if start >= region.end() {
             return None;
         }
         let (mut runs, mut spent) = (Vec::new(), 0.0);
-        while spent < cost.max(1.0) {
+        let (start_a3, mut tuples) = (self.next_a3.take(), None);
+        while spent < cost.max(1.0) && tuples.is_none() {
             if let Some(run) = self.runs.last_mut() {
                 let each = region.family_cost(run.vector);
+                let first_a3 = start_a3.filter(|_| run.position(region, run.pairs.start) == start);
+                if first_a3.is_some() || self.cuts_pairs && each > (LONG * cost).max(LEAST_CUT) {
+                    if !runs.is_empty() {
+                        break;
+                    }
+                    spent += LONE_PAIR_COST;
+                    if let Some(family) = run.family(region, run.pairs.start) {
+                        let (taken, next) =
+                            Tuples::take(region, family, first_a3, &mut spent, cost);
+                        (tuples, self.next_a3) = (Some(taken), next);
+                    }
+                    run.pairs.start += u64::from(self.next_a3.is_none());
+                    self.runs.pop_if(|run| run.pairs.is_empty());
+                    continue;
+                }
                 let wanted = (((cost - spent) / each).ceil() as u64).max(1);
                 let taken =
                     run.pairs.start..run.pairs.end.min(run.pairs.start.saturating_add(wanted));
@@ -162,7 +206,9 @@ impl Batches {
         Some(Batch {
             region: region.clone(),
             range: start..self.next,
+            a3: [start_a3, self.next_a3],
             runs: runs.into(),
+            tuples,
             cost: spent,
         })
     }
@@ -172,6 +218,12 @@ impl Batches {
 const VECTOR_COST: f64 = 1000.0;
 const FAMILY_COST: f64 = 600.0;
 const TUPLE_COST: f64 = 500.0;
+/// The set-up of a family that shares nothing with others.
+const LONE_PAIR_COST: f64 = 3000.0;
+
+/// A pair is cut if it costs more than this many batches, and more than `LEAST_CUT`.
+const LONG: f64 = 32.0;
+const LEAST_CUT: f64 = 1e6;
 
 impl Region {
     /// The position after everything.
@@ -185,24 +237,43 @@ impl Region {
         Batches {
             region: self.clone(),
             next: from,
+            next_a3: None,
+            cuts_pairs: false,
             following,
             runs: Vec::new(),
+        }
+    }
+
+    /// The same, but a pair (a5, a2) that is far more than a batch is cut at values of a3. With
+    /// `a3`, what lies before it in the pair at `from` is left out.
+    pub fn finer_batches(&self, from: Position, a3: Option<Element>) -> Batches {
+        Batches {
+            next_a3: a3,
+            cuts_pairs: true,
+            ..self.batches(from)
         }
     }
 
     /// The estimated share of the unit's cost that lies before a position. It never falls as the
     /// position rises.
     pub fn fraction_before(&self, position: Position) -> f64 {
+        self.fraction_within(position, None)
+    }
+
+    /// The same for the end of a batch that may lie inside a pair: see [`Batch::end_a3`].
+    pub fn fraction_within(&self, position: Position, a3: Option<Element>) -> f64 {
         if position >= self.end() {
             return 1.0;
         }
         let cost_before = |vector: usize, place: Position| {
-            let pairs: u64 = self
-                .runs(vector)
-                .iter()
-                .map(|run| run.seek(self, place))
-                .sum();
-            pairs as f64 * self.family_cost(vector)
+            let pairs_of = |run: &Run| {
+                let pair = run.seek(self, place);
+                let share = a3
+                    .filter(|_| pair < run.pairs.end && run.position(self, pair) == place)
+                    .and_then(|a3| Some(tuples::share_before(self, &run.family(self, pair)?, a3)));
+                pair as f64 + share.unwrap_or(0.0)
+            };
+            self.runs(vector).iter().map(pairs_of).sum::<f64>() * self.family_cost(vector)
         };
         let costs = self.0.costs.get_or_init(|| {
             let mut costs = vec![0.0];
@@ -229,12 +300,22 @@ impl Region {
         self.a5_spans(vector).into_iter().map(run).collect()
     }
 
-    /// The mean cost of a family. The ranges of a3 and a4 have areas in proportion to C³ and C⁴.
+    /// The mean cost of a family. The range of a3 has an area in proportion to C³.
     fn family_cost(&self, vector: usize) -> f64 {
-        let (unit, c) = (self.unit(), self.bound(vector).c);
-        let cell = unit.modulus.norm() as f64 * (unit.field.discriminant().abs() as f64).sqrt();
-        let tuples = 0.025 * c * c * c / cell;
-        FAMILY_COST + tuples * (TUPLE_COST + 0.002 * c * c * c * c / cell)
+        let c = self.bound(vector).c;
+        FAMILY_COST + 0.025 * c * c * c / self.cell() * self.tuple_cost(vector)
+    }
+
+    /// The mean cost of a tuple. The range of a4 has an area in proportion to C⁴.
+    pub(super) fn tuple_cost(&self, vector: usize) -> f64 {
+        let c = self.bound(vector).c;
+        TUPLE_COST + 0.002 * c * c * c * c / self.cell()
+    }
+
+    /// The area for each point of the modulus.
+    fn cell(&self) -> f64 {
+        let unit = self.unit();
+        unit.modulus.norm() as f64 * (unit.field.discriminant().abs() as f64).sqrt()
     }
 }
 

@@ -12,6 +12,7 @@ mod range;
 mod spans;
 mod stem;
 mod thresholds;
+mod tuples;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;

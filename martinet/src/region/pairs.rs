@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::batch::Run;
 use super::stem::{Origins, Stems};
+use super::tuples::Tuples;
 use super::{Family, Region};
 
 /// The most values of a5 that are looked at ahead of their families.
@@ -21,6 +22,8 @@ pub struct Families {
     visits: Vec<Visit>,
     origins: Vec<Origins>,
     stems: Stems,
+    /// What a batch within one pair has in place of runs, and how many of them have been given.
+    tuples: Option<(Tuples, usize)>,
 }
 
 /// One a5 with some values of a2, by their indices.
@@ -32,7 +35,7 @@ struct Visit {
 }
 
 impl Families {
-    pub(super) fn new(region: Region, runs: Arc<[Run]>) -> Self {
+    pub(super) fn new(region: Region, runs: Arc<[Run]>, tuples: Option<Tuples>) -> Self {
         Self {
             region,
             runs,
@@ -41,12 +44,16 @@ impl Families {
             visits: Vec::new(),
             origins: Vec::new(),
             stems: Stems::default(),
+            tuples: tuples.map(|tuples| (tuples, 0)),
         }
     }
 
     /// The share of the batch that lies before the next family, roughly. It never falls, and it
     /// is 1 once there is none.
     pub fn share_done(&self) -> f64 {
+        if let Some((tuples, given)) = &self.tuples {
+            return 1.0 - (tuples.len() - given) as f64 / tuples.len().max(1) as f64;
+        }
         let pairs = |runs: &[Run]| {
             runs.iter()
                 .map(|run| run.pairs.end - run.pairs.start)
@@ -113,7 +120,8 @@ impl Iterator for Families {
                 self.visits.pop();
             }
             if self.run == self.runs.len() {
-                return None;
+                let (tuples, given) = self.tuples.as_mut()?;
+                return tuples.get(*given).inspect(|_| *given += 1);
             }
             self.look_ahead();
         }

@@ -1,6 +1,7 @@
-//! The values of a2 and a5 that a vector allows, found row by row in search order.
+//! The values of a2 and a5 that a vector allows, and of a3 that a family does, found row by row in
+//! search order.
 
-use super::Region;
+use super::{Family, Region};
 use crate::{Element, QuadraticField, StepRange};
 
 /// `count` elements from `first` on, one step of (M11, 0) apart.
@@ -48,6 +49,11 @@ impl Coset {
     fn span(&self, start: Element, low: i64, high: i64) -> Option<Span> {
         let shift = self.field.t() * start.v;
         let (low, high) = (-(shift - low).div_euclid(2), (high - shift).div_euclid(2));
+        self.between(start, low, high)
+    }
+
+    /// The elements in the row of `start` whose rational coordinate lies in `low..=high`.
+    fn between(&self, start: Element, low: i64, high: i64) -> Option<Span> {
         let (first, last) = steps(low - start.u, high - start.u, self.basis[0].u, self.columns);
         (first <= last).then(|| Span {
             first: start + self.basis[0] * first,
@@ -91,6 +97,35 @@ impl Region {
             .flat_map(|span| (0..span.count as i64).map(move |k| span.first + coset.basis[0] * k))
             .filter(|&a2| bound.admits_a2(a2))
             .collect()
+    }
+
+    /// The least and the greatest coordinates in a family's box of a3.
+    pub(super) fn a3_extent(&self, family: &Family) -> [Element; 2] {
+        let [x, y] = family.a3_box.map(|points| i64::from(points) - 1);
+        let corners = [(0, 0), (x, 0), (0, y), (x, y)];
+        let corners = corners.map(|(x, y)| self.lattice().point(family.a3_corner, x, y));
+        [i64::min, i64::max].map(|extreme| {
+            let both = |a: Element, b: Element| Element::new(extreme(a.u, b.u), extreme(a.v, b.v));
+            corners.into_iter().fold(corners[0], both)
+        })
+    }
+
+    /// Every a3 of a family from `first` on, and some more of their class, in search order.
+    pub(super) fn a3_candidates(
+        &self,
+        family: &Family,
+        first: Option<Element>,
+    ) -> impl Iterator<Item = Element> + use<> {
+        let [low, high] = self.a3_extent(family);
+        let first = first.unwrap_or(low).clamp(low, high + Element::ONE);
+        let coset = Coset::new(self, family.a3_corner, None, None);
+        let step = coset.basis[0];
+        let rows = coset.rows(first.v, high.v);
+        rows.filter_map(move |start| {
+            let least = if start.v == first.v { first.u } else { low.u };
+            coset.between(start, least.clamp(low.u, high.u + 1), high.u)
+        })
+        .flat_map(move |span| (0..span.count as i64).map(move |k| span.first + step * k))
     }
 
     /// Spans that hold every a5 of a vector, and some more, in search order.

@@ -19,7 +19,7 @@ fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
     let decics: Vec<_> = (0..number() & 3)
         .map(|_| Decic([(); 11].map(|()| number())))
         .collect();
-    let [a5, a2] = [(); 2].map(|()| Element::new(number(), number()));
+    let [a5, a2, a3] = [(); 3].map(|()| Element::new(number(), number()));
     let found = decics.len() as u64;
     let progress = if rng.bool() {
         let part = |i| Outcome {
@@ -35,6 +35,7 @@ fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
                 a5,
                 a2,
             },
+            next_a3: rng.bool().then_some(a3),
             counts: Counts {
                 inspected: rng.u64(20..),
                 square_discriminant: rng.u64(10..20),
@@ -131,8 +132,8 @@ fn fuzzed_checkpoints_are_rejected_or_sound() {
 
 #[test]
 fn a_later_version_is_named() {
-    let later = decode(b"getdecics-checkpoint 3 any thing\n", fingerprint(UNIT));
-    assert_eq!(later, Err(Rejection::Version(3)));
+    let later = decode(b"getdecics-checkpoint 4 any thing\n", fingerprint(UNIT));
+    assert_eq!(later, Err(Rejection::Version(4)));
 }
 
 #[test]
