@@ -1,5 +1,6 @@
 //! The flags that choose a back end.
 
+use std::fmt;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -8,7 +9,9 @@ use log::Level;
 use martinet::{Backend, native};
 
 use crate::driver;
-use crate::gpu::{self, Api, Choice, DeviceErrorKind, Gpu, GpuSearch, NativeSearch, discriminant};
+use crate::gpu::{
+    self, Api, Choice, DeviceErrorKind, DeviceFlag, Gpu, GpuSearch, NativeSearch, discriminant,
+};
 use crate::kind::Kind;
 use crate::known;
 
@@ -28,16 +31,44 @@ pub enum BackendKind {
     Reference,
 }
 
+impl BackendKind {
+    /// Says so if these flags were given, which a back end on the processor has no use for.
+    pub fn warn_of_unused_card(self, device: bool, platform: bool) {
+        for (flag, _) in [("--device", device), ("--platform", platform)]
+            .iter()
+            .filter(|flag| flag.1)
+        {
+            log::warn!("{flag} is unused: --backend {self} searches on the processor alone");
+        }
+    }
+}
+
+impl fmt::Display for BackendKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = clap::ValueEnum::to_possible_value(self).expect("each has a name");
+        f.write_str(name.get_name())
+    }
+}
+
+impl From<Api> for BackendKind {
+    fn from(api: Api) -> Self {
+        match api {
+            Api::Cuda => Self::Cuda,
+            Api::OpenCl => Self::Opencl,
+        }
+    }
+}
+
 /// The flags that choose a back end.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
-pub struct BackendOptions {
+pub struct BackendOptions<D: DeviceFlag = usize> {
     /// What searches. One that is named never falls back to another
     #[arg(long, value_enum, default_value_t)]
     pub backend: BackendKind,
 
     #[command(flatten)]
-    pub card: Choice,
+    pub card: Choice<D>,
 
     /// Compute the exact discriminant of every polynomial, as an audit of the sieve (GetDecics units only)
     #[arg(long)]
@@ -72,6 +103,29 @@ impl Opened {
         match self {
             Self::GetDecics(backend) => driver::Backend::GetDecics(&**backend),
             Self::Native(backend) => driver::Backend::Native(&**backend),
+        }
+    }
+}
+
+impl<D: DeviceFlag> BackendOptions<D> {
+    /// The same settings for one device.
+    pub fn for_device(
+        &self,
+        backend: BackendKind,
+        platform: Option<usize>,
+        device: Option<usize>,
+    ) -> BackendOptions {
+        BackendOptions {
+            backend,
+            card: Choice {
+                platform,
+                device,
+                vendor: None,
+                memory: self.card.memory,
+            },
+            no_sieve: self.no_sieve,
+            simd: self.simd,
+            buffer_capacity: self.buffer_capacity,
         }
     }
 }
@@ -139,7 +193,14 @@ impl BackendOptions {
     /// The card that the flags ask for, if any. Only `auto` may find none and go on.
     pub fn gpu(&self) -> gpu::Result<Option<Gpu>> {
         match self.backend {
-            BackendKind::Cpu | BackendKind::Reference => Ok(None),
+            BackendKind::Cpu | BackendKind::Reference => {
+                let Choice {
+                    device, platform, ..
+                } = self.card;
+                self.backend
+                    .warn_of_unused_card(device.is_some(), platform.is_some());
+                Ok(None)
+            }
             BackendKind::Cuda => Gpu::open(Api::Cuda, &self.card).map(Some),
             BackendKind::Opencl => Gpu::open(Api::OpenCl, &self.card).map(Some),
             BackendKind::Auto => Ok(Gpu::auto(&self.card)

@@ -10,9 +10,10 @@ use serde::de::DeserializeOwned;
 
 use crate::failure::BadInput;
 use crate::kind::{Region, Report};
+use crate::state::Unfit;
 
 /// The size of the largest file that is read.
-const MAX_BYTES: u64 = 64 << 20;
+pub const MAX_BYTES: u64 = 64 << 20;
 
 /// Reads a unit, whose content tells its kind, and checks that it is within range.
 pub fn read_region(path: &Path) -> Result<Region, BadInput> {
@@ -59,6 +60,11 @@ pub fn read_report(path: &Path) -> Result<Report, BadInput> {
 /// which is no fault of its sender; the inner one that it does not hold a result.
 pub fn read_untrusted_report(path: &Path) -> Result<Result<Report, BadInput>, BadInput> {
     Ok(text(path)?.and_then(|text| Report::parse(&text).map_err(|error| located(path, error))))
+}
+
+/// Parses the content of the file of a result.
+pub fn parse_report(path: &Path, bytes: Vec<u8>) -> Result<Report, BadInput> {
+    Report::parse(&decode(path, bytes)?).map_err(|error| located(path, error))
 }
 
 /// Reads monic decics, one a line.
@@ -113,12 +119,14 @@ fn text(path: &Path) -> Result<Result<String, BadInput>, BadInput> {
     let Some(bytes) =
         bytes(path).map_err(|error| BadInput(format!("cannot read {name}: {error}")))?
     else {
-        let limit = MAX_BYTES >> 20;
-        return Ok(Err(BadInput(format!(
-            "{name}: the file is larger than the limit of {limit} MiB"
-        ))));
+        let cause = Unfit::Oversized(MAX_BYTES);
+        return Ok(Err(BadInput(format!("{name}: {cause}"))));
     };
-    Ok(String::from_utf8(bytes).map_err(|error| {
+    Ok(decode(path, bytes))
+}
+
+fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, BadInput> {
+    String::from_utf8(bytes).map_err(|error| {
         let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let line = 1 + before.matches('\n').count();
         let column = 1 + before.chars().rev().take_while(|&c| c != '\n').count();
@@ -131,11 +139,11 @@ fn text(path: &Path) -> Result<Result<String, BadInput>, BadInput> {
                 cause,
             },
         )
-    }))
+    })
 }
 
 /// The content of a file, or `None` if it is too large.
-fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+pub fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > MAX_BYTES {

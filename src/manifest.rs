@@ -86,6 +86,11 @@ impl Header {
         (self.max_disc.as_ref()).is_none_or(|bound| *discriminant.as_abs() <= *bound.get())
     }
 
+    /// The first line of the manifest.
+    pub fn line(&self) -> io::Result<Vec<u8>> {
+        Ok(Writer::new(Vec::new(), self)?.sink)
+    }
+
     fn version(&self) -> u64 {
         if self.native || self.max_disc.is_some() {
             NATIVE
@@ -156,16 +161,6 @@ impl<W: Write> Writer<W> {
     pub fn push(&mut self, entry: &Entry) -> io::Result<()> {
         self.units += 1;
         self.write_line(entry)
-    }
-
-    /// What has been written so far, which is no whole manifest.
-    pub fn into_inner(self) -> W {
-        self.sink
-    }
-
-    /// Passes on what has been written so far.
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.sink.flush()
     }
 
     /// Writes the closing line, which declares that every unit has been listed.

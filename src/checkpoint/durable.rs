@@ -5,55 +5,108 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 
-/// Replaces the file in a way that survives a power cut.
+/// Every file system takes names of so many bytes.
+const SHORT_NAME: usize = 128;
+
+/// What a file must outlast.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outlast {
+    PowerCut,
+    /// This does not wait for the disk.
+    Process,
+}
+
+/// Replaces a file that no other process writes, in a way that survives a power cut.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    write_and_rename(path, content, File::sync_all)?;
-    // Some file systems cannot sync a directory. A rename that they lose leaves the old file whole.
-    let _ = File::open(Path::new(".").join(path).with_file_name(".")).and_then(|d| d.sync_all());
-    Ok(())
-}
-
-/// Replaces the file in a way that survives the end of the process, without waiting for the disk.
-pub fn replace_without_sync(path: &Path, content: &[u8]) -> Result<()> {
-    write_and_rename(path, content, |_| Ok(()))
-}
-
-fn write_and_rename(path: &Path, content: &[u8], sync: fn(&File) -> io::Result<()>) -> Result<()> {
     // The name is fixed, so that what a killed process leaves is reused by the next.
-    let draft = with_suffix(path, ".tmp");
-    let written = File::create(&draft).and_then(|mut file| {
+    replace_through(&with_suffix(path, ".tmp"), path, content, Outlast::PowerCut)
+        .with_context(|| cannot_write(path))
+}
+
+/// The same for a file that another process may be writing too.
+pub fn replace_shared(path: &Path, content: &[u8]) -> Result<()> {
+    let draft = with_suffix(path, &format!(".{:08x}.tmp", fastrand::u32(..)));
+    replace_through(&draft, path, content, Outlast::PowerCut).with_context(|| cannot_write(path))
+}
+
+/// Writes a draft on the same file system, and renames it.
+pub fn replace_through(
+    draft: &Path,
+    path: &Path,
+    content: &[u8],
+    outlast: Outlast,
+) -> io::Result<()> {
+    let written = File::create(draft).and_then(|mut file| {
         file.write_all(content)?;
-        sync(&file)?;
-        fs::rename(&draft, path)
+        if outlast == Outlast::PowerCut {
+            file.sync_all()?;
+        }
+        // A network file system shows the content to other machines once it is closed.
+        drop(file);
+        fs::rename(draft, path)
     });
     if written.is_err() {
-        let _ = fs::remove_file(&draft);
+        let _ = fs::remove_file(draft);
+    } else if outlast == Outlast::PowerCut {
+        // Some file systems cannot sync a directory. A rename that they lose leaves the old file.
+        let _ = File::open(folder(path)).and_then(|folder| folder.sync_all());
     }
-    written.with_context(|| format!("cannot write {}", path.display()))
+    written
+}
+
+/// Fails unless a file could be made at this path.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let trial = tempfile::tempfile_in(folder(path));
+    trial.map(drop).with_context(|| cannot_write(path))
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Moves a file that must not be used out of the way, and gives its new path.
 pub fn set_aside(path: &Path) -> Result<PathBuf> {
-    let aside = with_suffix(path, ".rejected");
+    let mut aside = with_suffix(path, ".rejected");
+    // A file can take the place of an earlier one, but a directory on either side cannot.
+    while aside.is_dir() || path.is_dir() && aside.exists() {
+        aside = with_suffix(&aside, ".rejected");
+    }
     fs::rename(path, &aside).with_context(|| format!("cannot set aside {}", path.display()))?;
     Ok(aside)
 }
 
 /// Deletes the file, if there is one, and any draft of it.
 pub fn remove(path: &Path) -> Result<()> {
-    for path in [&with_suffix(path, ".tmp"), path] {
-        match fs::remove_file(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            other => other.with_context(|| format!("cannot remove {}", path.display()))?,
-        }
+    let _ = fs::remove_file(with_suffix(path, ".tmp"));
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
     }
-    Ok(())
 }
 
-/// The path with text added to its last name, whatever dots that holds.
+/// The path with text added to its last name, whatever dots that holds. If the file system takes
+/// no name so long, a digest of the name replaces its end.
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let name = path.file_name().unwrap_or_default();
+    let length = name.len() + suffix.len();
+    let system = (length > SHORT_NAME).then(|| rustix::fs::statvfs(folder(path)));
+    if let Some(Ok(system)) = system
+        && let longest = system.f_namemax.min(255) as usize
+        && length > longest
+    {
+        let end = format!("~{:.16x}{suffix}", Sha256::digest(name.as_encoded_bytes()));
+        let mut start = name.to_string_lossy().into_owned();
+        while start.len() + end.len() > longest && start.pop().is_some() {}
+        return path.with_file_name(start + &end);
+    }
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// The directory that holds a file.
+fn folder(path: &Path) -> PathBuf {
+    Path::new(".").join(path).with_file_name(".")
 }

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Checkpoint, Fingerprint};
 use crate::driver::{Progress, Tally};
+use crate::state::Unfit;
 
 const MAGIC: &str = "getdecics-checkpoint";
 // A new version is needed whenever a layout, a fingerprint or the meaning of a position changes.
@@ -31,6 +32,8 @@ pub enum Rejection {
     Version(u32),
     #[error("the checkpoint belongs to another unit")]
     Foreign,
+    #[error(transparent)]
+    Unfit(#[from] Unfit),
 }
 
 #[derive(Serialize, Deserialize)]

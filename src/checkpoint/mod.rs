@@ -4,9 +4,7 @@ pub mod durable;
 mod fingerprint;
 mod format;
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -15,6 +13,9 @@ use log::{debug, warn};
 use crate::driver::{Progress, Reach, Search};
 use crate::gpu::{DeviceError, DeviceErrorKind};
 use crate::kind::{Kind, Region};
+use crate::sharing::Presence;
+use crate::state;
+use durable::Outlast;
 pub use fingerprint::Fingerprint;
 use format::Rejection;
 
@@ -47,6 +48,12 @@ impl Checkpoint {
         }
     }
 
+    /// What the file holds for this unit, or `None` if there is no file.
+    pub fn read(path: &Path, region: &Region) -> Result<Option<Result<Self, Rejection>>> {
+        let found = state::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(found.map(|bytes| format::decode(&bytes?, Fingerprint::of(region))?.within(region)))
+    }
+
     /// Refuses a state that this unit cannot be in.
     fn within(self, region: &Region) -> Result<Self, Rejection> {
         match (region, &self.progress) {
@@ -66,6 +73,8 @@ impl Checkpoint {
 /// The place where one unit's checkpoint is kept.
 pub struct CheckpointFile {
     path: PathBuf,
+    /// `None` where no other process can be.
+    presence: Option<Presence>,
     unit: Fingerprint,
     exists: bool,
     /// How far the last checkpoint goes, or else the start, and whether it is finished.
@@ -75,30 +84,26 @@ pub struct CheckpointFile {
 impl CheckpointFile {
     /// Reads the checkpoint. Gives the start of the unit if there is none, or if it is damaged or
     /// foreign, in which case it is set aside with a warning.
-    pub fn open(path: PathBuf, region: &Region) -> Result<(Self, Checkpoint)> {
-        let unit = Fingerprint::of(region);
-        let found = match fs::read(&path) {
-            Ok(bytes) => match format::decode(&bytes, unit).and_then(|c| c.within(region)) {
-                Ok(checkpoint) => Some(checkpoint),
-                Err(rejection) => {
-                    let aside = durable::set_aside(&path)?;
-                    let (path, aside) = (path.display(), aside.display());
-                    warn!(
-                        "{path}: {rejection}; it is set aside as {aside} and the unit starts again"
-                    );
-                    None
-                }
-            },
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
+    pub fn open(
+        path: PathBuf,
+        region: &Region,
+        presence: Option<Presence>,
+    ) -> Result<(Self, Checkpoint)> {
+        let found = match Checkpoint::read(&path, region)?.transpose() {
+            Ok(found) => found,
+            Err(rejection) => {
+                let aside = durable::set_aside(&path)?;
+                let (path, aside) = (path.display(), aside.display());
+                warn!("{path}: {rejection}; it is set aside as {aside} and the unit starts again");
+                None
             }
         };
         let exists = found.is_some();
         let start = found.unwrap_or_else(|| Checkpoint::start(region.kind()));
         let file = Self {
             path,
-            unit,
+            presence,
+            unit: Fingerprint::of(region),
             exists,
             saved: (start.progress.reach(), start.finished),
         };
@@ -116,8 +121,12 @@ impl CheckpointFile {
         if (reach, checkpoint.finished) == self.saved {
             return Ok(());
         }
-        durable::replace(&self.path, &format::encode(checkpoint, self.unit))
-            .context("cannot save a checkpoint (any earlier one is kept)")?;
+        let bytes = format::encode(checkpoint, self.unit);
+        match &self.presence {
+            Some(presence) => presence.replace(&self.path, &bytes, Outlast::PowerCut),
+            None => durable::replace(&self.path, &bytes),
+        }
+        .context("cannot save a checkpoint (any earlier one is kept)")?;
         (self.exists, self.saved) = (true, (reach, checkpoint.finished));
         debug!("{}: saved at {reach}", self.path.display());
         Ok(())
@@ -131,10 +140,10 @@ impl CheckpointFile {
     /// Saves a search that has ended early for this reason. If that is a faulty card, nothing it
     /// computed can be trusted, and the earlier checkpoint is set aside instead.
     pub fn save_after(&mut self, reason: &anyhow::Error, checkpoint: &Checkpoint) -> Result<()> {
-        let kind = reason.downcast_ref::<DeviceError>().map(|error| error.kind);
-        if kind != Some(DeviceErrorKind::Failed) {
+        if !is_faulty_card(reason) {
             return self.save(checkpoint).with_context(|| format!("{reason:#}"));
         }
+        self.saved = (Progress::start(checkpoint.progress.kind()).reach(), false);
         if std::mem::take(&mut self.exists) {
             let aside = durable::set_aside(&self.path)?;
             let (path, aside) = (self.path.display(), aside.display());
@@ -142,6 +151,12 @@ impl CheckpointFile {
         }
         Ok(())
     }
+}
+
+/// Whether a search ended because a card broke down or gave a wrong answer.
+pub fn is_faulty_card(reason: &anyhow::Error) -> bool {
+    let error = reason.downcast_ref::<DeviceError>();
+    error.is_some_and(|error| error.kind == DeviceErrorKind::Failed)
 }
 
 /// Reads the value of `--checkpoint-interval`.

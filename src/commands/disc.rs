@@ -31,7 +31,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         BackendKind::Auto => tested(Gpu::auto(&args.card))
             .inspect_err(|error| log::info!("no usable GPU: {error}"))
             .ok(),
-        BackendKind::Cpu | BackendKind::Reference => None,
+        BackendKind::Cpu | BackendKind::Reference => {
+            let Choice {
+                device, platform, ..
+            } = args.card;
+            args.backend
+                .warn_of_unused_card(device.is_some(), platform.is_some());
+            None
+        }
         BackendKind::Cuda => Some(tested(Gpu::open(Api::Cuda, &args.card))?),
         BackendKind::Opencl => Some(tested(Gpu::open(Api::OpenCl, &args.card))?),
     };

@@ -40,7 +40,8 @@ impl<'a> Backend<'a> {
         on_either!(self, overlaps)
     }
 
-    pub(super) fn most_threads(self) -> usize {
+    /// The most threads that gain anything.
+    pub fn most_threads(self) -> usize {
         on_either!(self, most_threads)
     }
 

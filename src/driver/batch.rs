@@ -14,6 +14,14 @@ pub enum Batch {
 }
 
 impl Batch {
+    /// In the measure of [`Batches::next`].
+    pub fn cost(&self) -> f64 {
+        match self {
+            Self::GetDecics(batch) => batch.cost(),
+            Self::Native(region, parts) => region.microseconds(parts.clone()) as f64,
+        }
+    }
+
     /// Whether it ends its unit.
     pub fn is_last(&self) -> bool {
         match self {

@@ -1,4 +1,4 @@
-//! Feeds batches to a back end from a pool of threads, applies the field tests to what it finds,
+//! Feeds batches to back ends from a pool of threads, applies the field tests to what they find,
 //! and joins the outcomes in search order.
 
 mod backend;
@@ -7,10 +7,11 @@ mod progress;
 mod queue;
 mod search;
 
+use std::iter;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
-use martinet::{Control, Stage};
+use martinet::{Control, Stage, Stopped};
 
 use self::backend::Pending;
 pub use self::backend::{Backend, judge};
@@ -40,7 +41,32 @@ pub fn drive<T: Send>(
     jobs: impl Iterator<Item = (Arc<Search>, T)> + Send,
     finished: impl Fn(T, &Search) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (queue, failure) = (Queue::new(jobs), Mutex::new(None));
+    let backends = [(backend, settings.threads)];
+    let worked = drive_all(&backends, settings.batch_cost, control, jobs, finished)?;
+    let failure = worked.into_iter().find_map(|worked| worked.failure);
+    failure.map_or(Ok(()), Err)
+}
+
+/// What one of several back ends did.
+#[derive(Default)]
+pub struct Worked {
+    /// That of the batches that it was given.
+    pub cost: f64,
+    pub failure: Option<anyhow::Error>,
+}
+
+/// The same on several back ends, each with its own number of threads. They take their batches
+/// from one queue, so a faster one takes more, also of a single unit.
+///
+/// After a failure, a search that has not ended lacks a batch. Only a new one can go on from it.
+pub fn drive_all<T: Send>(
+    backends: &[(Backend, usize)],
+    batch_cost: Option<f64>,
+    control: &Control,
+    jobs: impl Iterator<Item = (Arc<Search>, T)> + Send,
+    finished: impl Fn(T, &Search) -> Result<()> + Sync,
+) -> Result<Vec<Worked>> {
+    let queue = Queue::new(jobs);
     let finish = |job: &Job<T>| {
         let tag = lock(&job.tag).take().expect("a search ends once");
         finished(tag, &job.search)
@@ -54,11 +80,11 @@ pub fn drive<T: Send>(
             Ok(())
         }
     };
-    let work = || {
+    let work = |backend: Backend, taken: &mut f64| {
         let mut under_way = None;
         loop {
             control.check()?;
-            let cost = settings.batch_cost.unwrap_or_else(|| backend.batch_cost());
+            let cost = batch_cost.unwrap_or_else(|| backend.batch_cost());
             let Some((job, batch)) = queue.take(cost) else {
                 return under_way.map_or(Ok(()), complete);
             };
@@ -66,6 +92,7 @@ pub fn drive<T: Send>(
                 finish(&job)?;
                 continue;
             };
+            *taken += batch.cost();
             let started = (job, turn, backend.start(batch, control)?);
             let due = if backend.overlaps() {
                 under_way.replace(started)
@@ -75,17 +102,33 @@ pub fn drive<T: Send>(
             due.map_or(Ok(()), complete)?;
         }
     };
+    let owners: Vec<usize> = (backends.iter().enumerate())
+        .flat_map(|(i, (backend, threads))| iter::repeat_n(i, backend.most_threads().min(*threads)))
+        .collect();
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(settings.threads.min(backend.most_threads()))
+        .num_threads(owners.len())
         .build()?;
-    pool.broadcast(|_| {
-        if let Err(error) = work() {
-            lock(&failure).get_or_insert(error);
+    let worked: Vec<Mutex<Worked>> = backends.iter().map(|_| Mutex::default()).collect();
+    pool.broadcast(|thread| {
+        let (owner, mut cost) = (owners[thread.index()], 0.0);
+        let failure = work(backends[owner].0, &mut cost).err();
+        let mut worked = lock(&worked[owner]);
+        worked.cost += cost;
+        if failure.is_some() {
             queue.close();
+            // A stop must not hide that a card was faulty.
+            worked.failure = worked
+                .failure
+                .take()
+                .filter(|first| !first.is::<Stopped>())
+                .or(failure);
         }
         Stage::leave();
     });
-    lock(&failure).take().map_or(Ok(()), Err)
+    Ok(worked
+        .iter()
+        .map(|worked| std::mem::take(&mut *lock(worked)))
+        .collect())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -55,6 +55,13 @@ impl Progress {
         }
     }
 
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::GetDecics(_) => Kind::GetDecics,
+            Self::Native(_) => Kind::Native,
+        }
+    }
+
     pub fn reach(&self) -> Reach {
         match self {
             Self::GetDecics(tally) => Reach::GetDecics {

@@ -1,6 +1,8 @@
 //! Which card to open.
 
+use std::error::Error;
 use std::fmt;
+use std::str::FromStr;
 
 #[cfg(feature = "cuda")]
 use super::cuda;
@@ -34,16 +36,24 @@ pub enum MemoryKind {
     Managed,
 }
 
+/// What `--device` can hold: the number of a card, or for some commands a list.
+pub trait DeviceFlag:
+    FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static
+{
+}
+
+impl DeviceFlag for usize {}
+
 /// What the user, or BOINC, says about the card. The default takes the first GPU.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
-pub struct Choice {
+pub struct Choice<D: DeviceFlag = usize> {
     /// The OpenCL platform, as `getdecics devices` lists it
     #[arg(long, value_name = "N")]
     pub platform: Option<usize>,
     /// The card, as `getdecics devices` lists it
     #[arg(long, value_name = "N")]
-    pub device: Option<usize>,
+    pub device: Option<D>,
     /// BOINC's `gpu_type`. With it, OpenCL takes `device` as `gpu_opencl_dev_index`: the index
     /// among the GPUs of whichever platform has a card of that vendor there. CUDA ignores it.
     #[arg(skip)]

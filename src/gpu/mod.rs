@@ -32,7 +32,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use buffer::{Buffer, UnifiedBuffer};
-pub use choice::{Api, Choice, Listing};
+pub use choice::{Api, Choice, DeviceFlag, Listing};
 pub use device::{KernelProperties, Properties};
 pub use error::{DeviceError, DeviceErrorKind, Result};
 pub(crate) use kernel::kernel;

@@ -1,6 +1,5 @@
 //! Naming fields with PARI/GP. Nothing but integers that we parsed is ever written to it.
 
-mod kept;
 mod process;
 
 use std::path::Path;
@@ -14,7 +13,7 @@ use rug::Integer;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
-use self::kept::Kept;
+use crate::kept::{self, Kept};
 
 /// The most decics for one `gp` process: up to a second or two of work, against 10 ms to start it.
 pub const CHUNK: usize = 64;
@@ -67,13 +66,18 @@ impl Pari {
     /// Keeps the answers in this directory, if it can be written, and uses those that are there.
     pub fn keeping_in(directory: &Path) -> Self {
         Self {
-            kept: Some(Kept::open(directory)),
+            kept: Some(Kept::open(directory.join(kept::NAMES))),
         }
     }
 
     /// What each decic defines.
     pub fn canonical(&self, decics: &[Decic]) -> Result<Vec<Canonical>> {
         self.ask("canonical", "naming", decics)
+    }
+
+    /// Whether [`Self::canonical`] has a kept answer for this decic.
+    pub fn has_named(&self, decic: &Decic) -> bool {
+        (self.kept.as_ref()).is_some_and(|kept| kept.get(&call("canonical", decic)).is_some())
     }
 
     /// The invariants of each field that [`Self::canonical`] gave.
@@ -93,7 +97,7 @@ impl Pari {
         activity: &str,
         decics: &[Decic],
     ) -> Result<Vec<T>> {
-        let call = |Decic(coefficients): &Decic| format!("{function}({coefficients:?})");
+        let call = |decic: &Decic| call(function, decic);
         let known = |decic| serde_json::from_str(&self.kept.as_ref()?.get(&call(decic))?).ok();
         let mut answers: Vec<Option<T>> = decics.iter().map(known).collect();
         let mut open: Vec<_> = decics.iter().zip(&mut answers).collect();
@@ -108,7 +112,7 @@ impl Pari {
                 **answer = Some(parse(line)?);
             }
             if let Some(kept) = &self.kept {
-                kept.add(calls.into_iter().zip(lines));
+                kept.add(calls.into_iter().zip(lines).collect());
             }
             bar.inc(chunk.len() as u64);
             Ok(())
@@ -127,6 +131,10 @@ pub fn canonical_of(coefficients: &[Integer]) -> Result<Canonical> {
 pub fn check_installed() -> Result<()> {
     let field = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -5]);
     Pari::default().invariants(&[field]).map(drop)
+}
+
+fn call(function: &str, Decic(coefficients): &Decic) -> String {
+    format!("{function}({coefficients:?})")
 }
 
 fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {

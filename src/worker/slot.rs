@@ -1,17 +1,22 @@
 //! The files of a slot: the result, and the log that the client uploads.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use boinc_rs::STDERR_FILE;
 
 use crate::checkpoint::durable;
 use crate::kind::Report;
 
 /// The log is shortened at a start that finds it longer than this. BOINC reports 63 KiB.
-const LONGEST_LOG: usize = 16 << 10;
+const LONGEST_LOG: u64 = 16 << 10;
 /// How much of each end of it is then kept.
 const KEPT_LOG: usize = 4 << 10;
+/// The file by which BOINC's library keeps a second process out of the slot.
+const LOCK_FILE: &str = "boinc_lockfile";
 /// Linux follows no more symbolic links than this.
 const MOST_LINKS: usize = 40;
 
@@ -35,11 +40,13 @@ impl ResultFile {
         self.0.metadata().is_ok_and(|file| !file.is_file())
     }
 
-    /// Removes what an earlier unit left, which would pass for this one's result.
+    /// Removes what an earlier unit left, which would pass for this one's result. Fails if the
+    /// result could not be written, so that this shows before the search and not after it.
     pub fn clear(&self) -> Result<()> {
         if self.is_special() {
             return Ok(());
         }
+        durable::check_writable(&self.0)?;
         durable::remove(&self.0)
     }
 
@@ -53,16 +60,37 @@ impl ResultFile {
     }
 }
 
+/// Fails unless BOINC's library can write its files. It would say so only in the log that it
+/// cannot write.
+pub fn check_writable() -> Result<()> {
+    let slot = std::env::current_dir().unwrap_or_default();
+    for name in [STDERR_FILE, LOCK_FILE] {
+        match File::options().append(true).open(name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                durable::check_writable(&slot.join(name))?
+            }
+            opened => drop(opened.with_context(|| durable::cannot_write(&slot.join(name)))?),
+        }
+    }
+    Ok(())
+}
+
 /// Drops the middle of a log that many restarts have made long. The file is rewritten in place,
 /// since stderr appends to it.
 pub fn shorten_log(path: &Path) {
-    let log = fs::read(path).unwrap_or_default();
-    if log.len() > LONGEST_LOG {
-        let (head, tail) = (&log[..KEPT_LOG], &log[log.len() - KEPT_LOG..]);
-        // A log that cannot be shortened is no reason to fail the task.
-        let _ = fs::write(
+    let shorten = || -> io::Result<()> {
+        let length = fs::metadata(path)?.len();
+        if length <= LONGEST_LOG {
+            return Ok(());
+        }
+        let (log, mut head, mut tail) = (File::open(path)?, [0; KEPT_LOG], [0; KEPT_LOG]);
+        log.read_exact_at(&mut head, 0)?;
+        log.read_exact_at(&mut tail, length - KEPT_LOG as u64)?;
+        fs::write(
             path,
-            [head, b"\n[earlier restarts left out]\n", tail].concat(),
-        );
-    }
+            [&head[..], b"\n[earlier restarts left out]\n", &tail].concat(),
+        )
+    };
+    // A log that cannot be shortened is no reason to fail the task.
+    let _ = shorten();
 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use boinc_rs::{STDERR_FILE, Task};
 use log::{info, warn};
 
-use super::slot::{ResultFile, shorten_log};
+use super::slot::{ResultFile, check_writable, shorten_log};
 use super::supervise::{Ending, Supervisor};
 use super::{Args, grant};
 use crate::checkpoint::CheckpointFile;
@@ -32,6 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                        is not in this directory. See `getdecics --help`";
         return Err(BadInput(problem.into()).into());
     }
+    check_writable()?;
     let terminal = io::stderr().as_fd().try_clone_to_owned().map(File::from);
     let task = Task::start()?;
     shorten_log(STDERR_FILE.as_ref());
@@ -62,7 +63,7 @@ fn work(task: &Task, args: Args) -> Result<Ending> {
     let region = read_region(&task.resolve("in")?)?;
     info!("unit: {}", summary(&region));
 
-    let (mut file, start) = CheckpointFile::open(CHECKPOINT.into(), &region)?;
+    let (mut file, start) = CheckpointFile::open(CHECKPOINT.into(), &region, None)?;
     let search = Search::resume(region, start.progress);
     let ending = if start.finished {
         info!("the unit was already finished");

@@ -19,11 +19,16 @@
 //                            buffer gets its lowest bit flipped
 //   STAND_IN_CORRUPT_KERNEL=NAME   only in that kernel
 //   STAND_IN_CORRUPT_SKIP=N        only past the first N bytes of each buffer
+//   STAND_IN_FAULTY_CARD=N   only card N has those faults, and only its launches are counted
+//   STAND_IN_SLOWDOWN_N=K    card N runs one launch at a time, and takes K times as long for it as
+//                            the host does, which sleeps meanwhile
+//   STAND_IN_OBEY_VISIBLE=1  the cards are those that CUDA_VISIBLE_DEVICES lists by number
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -33,7 +38,9 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <sstream>
 #include <string>
+#include <thread>
 
 #include "kernels.h"
 
@@ -79,7 +86,9 @@ void require(bool condition, const char *rule) {
     abort();
 }
 
-struct Context {};
+struct Context {
+    int card;
+};
 struct Module {};
 using Event = std::shared_ptr<Clock::time_point>;
 
@@ -89,6 +98,7 @@ struct Allocation {
 };
 
 struct Stream {
+    int card;
     std::mutex queueing, running;
     std::vector<std::function<void()>> work;
 
@@ -111,6 +121,8 @@ struct Stream {
 
 std::atomic<size_t> calls, allocations, launches, live_objects, used_bytes;
 thread_local Context *current;
+// It outlives a context that another thread destroys.
+thread_local int current_card = -1;
 
 // Never destroyed: a process may exit while its other threads are in the driver.
 std::mutex memory_lock, streams_lock;
@@ -122,7 +134,40 @@ __attribute__((destructor)) void note_exit() {
          " launches=" + to_string(launches) + " live=" + to_string(live_objects));
 }
 
+// The card behind each of the driver's numbers.
+std::vector<int> cards() {
+    std::vector<int> cards;
+    const char *visible = setting("OBEY_VISIBLE") ? getenv("CUDA_VISIBLE_DEVICES") : nullptr;
+    std::istringstream list(visible ? visible : "");
+    for (string card; getline(list, card, ',');) cards.push_back(stoi(card));
+    while (!visible && cards.size() < setting("CARDS", 2)) cards.push_back(cards.size());
+    return cards;
+}
+
+// Whether the card in use is one that has the faults.
+bool is_faulty() {
+    return !getenv("STAND_IN_FAULTY_CARD") || size_t(current_card) == setting("FAULTY_CARD");
+}
+
+// Runs a launch, and sleeps until a card that is so many times slower would have done it.
+void run_slowly(int card, const std::function<void()> &launch) {
+    size_t slowdown = setting(("SLOWDOWN_" + to_string(card)).c_str());
+    if (!slowdown) return launch();
+    auto computed = [] {
+        timespec time;
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+    };
+    static auto &busy = *new std::array<std::mutex, 64>;
+    Lock lock(busy.at(card));
+    auto start = Clock::now();
+    auto before = computed();
+    launch();
+    std::this_thread::sleep_until(start + (computed() - before) * slowdown);
+}
+
 int injected_fault(const char *function) {
+    if (!is_faulty()) return SUCCESS;
     if (++calls != setting("FAIL_CALL") && !reached("FAIL_LAUNCH", launches)) return SUCCESS;
     note(string("fault ") + function);
     return setting("ERROR", LAUNCH_FAILED);
@@ -264,16 +309,16 @@ int cuInit(unsigned) {
     MAY_FAIL();
     const char *queues = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
     note(string("queues ") + (queues ? queues : "8"));
-    return setting("CARDS", 2) ? SUCCESS : NO_DEVICE;
+    return cards().empty() ? NO_DEVICE : SUCCESS;
 }
 
 int cuDriverGetVersion(int *version) { MAY_FAIL(); return answer(version, 12090); }
-int cuDeviceGetCount(int *count) { MAY_FAIL(); return answer(count, setting("CARDS", 2)); }
+int cuDeviceGetCount(int *count) { MAY_FAIL(); return answer(count, cards().size()); }
 int cuDeviceTotalMem_v2(size_t *bytes, int) { MAY_FAIL(); return answer(bytes, TOTAL_BYTES); }
 
 int cuDeviceGet(int *device, int ordinal) {
     MAY_FAIL();
-    return size_t(ordinal) < setting("CARDS", 2) ? answer(device, ordinal) : INVALID_DEVICE;
+    return size_t(ordinal) < cards().size() ? answer(device, cards()[ordinal]) : INVALID_DEVICE;
 }
 
 int cuDeviceGetName(char *name, int length, int device) {
@@ -295,14 +340,20 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
 }
 
 int cuCtxCreate_v2(Context **context, unsigned flags, int device) {
+    current_card = device;
     MAY_FAIL();
     require((flags & 7) == 4, "waiting must block, not spin");
-    if (setting("BUSY")) return DEVICE_UNAVAILABLE;
+    if (setting("BUSY") && is_faulty()) return DEVICE_UNAVAILABLE;
     note("open " + to_string(device));
-    return create(context, current = new Context);
+    return create(context, current = new Context{device});
 }
 
-int cuCtxSetCurrent(Context *context) { MAY_FAIL(); return answer(&current, context); }
+int cuCtxSetCurrent(Context *context) {
+    current_card = context->card;
+    MAY_FAIL();
+    return answer(&current, context);
+}
+
 int cuCtxSetLimit(int, size_t) { IN_CONTEXT(); return SUCCESS; }
 int cuCtxDestroy_v2(Context *context) { current = nullptr; return destroy(context); }
 
@@ -362,7 +413,7 @@ int cuStreamAttachMemAsync(Stream *, void *address, size_t, unsigned) {
 int cuStreamCreate(Stream **stream, unsigned) {
     IN_CONTEXT();
     Lock lock(streams_lock);
-    return create(stream, *streams.insert(new Stream).first);
+    return create(stream, *streams.insert(new Stream{current_card}).first);
 }
 
 int cuStreamSynchronize(Stream *stream) {
@@ -395,12 +446,15 @@ int cuLaunchKernel(const Kernel *kernel, unsigned groups, unsigned grid_y, unsig
                    void **arguments, void **) {
     IN_CONTEXT();
     if (groups == 0 || grid_y * grid_z * threads * block_y * block_z != 1) return INVALID_VALUE;
+    require(stream->card == current_card, "a launch must be made in the context of its stream");
     note(string("launch ") + kernel->name + " " + to_string(groups));
     const char *only = getenv("STAND_IN_CORRUPT_KERNEL");
-    bool corrupt = reached("CORRUPT", ++launches) && (!only || strcmp(only, kernel->name) == 0);
+    bool corrupt = is_faulty() && reached("CORRUPT", ++launches) &&
+                   (!only || strcmp(only, kernel->name) == 0);
     Launch launch = kernel->bind(arguments);
     return stream->push([=, held = hold(stream, launch.outputs)] {
-        corrupt ? run_corrupted(launch, groups) : launch.run(groups);
+        auto run = [&] { corrupt ? run_corrupted(launch, groups) : launch.run(groups); };
+        run_slowly(stream->card, run);
     });
 }
 

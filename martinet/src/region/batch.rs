@@ -87,7 +87,7 @@ pub struct Batch {
     /// Where it starts and ends within the pairs at those positions.
     a3: [Option<Element>; 2],
     runs: Arc<[Run]>,
-    tuples: Option<Tuples>,
+    tuples: Option<Arc<Tuples>>,
     cost: f64,
 }
 
@@ -165,7 +165,7 @@ impl Batches {
                     if let Some(family) = run.family(region, run.pairs.start) {
                         let (taken, next) =
                             Tuples::take(region, family, first_a3, &mut spent, cost);
-                        (tuples, self.next_a3) = (Some(taken), next);
+                        (tuples, self.next_a3) = (Some(Arc::new(taken)), next);
                     }
                     run.pairs.start += u64::from(self.next_a3.is_none());
                     self.runs.pop_if(|run| run.pairs.is_empty());

@@ -23,7 +23,7 @@ pub struct Families {
     origins: Vec<Origins>,
     stems: Stems,
     /// What a batch within one pair has in place of runs, and how many of them have been given.
-    tuples: Option<(Tuples, usize)>,
+    tuples: Option<(Arc<Tuples>, usize)>,
 }
 
 /// One a5 with some values of a2, by their indices.
@@ -35,7 +35,7 @@ struct Visit {
 }
 
 impl Families {
-    pub(super) fn new(region: Region, runs: Arc<[Run]>, tuples: Option<Tuples>) -> Self {
+    pub(super) fn new(region: Region, runs: Arc<[Run]>, tuples: Option<Arc<Tuples>>) -> Self {
         Self {
             region,
             runs,

@@ -1,7 +1,5 @@
 //! Cuts one pair (a5, a2) at values of a3, where the pair alone is far more than a batch.
 
-use std::sync::Arc;
-
 use super::{Family, Region};
 use crate::Element;
 
@@ -9,10 +7,9 @@ use crate::Element;
 const A3_COST: f64 = 20.0;
 
 /// Consecutive tuples of one family.
-#[derive(Clone)]
 pub(super) struct Tuples {
     family: Family,
-    a3_values: Arc<[Element]>,
+    a3_values: Vec<Element>,
 }
 
 impl Tuples {
@@ -40,7 +37,6 @@ impl Tuples {
                 break;
             }
         }
-        let a3_values = a3_values.into();
         (Self { family, a3_values }, candidates.next())
     }
 

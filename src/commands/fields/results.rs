@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use crate::failure::BadInput;
 use crate::input::read_report;
 use crate::kind::Report;
+use crate::listing::{is_irregular, is_stray_file, is_stray_folder};
 
 /// Files parsed at a time, which bounds the memory that repeated decics take.
 const CHUNK: usize = 1024;
@@ -111,7 +112,7 @@ pub fn find(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
             .is_dir()
         {
             let start = paths.len();
-            walk(argument, &mut paths)?;
+            walk(argument, &mut paths).map_err(unreadable(argument))?;
             paths[start..].sort();
         } else {
             paths.push(argument.clone());
@@ -121,13 +122,24 @@ pub fn find(arguments: &[PathBuf]) -> Result<Vec<PathBuf>, BadInput> {
 }
 
 /// Links to directories are not followed, so the walk ends.
-fn walk(directory: &Path, paths: &mut Vec<PathBuf>) -> Result<(), BadInput> {
-    for entry in fs::read_dir(directory).map_err(unreadable(directory))? {
-        let entry = entry.map_err(unreadable(directory))?;
-        let path = entry.path();
-        if entry.file_type().map_err(unreadable(&path))?.is_dir() {
-            walk(&path, paths)?;
-        } else if path.extension().is_some_and(|extension| extension == "out") {
+fn walk(directory: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in fs::read_dir(directory)? {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.file_name());
+        // Another process may have removed it since it was listed.
+        let Ok(kind) = entry.file_type() else {
+            continue;
+        };
+        if kind.is_dir() {
+            if !is_stray_folder(&name)
+                && let Err(error) = walk(&path, paths)
+            {
+                log::warn!("{}: {error}; it is left out", path.display());
+            }
+        } else if path.extension().is_some_and(|e| e == "out")
+            && !is_stray_file(&name)
+            && !is_irregular(&entry)
+        {
             paths.push(path);
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::results::{self, Sources};
 use crate::checkpoint::Fingerprint;
@@ -100,10 +100,8 @@ impl Search {
 
         for directory in paths.iter().map(|path| folder(path)) {
             if !self.records.contains_key(directory) {
-                let file = directory.join(record::FILE_NAME);
-                let record = Record::read(directory)
-                    .with_context(|| format!("cannot read {}", file.display()))?;
-                self.records.insert(directory.to_owned(), record);
+                self.records
+                    .insert(directory.to_owned(), Record::read(directory)?);
             }
         }
         self.records.retain(|_, record| !record.is_empty());

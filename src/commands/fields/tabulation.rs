@@ -144,7 +144,7 @@ impl Tabulation {
             }
         }
         let certificate = builder.finish(search.header(), &self.rows, search.core_seconds());
-        durable::replace(path, certificate.text().as_bytes())?;
+        durable::replace_shared(path, certificate.text().as_bytes())?;
         info!("wrote the certificate {}", path.display());
         Ok(())
     }

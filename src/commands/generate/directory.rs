@@ -5,25 +5,38 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use log::info;
 use martinet::QuadraticField;
 use sha2::{Digest, Sha256};
 
+use crate::checkpoint::durable::Outlast;
 use crate::failure::BadInput;
+use crate::listing::is_stray_file;
 use crate::manifest::{self, Entry, Header, Manifest};
+use crate::sharing::{Claim, Presence};
+use crate::state;
 
 /// The input for BOINC's `create_work --stdin`.
-const JOBS: &str = "jobs.txt";
+pub const JOBS: &str = "jobs.txt";
 
 /// The units that are built at once. With the size of a unit, this bounds the memory used.
 pub const UNITS_AT_ONCE: usize = 48;
+
+/// The name of the claim on writing the units. No unit has it.
+const WRITING: &[u8] = b"/units";
+/// The time between looks at another process that is writing them.
+const PAUSE: Duration = Duration::from_millis(200);
 
 /// A search that is being written.
 pub struct Directory {
     pub units: UnitWriter,
     manifest: manifest::Writer<BufWriter<File>>,
     jobs: BufWriter<File>,
+    _claim: Claim,
 }
 
 /// Writes the units of a search, on any number of threads.
@@ -56,28 +69,33 @@ pub struct UnitFile {
 impl Directory {
     /// Starts to write a search. The directory may hold the same one, whole or not, but no other.
     pub fn create(path: &Path, header: &Header) -> Result<Self> {
-        let holds_this = |file: &PathBuf| Manifest::open(file).is_ok_and(|m| m.header() == header);
-        if !manifests(path).iter().any(holds_this) {
-            check_unused(path)?;
-        }
-        Self::start(path, header, true)
+        let claim = claim(path, || {
+            // In this order, as another process names its search before it writes any unit.
+            let unused = check_unused(path);
+            let is_this = |file: &PathBuf| Manifest::open(file).is_ok_and(|m| m.header() == header);
+            match manifests(path).iter().any(is_this) {
+                true => Ok(true),
+                false => unused.map(|()| true),
+            }
+        })?;
+        Self::start(path, header, claim.expect("it is needed"), true)
     }
 
     /// Starts to write a search over whatever the directory holds, and will not wait for its units
     /// to reach the disk. The caller must check them against the manifest before each use.
-    pub fn overwrite(path: &Path, header: &Header) -> Result<Self> {
-        Self::start(path, header, false)
+    pub fn overwrite(path: &Path, header: &Header, claim: Claim) -> Result<Self> {
+        Self::start(path, header, claim, false)
     }
 
-    fn start(path: &Path, header: &Header, sync: bool) -> Result<Self> {
-        fs::create_dir_all(path)
-            .map_err(|error| BadInput(format!("{}: {error}", path.display())))?;
+    fn start(path: &Path, header: &Header, claim: Claim, sync: bool) -> Result<Self> {
         let [manifest, jobs] = [manifest::FILE_NAME, JOBS].map(|name| path.join(name));
         let primes: Vec<_> = header.primes.iter().map(u32::to_string).collect();
         let start = || -> Result<Self> {
-            let create = |file| File::create(partial(file)).map(BufWriter::new);
-            let mut writer = manifest::Writer::new(create(&manifest)?, header)?;
-            writer.flush()?;
+            // At no moment does the directory hold units and fail to name their search.
+            let draft = partial(&manifest);
+            (claim.presence()).replace(&draft, &header.line()?, Outlast::PowerCut)?;
+            let file = BufWriter::new(File::options().write(true).open(draft)?);
+            let writer = manifest::Writer::new(file, header)?;
             for list in [&manifest, &jobs].into_iter().filter(|list| list.exists()) {
                 fs::remove_file(list)?;
             }
@@ -89,7 +107,8 @@ impl Directory {
                     sync,
                 },
                 manifest: writer,
-                jobs: create(&jobs)?,
+                jobs: BufWriter::new(File::create(partial(&jobs))?),
+                _claim: claim,
             })
         };
         start().with_context(|| cannot_write(path))
@@ -134,12 +153,41 @@ impl UnitWriter {
 
         let path = entry.path(&self.path);
         let write = || {
-            let mut file = File::create(&path)?;
-            file.write_all(unit.text.as_bytes())?;
+            // One that is right already may be in use, and its disk may have no room for another.
+            let file = match state::read(&path)? {
+                Some(Ok(text)) if text == unit.text.as_bytes() => File::open(&path)?,
+                found => {
+                    found.map_or(Ok(()), |_| fs::remove_file(&path))?;
+                    let mut file = File::create(&path)?;
+                    file.write_all(unit.text.as_bytes()).map(|()| file)?
+                }
+            };
             if self.sync { file.sync_data() } else { Ok(()) }
         };
         write().with_context(|| cannot_write(&path))?;
         Ok(entry)
+    }
+}
+
+/// Claims the writing of a directory's units, for which it waits while another process has it.
+/// Gives none once `is_needed` says that there is nothing to write.
+pub fn claim(path: &Path, mut is_needed: impl FnMut() -> Result<bool>) -> Result<Option<Claim>> {
+    fs::create_dir_all(path).map_err(|error| BadInput(format!("{}: {error}", path.display())))?;
+    let presence = Presence::enter(path).with_context(|| cannot_write(path))?;
+    loop {
+        if let Some(claim) = presence.claim(WRITING)? {
+            return Ok(is_needed()?.then_some(claim));
+        }
+        info!(
+            "waiting for another process, which is writing to {}",
+            path.display()
+        );
+        while presence.is_claimed(WRITING) {
+            thread::sleep(PAUSE);
+            if !is_needed()? {
+                return Ok(None);
+            }
+        }
     }
 }
 
@@ -157,6 +205,7 @@ pub fn check_unused(path: &Path) -> Result<()> {
     for file in fs::read_dir(path).with_context(|| cannot_write(path))? {
         let file = file.with_context(|| cannot_write(path))?.path();
         let unit = file.extension().is_some_and(|extension| extension == "dat");
+        let unit = unit && !file.file_name().is_some_and(is_stray_file);
         if unit || file.ends_with(manifest::FILE_NAME) || file.ends_with(JOBS) {
             let problem = format!("{} is not of this search", file.display());
             return Err(BadInput(format!("{problem}: choose another --out-dir")))

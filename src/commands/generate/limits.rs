@@ -1,13 +1,17 @@
 //! Refusing a search that is too large.
 
 use std::fmt::Display;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use martinet::QuadraticField;
 use martinet::generation::Outline;
 
+use super::directory::JOBS;
 use super::figures::{self, Figures};
+use crate::commands::search::{RESULTS, UNITS};
 use crate::failure::BadInput;
+use crate::manifest::FILE_NAME;
 
 /// The most units in one directory.
 const MAX_UNITS: f64 = 1e7;
@@ -19,7 +23,7 @@ pub fn admit<T>(
     total: impl Figures,
     out_dir: Option<&Path>,
 ) -> Result<T, BadInput> {
-    let reason = match (planned, out_dir.and_then(free_space)) {
+    let reason = match (planned, out_dir.and_then(|path| room(path, total.bytes()))) {
         (Err(reason), _) => reason,
         _ if total.units() > MAX_UNITS => format!(
             "The limit is {MAX_UNITS:e} units: raise --task-size, or take one --field at a time."
@@ -44,6 +48,27 @@ pub fn beyond(outline: &Outline, cause: impl Display) -> String {
 /// The base field, or the reason for refusing it.
 pub fn base_field(outline: &Outline) -> Result<QuadraticField, String> {
     (outline.field()).ok_or_else(|| beyond(outline, "the base field is too large"))
+}
+
+/// The bytes that a search can take in a directory, as far as it has a need for them. A directory
+/// that holds another search is refused later, so the files there are its own.
+fn room(path: &Path, need: f64) -> Option<f64> {
+    let free = free_space(path)?;
+    let folders = ["", UNITS, RESULTS].map(|folder| path.join(folder));
+    let taken = || folders.iter().map(|folder| taken_space(folder)).sum();
+    Some(free + if need > free { taken() } else { 0.0 })
+}
+
+/// The bytes that the units, lists, results and checkpoints in a directory take on the disk.
+fn taken_space(path: &Path) -> f64 {
+    const ENDINGS: [&str; 6] = [".dat", ".out", ".checkpoint", ".partial", FILE_NAME, JOBS];
+    let entries = path.read_dir().into_iter().flatten().flatten();
+    let own = entries.filter(|entry| {
+        let name = entry.file_name();
+        (ENDINGS.iter()).any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
+    });
+    let blocks = own.filter_map(|entry| Some(entry.metadata().ok()?.blocks()));
+    512.0 * blocks.sum::<u64>() as f64
 }
 
 /// The bytes free where a directory is or would be made, if the system tells.

@@ -1,40 +1,141 @@
-//! From the paths on the command line to the units, each with the name of its result.
+//! From the paths on the command line to the units, each with the name of its result and its cost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
+use log::warn;
+
+use super::{Listed, Shard, Total, Weight};
+use crate::commands::generate::directory::manifests;
 use crate::failure::BadInput;
+use crate::listing::{is_irregular, is_stray_file};
+use crate::manifest::Manifest;
+use crate::sharing;
 
 /// The units named, with each directory replaced by its `.dat` files in order of name. Refuses
 /// units whose results would share a name.
-pub fn list(arguments: Vec<PathBuf>) -> Result<Vec<PathBuf>, BadInput> {
-    let mut units = Vec::new();
+///
+/// Two files of one directory that differ only as `.dat` and `.DAT` do are no fault of the command
+/// line. The later one is among the bad entries that come second, and the others still run.
+pub fn list(arguments: Vec<PathBuf>) -> Result<(Vec<PathBuf>, Vec<BadInput>)> {
+    let (mut units, mut bad) = (Vec::new(), Vec::new());
     for path in arguments {
         if path.is_dir() {
+            check_whole(&path)?;
             let problem = |cause: &str| BadInput(format!("{}: {cause}", path.display()));
-            let found = units_in(&path).map_err(|error| problem(&error.to_string()))?;
+            let mut found = units_in(&path).map_err(|error| problem(&error.to_string()))?;
             if found.is_empty() {
-                return Err(problem("this directory holds no .dat file"));
+                bail!(problem("this directory holds no .dat file"));
+            }
+            for (index, clash) in clashes(&found).into_iter().rev() {
+                found.remove(index);
+                bad.push(clash);
             }
             units.extend(found);
         } else {
             units.push(path);
         }
     }
+    match clashes(&units).into_iter().next() {
+        Some((_, clash)) => bail!(clash),
+        None => Ok((units, bad)),
+    }
+}
+
+/// The units whose results would have the name of an earlier one's, by index.
+fn clashes(units: &[PathBuf]) -> Vec<(usize, BadInput)> {
     let mut owners = HashMap::with_capacity(units.len());
-    for unit in &units {
-        if let Some(other) = owners.insert(name(unit), unit) {
-            return Err(BadInput(format!(
-                "{} and {} would share the result {}.out",
-                other.display(),
-                unit.display(),
-                name(unit).display()
-            )));
+    let mut clashes = Vec::new();
+    for (index, unit) in units.iter().enumerate() {
+        let (first, owner) = *owners.entry(name(unit)).or_insert((index, unit));
+        if first != index {
+            let (owner, unit, name) = (owner.display(), unit.display(), name(unit).display());
+            let clash = format!("{owner} and {unit} would share the result {name}.out");
+            clashes.push((index, BadInput(clash)));
         }
     }
-    Ok(units)
+    clashes
+}
+
+/// Keeps a part of a generated search from passing for all of it.
+fn check_whole(directory: &Path) -> Result<()> {
+    let ([partial, whole], name) = (manifests(directory), directory.display());
+    if partial.exists() && !whole.exists() {
+        if !sharing::living(directory).is_empty() {
+            bail!("another process is still writing the units of {name}");
+        }
+        warn!("{name} lacks some units of its search: give the `generate` command again");
+    }
+    Ok(())
+}
+
+/// The units of the shard, with the costs that the manifests beside them give. A unit that is in
+/// none is taken to cost the mean of the others.
+pub fn weigh(units: Vec<PathBuf>, shard: Option<Shard>) -> Result<(Vec<Listed>, Total)> {
+    let mut costs = vec![None; units.len()];
+    // A manifest can be long, and one unit needs no weight.
+    if units.len() > 1 {
+        let places = (units
+            .iter()
+            .map(|unit| (unit.parent(), name(unit)))
+            .zip(0..))
+        .collect();
+        for folder in units
+            .iter()
+            .flat_map(|unit| unit.parent())
+            .collect::<HashSet<_>>()
+        {
+            match read_costs(folder, &places) {
+                Ok(found) => found
+                    .into_iter()
+                    .for_each(|(i, cost)| costs[i] = Some(cost)),
+                // Other shards might be able to read it, and would divide the units otherwise.
+                Err(error) if shard.is_some() => bail!(error),
+                Err(error) => warn!("{error}; the units are taken to cost the same"),
+            }
+        }
+    }
+    let known = costs.iter().flatten().count();
+    let sum: u128 = costs.iter().flatten().map(|&cost| u128::from(cost)).sum();
+    let mean = sum.checked_div(known as u128).unwrap_or(1) as u64;
+    let costs = costs.iter().map(|cost| cost.unwrap_or(mean));
+
+    let selected = shard.map(|shard| {
+        let weights = (units.iter().zip(costs.clone())).map(|(u, cost)| Weight::new(name(u), cost));
+        shard.select(&weights.collect::<Vec<_>>())
+    });
+    let listed: Vec<_> = (units.into_iter().zip(costs).enumerate())
+        .filter(|&(index, _)| selected.as_ref().is_none_or(|all| all[index]))
+        .map(|(_, (path, cost))| Listed {
+            path,
+            cost: cost as f64,
+        })
+        .collect();
+    let total = Total {
+        units: listed.len(),
+        cost: listed.iter().map(|unit| unit.cost).sum(),
+        from_manifest: known > 0,
+    };
+    Ok((listed, total))
+}
+
+/// The index and the cost of each unit that is in the manifest of this folder, if it has one.
+fn read_costs(
+    folder: &Path,
+    places: &HashMap<(Option<&Path>, &OsStr), usize>,
+) -> Result<Vec<(usize, u64)>, BadInput> {
+    let ([_, manifest], mut costs) = (manifests(folder), Vec::new());
+    if manifest.is_file() {
+        for entry in Manifest::open(&manifest)? {
+            let entry = entry?;
+            let place = places.get(&(Some(folder), entry.name.as_ref()));
+            costs.extend(place.map(|&index| (index, entry.microseconds)));
+        }
+    }
+    Ok(costs)
 }
 
 /// The NAME of NAME.dat. Any other file keeps its whole name.
@@ -53,9 +154,14 @@ fn is_dat(path: &Path) -> bool {
 }
 
 fn units_in(directory: &Path) -> io::Result<Vec<PathBuf>> {
-    let entries = directory.read_dir()?.map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| is_dat(path));
+    let mut paths = Vec::new();
+    for entry in directory.read_dir()? {
+        let entry = entry?;
+        let path = entry.path();
+        if is_dat(&path) && !is_stray_file(&entry.file_name()) && !is_irregular(&entry) {
+            paths.push(path);
+        }
+    }
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)
 }

@@ -10,8 +10,8 @@ use log::debug;
 use martinet::Decic;
 
 use super::meter::Work;
-use super::out_dir::{OutDir, UnitFiles};
-use crate::checkpoint::Checkpoint;
+use super::out_dir::{OutDir, Standing, UnitFiles};
+use crate::checkpoint::{Checkpoint, is_faulty_card};
 use crate::driver::{Reach, Search};
 use crate::input::read_region;
 
@@ -26,6 +26,8 @@ pub enum Loaded {
     Job(Box<Job>),
     /// With the decics of its result, if that is a native one.
     AlreadyFinished(Vec<Decic>),
+    /// Another process is searching it.
+    Claimed(Listed),
 }
 
 /// A unit that is being searched.
@@ -47,13 +49,13 @@ pub struct Job {
 
 pub fn load(listed: Listed, out_dir: Option<&OutDir>) -> Result<Loaded> {
     let region = read_region(&listed.path)?;
-    if let Some(out_dir) = out_dir
-        && let Some(decics) = out_dir.finished(&listed.path, &region)?
-    {
-        return Ok(Loaded::AlreadyFinished(decics));
-    }
-    let begun = out_dir.map(|out_dir| out_dir.begin(&listed.path, &region));
-    let (files, start) = begun.transpose()?.unzip();
+    let standing = out_dir.map(|out_dir| out_dir.begin(&listed.path, &region));
+    let (files, start) = match standing.transpose()? {
+        Some(Standing::Finished(decics)) => return Ok(Loaded::AlreadyFinished(decics)),
+        Some(Standing::Claimed) => return Ok(Loaded::Claimed(listed)),
+        Some(Standing::Begun(begun)) => Some(*begun).unzip(),
+        None => (None, None),
+    };
     let start = start.unwrap_or_else(|| Checkpoint::start(region.kind()));
     let search = Arc::new(Search::resume(region, start.progress));
     let resumed = files.as_ref().is_some_and(|f| f.checkpoint.exists());
@@ -114,11 +116,26 @@ impl Job {
         }
     }
 
-    pub fn finish(self, out_dir: Option<&OutDir>) -> Result<()> {
+    /// Prepares to go on without a card that failed for this reason. Nothing is kept of a unit
+    /// that a faulty card had a part in.
+    pub fn recover_from(&mut self, reason: &anyhow::Error) -> Result<()> {
+        self.save_after(reason)?;
+        if is_faulty_card(reason) {
+            self.search = Arc::new(Search::new(self.search.region().clone()));
+            (self.inherited, self.cursor) = (Work::default(), 0);
+        } else {
+            let (region, progress) = (self.search.region().clone(), self.search.progress());
+            self.search = Arc::new(Search::resume(region, progress));
+        }
+        Ok(())
+    }
+
+    /// With `index`, the decics are listed for `status`.
+    pub fn finish(self, out_dir: Option<&OutDir>, index: bool) -> Result<()> {
         let report = self.search.report(self.elapsed());
         debug!("{}: {}", self.unit.path.display(), report.summary());
         match out_dir.zip(self.files) {
-            Some((out_dir, files)) => out_dir.finish(files, &report),
+            Some((out_dir, files)) => out_dir.finish(files, &report, index),
             None => io::stdout()
                 .write_all(report.to_string().as_bytes())
                 .context("cannot write the result to stdout"),

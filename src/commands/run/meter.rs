@@ -1,4 +1,5 @@
-//! What the user sees of a run's progress: a bar on a terminal, and a summary at the end.
+//! What the user sees of a run's progress: a bar on a terminal, a line now and then elsewhere, and
+//! a summary at the end.
 
 use std::ops::{Add, Sub};
 use std::time::{Duration, Instant};
@@ -11,6 +12,8 @@ use crate::driver::{Reach, Search};
 use crate::kind::Region;
 
 const BAR_STEPS: u64 = 10_000;
+/// The time between two lines of progress doubles up to this.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 /// An amount of searching.
 #[derive(Clone, Copy, Default)]
@@ -81,17 +84,21 @@ impl Sub for Work {
 }
 
 /// The size of a run.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Total {
     pub units: usize,
     /// The sum of their costs.
     pub cost: f64,
+    /// Whether the costs are a manifest's microseconds. If not, each is 1.
+    pub from_manifest: bool,
 }
 
 pub struct Meter {
     bar: ProgressBar,
     started: Instant,
-    total: Total,
+    /// When the last line of progress was written, and the wait for the next.
+    line: (Instant, Duration),
+    pub total: Total,
     pub searched: usize,
     pub skipped: usize,
     pub refused: usize,
@@ -102,12 +109,14 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// A meter whose bar draws only if stderr is a terminal.
-    pub fn new(total: Total) -> Self {
+    /// A meter whose bar draws only if stderr is a terminal. If not, the first line of progress
+    /// comes after `first_line`.
+    pub fn new(total: Total, first_line: Duration) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}");
         Self {
             bar: ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid")),
             started: Instant::now(),
+            line: (Instant::now(), first_line),
             total,
             searched: 0,
             skipped: 0,
@@ -121,8 +130,14 @@ impl Meter {
         self.started = Instant::now();
     }
 
-    pub fn is_shown(&self) -> bool {
-        !self.bar.is_hidden()
+    /// Whether there is anything to [draw](Self::draw) now.
+    pub fn is_due(&self) -> bool {
+        !self.bar.is_hidden() || self.line.0.elapsed() >= self.line.1
+    }
+
+    /// The cost that this process does in a second, given its work on the running units.
+    pub fn rate(&self, running: Work) -> f64 {
+        (self.work + running).cost / self.started.elapsed().as_secs_f64().max(1e-6)
     }
 
     /// Runs `write` with the bar off the screen.
@@ -130,9 +145,9 @@ impl Meter {
         self.bar.suspend(write)
     }
 
-    /// Redraws the bar, given the cost that is behind the running units, the work of this process
+    /// Redraws the bar or writes a line, given the cost that is behind the running units, the work of this process
     /// on them, and the number of fields so far if it is known.
-    pub fn draw(&self, running_cost: f64, running: Work, fields: Option<usize>) {
+    pub fn draw(&mut self, running_cost: f64, running: Work, fields: Option<usize>) {
         let ended = self.searched + self.skipped + self.refused;
         let (done, total) = (self.ended_cost + running_cost, self.total.cost);
         let work = self.work + running;
@@ -151,10 +166,20 @@ impl Meter {
             format!("{:.1e} candidates/s", work.candidates / seconds),
         );
         let fields = fields.map_or(String::new(), |n| format!("{}, ", count(n, "field")));
-        self.bar
-            .set_position((done / total * BAR_STEPS as f64) as u64);
-        self.bar
-            .set_message(format!("{units}{rate}, {fields}{left} left"));
+        let (share, message) = (
+            done / total.max(1.0),
+            format!("{units}{rate}, {fields}{left} left"),
+        );
+        if self.bar.is_hidden() {
+            info!("{:.1}% done, {message}", 100.0 * share);
+            self.line = (
+                Instant::now(),
+                LONGEST_SILENCE.min(self.line.1.saturating_mul(2)),
+            );
+        } else {
+            self.bar.set_position((share * BAR_STEPS as f64) as u64);
+            self.bar.set_message(message);
+        }
     }
 
     pub fn hide(&self) {

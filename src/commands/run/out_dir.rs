@@ -1,50 +1,75 @@
-//! The directory of results, and which of its units are finished.
+//! The directory of results: which of its units are finished, and which other processes have.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Context, Result};
 use log::warn;
 use martinet::Decic;
 
 use super::inputs;
-use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint, durable};
-use crate::input::read_untrusted_report;
+use crate::checkpoint::durable::{self, Outlast};
+use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint};
+use crate::input::parse_report;
 use crate::kind::{Kind, Region, Report};
-use crate::record::{self, Record};
+use crate::record::{self, Record, Recorder};
+use crate::sharing::{Claim, Presence};
+use crate::{found, state};
 
 pub struct OutDir {
     path: PathBuf,
-    record: File,
-    /// What the record held at the start.
-    finished: Record,
+    presence: Presence,
+    record: Mutex<Record>,
+    /// Claimed for the first GetDecics result.
+    recorder: Mutex<Option<Recorder>>,
 }
 
-/// Where one unfinished unit's checkpoint and result go.
+/// Where one unfinished unit's checkpoint and result go. No other process takes the unit meanwhile.
 pub struct UnitFiles {
     pub checkpoint: CheckpointFile,
-    result: PathBuf,
+    input: PathBuf,
     unit: Fingerprint,
+    _claim: Claim,
 }
+
+/// How far a unit has come.
+pub enum Standing {
+    /// With the decics of its result, if that is a native one.
+    Finished(Vec<Decic>),
+    /// Another process is searching it.
+    Claimed,
+    /// It is now this process's to search, from that point on.
+    Begun(Box<(UnitFiles, Checkpoint)>),
+}
+
+/// The files of one unit cannot be used, which is no reason to leave the others.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+pub struct BadFiles(anyhow::Error);
 
 impl OutDir {
     pub fn open(path: PathBuf) -> Result<Self> {
-        let read_record = || -> io::Result<_> {
-            fs::create_dir_all(&path)?;
-            let mut options = File::options();
-            let record = options
-                .append(true)
-                .create(true)
-                .open(path.join(record::FILE_NAME))?;
-            Ok((record, Record::read(&path)?))
-        };
-        let (record, finished) =
-            read_record().with_context(|| format!("cannot keep results in {}", path.display()))?;
-        Ok(Self {
+        let presence = (fs::create_dir_all(&path).and_then(|()| Presence::enter(&path)))
+            .with_context(|| format!("cannot keep results in {}", path.display()))?;
+        let out_dir = Self {
             path,
-            record,
-            finished,
+            presence,
+            record: Mutex::default(),
+            recorder: Mutex::default(),
+        };
+        out_dir.update_record()?;
+        Ok(out_dir)
+    }
+
+    pub fn presence(&self) -> &Presence {
+        &self.presence
+    }
+
+    fn update_record(&self) -> Result<()> {
+        lock(&self.record).update(&self.path, |path, unfit| {
+            set_aside(path, &format!("{}: {unfit}", path.display()))?;
+            record::open(path).map(drop)
         })
     }
 
@@ -52,83 +77,107 @@ impl OutDir {
         durable::with_suffix(&self.path.join(inputs::name(input)), ending)
     }
 
-    /// `None` unless the unit is finished; then the decics of its result, if that is a native one.
-    ///
-    /// Anything else under the result's name is set aside. Left in place, it would pass for this
-    /// unit's result if the run were interrupted.
-    pub fn finished(&self, input: &Path, region: &Region) -> Result<Option<Vec<Decic>>> {
-        let result = self.file(input, ".out");
-        let cannot_read = || format!("cannot read {}", result.display());
-        if !result.try_exists().with_context(cannot_read)? {
-            return Ok(None);
-        }
-        let verdict = match region {
-            Region::GetDecics(_) => {
-                let text = fs::read(&result).with_context(cannot_read)?;
-                let (result, input) = (result.display(), input.display());
-                (self
-                    .finished
-                    .ties(Fingerprint::of(region), &text)
-                    .then(Vec::new))
-                .ok_or_else(|| format!("{result}: not known to be the whole result of {input}"))
-            }
-            Region::Native(_) => own_decics(&result, region)?,
-        };
-        match verdict {
-            Ok(decics) => durable::remove(&self.file(input, ".checkpoint")).map(|()| Some(decics)),
-            Err(why) => {
-                let aside = durable::set_aside(&result)?;
-                warn!("{why}; it is set aside as {}", aside.display());
-                Ok(None)
-            }
-        }
+    /// Whether a living process has claimed the unit.
+    pub fn is_claimed(&self, input: &Path) -> bool {
+        (self.presence).is_claimed(inputs::name(input).as_encoded_bytes())
     }
 
-    /// The files of an unfinished unit, and the point to go on from.
-    pub fn begin(&self, input: &Path, region: &Region) -> Result<(UnitFiles, Checkpoint)> {
-        let (checkpoint, start) = CheckpointFile::open(self.file(input, ".checkpoint"), region)?;
+    /// Claims a unit, unless it is finished or another process has.
+    pub fn begin(&self, input: &Path, region: &Region) -> Result<Standing> {
+        let checkpoint = self.file(input, ".checkpoint");
+        let finished = |decics| {
+            // One that cannot be removed is never read.
+            let _ = durable::remove(&checkpoint);
+            Ok(Standing::Finished(decics))
+        };
+        // A claim is several writes, which a finished unit does not need.
+        if let Ok(Some(Ok(decics))) = self.result(input, region) {
+            return finished(decics);
+        }
+        let Some(claim) = (self.presence).claim(inputs::name(input).as_encoded_bytes())? else {
+            return Ok(Standing::Claimed);
+        };
+        match self.result(input, region).map_err(BadFiles)? {
+            Some(Ok(decics)) => return finished(decics),
+            // Left in place, it would pass for this unit's result if the run were interrupted.
+            Some(Err(why)) => set_aside(&self.file(input, ".out"), &why).map_err(BadFiles)?,
+            None => {}
+        }
+        let (checkpoint, start) =
+            CheckpointFile::open(checkpoint, region, Some(self.presence.clone()))
+                .map_err(BadFiles)?;
         let files = UnitFiles {
             checkpoint,
-            result: self.file(input, ".out"),
+            input: input.to_owned(),
             unit: Fingerprint::of(region),
+            _claim: claim,
         };
-        Ok((files, start))
+        Ok(Standing::Begun(Box::new((files, start))))
     }
 
-    /// Records and writes the result, then drops the checkpoint.
-    pub fn finish(&self, files: UnitFiles, report: &Report) -> Result<()> {
+    /// If there is anything under the name of the unit's result: its decics, for a native one, or
+    /// why it is not that result.
+    fn result(&self, input: &Path, region: &Region) -> Result<Option<Result<Vec<Decic>, String>>> {
+        let path = self.file(input, ".out");
+        let name = path.display();
+        let text = match state::read(&path).with_context(|| format!("cannot read {name}"))? {
+            Some(Ok(text)) => text,
+            Some(Err(unfit)) => return Ok(Some(Err(format!("{name}: {unfit}")))),
+            None => return Ok(None),
+        };
+        if region.kind() == Kind::Native {
+            let report = parse_report(&path, text).map_err(|damage| damage.0);
+            let own = |report: Report| match report.foreign_to(&region.identity()) {
+                Some(why) => Err(format!("{name}: {why}")),
+                None => Ok(report.decics()),
+            };
+            return Ok(Some(report.and_then(own)));
+        }
+        let is_tied = || lock(&self.record).ties(Fingerprint::of(region), &text);
+        // Another process may have finished the unit since the record was read.
+        let is_tied = is_tied() || self.update_record().map(|()| is_tied())?;
+        let unknown = || {
+            format!(
+                "{name}: not known to be the whole result of {}",
+                input.display()
+            )
+        };
+        Ok(Some(is_tied.then(Vec::new).ok_or_else(unknown)))
+    }
+
+    /// Records and writes the result, then drops the checkpoint. With `index`, its decics are
+    /// listed for `status`.
+    pub fn finish(&self, files: UnitFiles, report: &Report, index: bool) -> Result<()> {
         let text = report.to_string().into_bytes();
         // Waiting for the disk can take longer than a small unit, which a power cut only makes us
         // search again. So wait only for a unit that was worth a checkpoint.
-        let precious = files.checkpoint.exists();
+        let outlast = match files.checkpoint.exists() {
+            true => Outlast::PowerCut,
+            false => Outlast::Process,
+        };
         if report.kind() == Kind::GetDecics {
-            let record = self.path.join(record::FILE_NAME);
-            record::append(&self.record, files.unit, &text)
-                .and_then(|()| {
-                    if precious {
-                        self.record.sync_data()
-                    } else {
-                        Ok(())
-                    }
-                })
-                .with_context(|| format!("cannot write {}", record.display()))?;
+            let recorder = &mut *lock(&self.recorder);
+            let recorder = match recorder {
+                Some(recorder) => recorder,
+                None => recorder.insert(Recorder::claim(&self.path, &self.presence)?),
+            };
+            recorder.append(files.unit, &text, outlast)?;
         }
-        if precious {
-            durable::replace(&files.result, &text)?;
-        } else {
-            durable::replace_without_sync(&files.result, &text)?;
+        (self.presence).replace(&self.file(&files.input, ".out"), &text, outlast)?;
+        if let Some(unit) = inputs::name(&files.input).to_str().filter(|_| index) {
+            let size = text.len() as u64;
+            found::add(&self.path, [(found::Key { unit, size }, &*report.decics())]);
         }
         files.checkpoint.remove()
     }
 }
 
-/// The decics of a file, or why it is not the result of the unit.
-fn own_decics(result: &Path, region: &Region) -> Result<Result<Vec<Decic>, String>> {
-    let report = read_untrusted_report(result)?.map_err(|damage| damage.0);
-    Ok(
-        report.and_then(|report| match report.foreign_to(&region.identity()) {
-            Some(why) => Err(format!("{}: {why}", result.display())),
-            None => Ok(report.decics()),
-        }),
-    )
+fn set_aside(path: &Path, why: &str) -> Result<()> {
+    let aside = durable::set_aside(path)?;
+    warn!("{why}; it is set aside as {}", aside.display());
+    Ok(())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("another thread of the search panicked")
 }

@@ -3,65 +3,76 @@
 //! The units follow from the command, so only the results are worth keeping. Their folder has its
 //! own note of which search it belongs to, and can be moved alone.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use log::warn;
 
 use crate::checkpoint::durable;
 use crate::commands::generate::directory::{self, Directory};
 use crate::commands::generate::native::Planned;
 use crate::commands::generate::request::Request;
-use crate::commands::run::{Listed, Total};
+use crate::commands::run::{Listed, Shard, Total, Weight};
 use crate::failure::BadInput;
-use crate::manifest::{self, Header, Manifest};
+use crate::manifest::{self, Entry, Header, Manifest};
 
-const UNITS: &str = "units";
-const RESULTS: &str = "results";
+pub const UNITS: &str = "units";
+pub const RESULTS: &str = "results";
 const CERTIFICATE: &str = "certificate.json";
 /// In the folder of results: the first line of the manifest.
 const NOTE: &str = "search.json";
 
-/// A directory that holds every unit of its search, and that no other process is searching.
+/// A directory that holds every unit of its search, or of one shard.
 pub struct SearchDirectory {
     path: PathBuf,
+    own: Share,
+}
+
+/// The units that this process is to search.
+struct Share {
     total: Total,
-    _lock: File,
+    /// Whether each unit of the manifest is among them, unless all are.
+    selected: Option<Vec<bool>>,
 }
 
 impl SearchDirectory {
-    /// Writes the units, unless all are there and whole. Refuses the directory of another search.
-    pub fn open(path: &Path, request: &Request) -> Result<Self> {
-        let (header, units) = (&request.header, path.join(UNITS));
+    /// Writes the units, unless all of the shard are there and whole, or waits while another
+    /// process does. Refuses the directory of another search.
+    pub fn open(path: &Path, request: &Request, shard: Option<Shard>) -> Result<Self> {
+        let (header, units, results) = (&request.header, path.join(UNITS), path.join(RESULTS));
         // A search that is refused leaves nothing behind.
         let planned = match holds(path, header)? {
             true => None,
             false => Some(Planned::new(request, Some(path), false)?),
         };
-        let results = path.join(RESULTS);
-        fs::create_dir_all(&results)
-            .map_err(|error| BadInput(format!("{}: {error}", results.display())))?;
-        let lock = lock(path)?;
-        let note = manifest::Writer::new(Vec::new(), header)?.into_inner();
-        durable::replace(&results.join(NOTE), &note)?;
-
-        let total = match check_units(&units) {
-            Ok(total) => total,
-            Err(fault) => {
-                if units.join(manifest::FILE_NAME).exists() {
-                    warn!("{fault}; the units are written again, and the results are kept");
+        let (note, mut checked) = (results.join(NOTE), check_units(&units, shard));
+        if checked.is_err() || Manifest::open(&note).is_err() {
+            let claim = directory::claim(&units, || {
+                holds(path, header)?;
+                checked = check_units(&units, shard);
+                Ok(checked.is_err() || Manifest::open(&note).is_err())
+            })?;
+            if let Some(claim) = claim {
+                fs::create_dir_all(&results)
+                    .map_err(|error| BadInput(format!("{}: {error}", results.display())))?;
+                durable::replace(&note, &header.line()?)?;
+                if let Err(fault) = checked {
+                    if units.join(manifest::FILE_NAME).exists() {
+                        warn!("{fault}; the units are written again, and the results are kept");
+                    }
+                    let planned =
+                        planned.map_or_else(|| Planned::new(request, Some(path), false), Ok)?;
+                    planned.write(Directory::overwrite(&units, header, claim)?)?;
+                    checked = check_units(&units, shard);
                 }
-                // Much of the disk space that a search needs may be its own by now.
-                let planned = planned.map_or_else(|| Planned::new(request, None, false), Ok)?;
-                planned.write(Directory::overwrite(&units, header)?)?;
-                check_units(&units)?
             }
-        };
+        }
+        // Another search may have been written since the first look.
+        holds(path, header)?;
         Ok(Self {
             path: path.to_owned(),
-            total,
-            _lock: lock,
+            own: checked?,
         })
     }
 
@@ -80,25 +91,29 @@ impl SearchDirectory {
     }
 
     pub fn total(&self) -> Total {
-        self.total
+        self.own.total
     }
 
     /// The units, read from the manifest one at a time.
     pub fn listed(&self) -> Result<impl Iterator<Item = Result<Listed>> + Send> {
         let units = self.units();
-        Ok(Manifest::open(&units)?.map(move |entry| {
-            let entry = entry?;
-            Ok(Listed {
-                path: entry.path(&units),
-                cost: entry.microseconds as f64,
-            })
-        }))
+        Ok(
+            entries(&units, self.own.selected.as_deref())?.map(move |entry| {
+                let entry = entry?;
+                Ok(Listed {
+                    path: entry.path(&units),
+                    cost: entry.microseconds as f64,
+                })
+            }),
+        )
     }
 }
 
 /// Whether the search has been begun in this directory. Fails if another one has.
 fn holds(path: &Path, header: &Header) -> Result<bool> {
     let units = path.join(UNITS);
+    // This comes first, as another process names its search before it writes any unit.
+    let unused = directory::check_unused(path).and_then(|()| directory::check_unused(&units));
     let mut found = false;
     for file in (directory::manifests(&units).into_iter()).chain([path.join(RESULTS).join(NOTE)]) {
         match Manifest::open(&file).as_ref().map(Manifest::header) {
@@ -114,30 +129,39 @@ fn holds(path: &Path, header: &Header) -> Result<bool> {
         }
     }
     if !found {
-        directory::check_unused(path)?;
-        directory::check_unused(&units)?;
+        unused?;
     }
     Ok(found)
 }
 
-/// Keeps other processes out until the file is closed, if the file system has locks.
-fn lock(path: &Path) -> Result<File> {
-    let name = path.display();
-    let directory = File::open(path).with_context(|| format!("cannot open {name}"))?;
-    if let Err(TryLockError::WouldBlock) = directory.try_lock() {
-        bail!("another process is searching in {name}");
-    }
-    Ok(directory)
+/// The entries of a manifest, or those that are selected.
+fn entries<'a>(
+    units: &Path,
+    selected: Option<&'a [bool]>,
+) -> Result<impl Iterator<Item = Result<Entry, BadInput>> + Send + use<'a>, BadInput> {
+    let is_selected = move |index| selected.is_none_or(|all| all.get(index) == Some(&true));
+    let entries = Manifest::open(units)?.enumerate();
+    Ok(entries.filter_map(move |(i, entry)| (entry.is_err() || is_selected(i)).then_some(entry)))
 }
 
-/// The size of the search, if the manifest is whole and every unit is as it says.
-fn check_units(units: &Path) -> Result<Total, BadInput> {
-    let mut total = Total::default();
-    for entry in Manifest::open(units)? {
+/// The units of the shard, if the manifest is whole and each of them is as it says.
+fn check_units(units: &Path, shard: Option<Shard>) -> Result<Share, BadInput> {
+    let select = |shard: Shard| {
+        let weight = |entry: Entry| Weight::new(entry.name.as_ref(), entry.microseconds);
+        let weights = Manifest::open(units)?.map(|entry| entry.map(weight));
+        Ok(shard.select(&weights.collect::<Result<Vec<_>, BadInput>>()?))
+    };
+    let selected = shard.map(select).transpose()?;
+    let mut total = Total {
+        units: 0,
+        cost: 0.0,
+        from_manifest: true,
+    };
+    for entry in entries(units, selected.as_deref())? {
         let entry = entry?;
         entry.check_file(units)?;
         total.units += 1;
         total.cost += entry.microseconds as f64;
     }
-    Ok(total)
+    Ok(Share { total, selected })
 }

@@ -10,6 +10,7 @@ use anyhow::Result;
 use log::info;
 
 use self::directory::SearchDirectory;
+pub use self::directory::{RESULTS, UNITS};
 use super::fields::{FieldCounter, Tabulation};
 use super::generate::native;
 use super::generate::request::Flags;
@@ -28,6 +29,7 @@ Examples:
   getdecics search --primes 5 --out-dir search-5
   getdecics search --primes 2,5 --max-disc 1e15 --out-dir small > fields.tsv
   getdecics search --primes 2,5 --field 'x^2 - x - 1' --dry-run
+  getdecics search --primes 2,5 --device all,cpu --shard 0/4 --out-dir search-2-5
 
 Exit status: 0 done, 2 bad input or usage, or too large a search, 1 any other failure.")]
 pub struct Args {
@@ -65,22 +67,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
         native::generate(&request, args.out_dir.as_deref(), true)?;
         return Ok(ExitCode::SUCCESS);
     };
+    let shard = args.options.shard;
     let has_pari = match pari::check_installed() {
-        Err(error) if !args.no_table => {
+        Err(error) if !args.no_table && shard.is_none() => {
             return Err(error.context("the table cannot be made (--no-table searches without one)"));
         }
         outcome => outcome.is_ok(),
     };
-    let directory = SearchDirectory::open(path, &request)?;
+    let directory = SearchDirectory::open(path, &request, shard)?;
 
     let results = OutDir::open(directory.results())?;
     let pari = || Pari::keeping_in(&directory.results());
     let mut counter = (has_pari && io::stderr().is_terminal())
         .then(|| FieldCounter::start(request.header.clone(), pari()));
     let (units, total) = (directory.listed()?, directory.total());
-    let status = (args.options).search(units, total, Some(&results), counter.as_mut())?;
+    let status = (args.options).search(units, total, Some(results), counter.as_mut())?;
     let pari = counter.map_or_else(pari, FieldCounter::finish);
     if status != ExitCode::SUCCESS {
+        return Ok(status);
+    } else if let Some(shard) = shard {
+        info!(
+            "shard {shard} is finished; once all are, the same command without --shard prints the table"
+        );
         return Ok(status);
     } else if args.no_table {
         info!("the search is finished; the same command without --no-table prints its table");

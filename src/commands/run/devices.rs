@@ -1,0 +1,262 @@
+//! The devices of a run: which they are, how they share the threads, and the dropping of a card.
+
+use std::str::FromStr;
+
+use anyhow::{Error, Result};
+use log::{info, warn};
+use martinet::Stopped;
+
+use crate::backend::{BackendKind, BackendOptions, Opened};
+use crate::checkpoint::is_faulty_card;
+use crate::driver::{Backend, Worked};
+use crate::gpu::{Api, DeviceError, DeviceFlag, Properties};
+use crate::kind::Kind;
+
+pub const HELP: &str = "The cards, as `getdecics devices` lists them: N, a list such as 0,2, or \
+    `all`. Add `cpu`, as in all,cpu, to search on the processor too";
+
+/// The value of `--device`.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceList {
+    all: bool,
+    numbers: Vec<usize>,
+    cpu: bool,
+}
+
+impl DeviceFlag for DeviceList {}
+
+impl FromStr for DeviceList {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut list = Self::default();
+        for word in text.split(',').map(str::trim) {
+            match (word.parse(), &*word.to_lowercase()) {
+                (Ok(number), _) if list.numbers.contains(&number) => {
+                    return Err(format!("card {number} is listed twice"));
+                }
+                (Ok(number), _) => list.numbers.push(number),
+                (_, "all") => list.all = true,
+                (_, "cpu") => list.cpu = true,
+                _ => {
+                    return Err(format!(
+                        "expected a card's number, `all` or `cpu`, not {word:?}"
+                    ));
+                }
+            }
+        }
+        if list.all && !list.numbers.is_empty() {
+            return Err("`all` takes every card, so give no number with it".into());
+        }
+        Ok(list)
+    }
+}
+
+struct Device {
+    options: BackendOptions,
+    /// Whether it is the processor, beside cards or in their place.
+    is_processor: bool,
+    /// Its back ends, each with the cost of the batches that it has done.
+    opened: Vec<(Kind, Opened, f64)>,
+}
+
+impl Device {
+    fn backend(&self, kind: Kind) -> Option<Backend<'_>> {
+        let found = self.opened.iter().find(|(own, ..)| *own == kind);
+        found.map(|(_, opened, _)| opened.get())
+    }
+}
+
+pub struct Devices {
+    flags: BackendOptions<DeviceList>,
+    threads: usize,
+    /// Empty until the first unit needs them. The processor comes last.
+    devices: Vec<Device>,
+    /// Whether the processor is to take over if no card can be opened.
+    falls_back: bool,
+}
+
+impl Devices {
+    pub fn new(flags: &BackendOptions<DeviceList>, threads: usize) -> Self {
+        Self {
+            flags: flags.clone(),
+            threads,
+            devices: Vec::new(),
+            falls_back: false,
+        }
+    }
+
+    /// Finds the devices that the flags mean.
+    fn choose(&mut self) -> Result<()> {
+        let (flags, backend) = (&self.flags, self.flags.backend);
+        let list = flags.card.device.clone().unwrap_or_default();
+        let names_cards = list.all || !list.numbers.is_empty();
+        if matches!(backend, BackendKind::Cpu | BackendKind::Reference) {
+            backend.warn_of_unused_card(names_cards, flags.card.platform.is_some());
+            self.add(backend, None, None);
+        } else if !list.all && !list.cpu && list.numbers.len() <= 1 {
+            self.add(backend, flags.card.platform, list.numbers.first().copied());
+        } else {
+            self.falls_back = backend == BackendKind::Auto;
+            match names_cards.then(|| cards(flags, &list)) {
+                Some(Ok(cards)) => cards.into_iter().for_each(|(api, platform, index)| {
+                    self.add(api.into(), platform, Some(index));
+                }),
+                Some(Err(error)) if list.cpu || self.falls_back => warn!("no usable GPU: {error}"),
+                Some(Err(error)) => return Err(error.into()),
+                None => {}
+            }
+            if list.cpu || self.devices.is_empty() {
+                self.add(BackendKind::Cpu, None, None);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, backend: BackendKind, platform: Option<usize>, index: Option<usize>) {
+        self.devices.push(Device {
+            options: self.flags.for_device(backend, platform, index),
+            is_processor: backend == BackendKind::Cpu,
+            opened: Vec::new(),
+        });
+    }
+
+    /// Opens each device for units of this kind, and drops the cards that cannot be opened.
+    pub fn open(&mut self, kind: Kind) -> Result<()> {
+        if self.devices.is_empty() {
+            self.choose()?;
+        }
+        while let Some(index) = self.devices.iter().position(|d| d.backend(kind).is_none()) {
+            match self.devices[index]
+                .options
+                .open_for(kind, self.share(index))
+            {
+                Ok(opened) => {
+                    info!("back end: {}", opened.get().describe());
+                    self.devices[index].opened.push((kind, opened, 0.0));
+                }
+                Err(error) if self.devices.len() == 1 && !self.falls_back => return Err(error),
+                Err(error) => {
+                    let BackendOptions { backend, card, .. } = self.devices.remove(index).options;
+                    let number = card.device.unwrap_or_default();
+                    warn!("{backend} device {number} is left out: {error:#}");
+                    if self.devices.is_empty() {
+                        self.falls_back = false;
+                        self.add(BackendKind::Cpu, None, None);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An equal share of the host threads.
+    fn share(&self, index: usize) -> usize {
+        let count = self.devices.len();
+        (self.threads / count + usize::from(index < self.threads % count)).max(1)
+    }
+
+    /// The open back ends, each with its threads. The processor gets all that the cards leave.
+    pub fn backends(&self, kind: Kind) -> Vec<(Backend<'_>, usize)> {
+        let mut left = self.threads;
+        let with_threads = |(index, device): (usize, &'_ Device)| {
+            let most = device.backend(kind).map_or(1, Backend::most_threads);
+            let threads = if device.is_processor {
+                left.max(1)
+            } else {
+                self.share(index).min(most)
+            };
+            left = left.saturating_sub(threads);
+            threads
+        };
+        let backends = (self.devices.iter()).map(|d| d.backend(kind).expect("it has been opened"));
+        backends
+            .zip(self.devices.iter().enumerate().map(with_threads))
+            .collect()
+    }
+
+    /// Takes note of what each of [`Self::backends`] did. Drops the cards that failed, and gives
+    /// the gravest of their failures. Fails itself if the run cannot go on.
+    pub fn settle(&mut self, kind: Kind, worked: Vec<Worked>) -> Result<Option<Error>> {
+        let (mut failures, mut fatal) = (Vec::new(), None);
+        for (index, Worked { cost, failure }) in worked.into_iter().enumerate() {
+            let opened = self.devices[index].opened.iter_mut();
+            opened
+                .filter(|(own, ..)| *own == kind)
+                .for_each(|(.., done)| *done += cost);
+            match failure {
+                Some(error) if error.is::<DeviceError>() => failures.push((index, error)),
+                // The caller sees the signal for itself, once the failed cards are dealt with.
+                Some(error) if !error.is::<Stopped>() => fatal = Some(error),
+                _ => {}
+            }
+        }
+        let is_last = failures.len() == self.devices.len();
+        for (index, error) in failures.iter().rev() {
+            let device = self.devices.remove(*index);
+            let name = device.backend(kind).expect("it has been opened").describe();
+            if !is_last {
+                warn!("{name} is dropped, and the others take its work: {error:#}");
+            } else if failures.len() > 1 {
+                warn!("{name} has failed: {error:#}");
+            }
+        }
+        let gravest = (failures.into_iter().map(|(_, error)| error)).max_by_key(is_faulty_card);
+        match (gravest, fatal) {
+            (Some(error), fatal) if is_last || fatal.is_some() => Err(error),
+            (_, Some(error)) => Err(error),
+            (gravest, None) => Ok(gravest),
+        }
+    }
+
+    /// Says how the work was divided, if there are several devices.
+    pub fn log_shares(&self) {
+        for kind in [Kind::GetDecics, Kind::Native] {
+            let all = self.devices.iter().flat_map(|device| &device.opened);
+            let own: Vec<_> = all.filter(|(own, ..)| *own == kind).collect();
+            let whole: f64 = own.iter().map(|(.., done)| done).sum();
+            for (_, opened, done) in own.iter().filter(|_| own.len() > 1 && whole > 0.0) {
+                let share = 100.0 * done / whole;
+                info!("{share:.0}% of the work on {}", opened.get().describe());
+            }
+        }
+    }
+}
+
+/// The API, the platform and the number of each card of a list.
+fn cards(
+    flags: &BackendOptions<DeviceList>,
+    list: &DeviceList,
+) -> Result<Vec<(Api, Option<usize>, usize)>, DeviceError> {
+    let platform = flags.card.platform;
+    let of_opencl = || {
+        let mut found = Api::OpenCl.list()?;
+        found.retain(|device| platform.is_none() || device.platform == platform);
+        // As with one device, a processor serves only if OpenCL is named and has no GPU.
+        if flags.backend == BackendKind::Auto || found.iter().any(|device| device.is_gpu) {
+            found.retain(|device| device.is_gpu);
+        }
+        let none = || DeviceError::missing("there is no OpenCL GPU");
+        Some(found)
+            .filter(|found| !found.is_empty())
+            .ok_or_else(none)
+    };
+    let found: Vec<Properties> = match flags.backend {
+        BackendKind::Cuda => Api::Cuda.list()?,
+        BackendKind::Auto if platform.is_none() => Api::Cuda.list().or_else(|first| {
+            of_opencl().map_err(|second| DeviceError::missing(format!("{first}; {second}")))
+        })?,
+        _ => of_opencl()?,
+    };
+    Ok(match list.all {
+        true => found
+            .iter()
+            .map(|it| (it.api, it.platform, it.index))
+            .collect(),
+        false => (list
+            .numbers
+            .iter()
+            .map(|&n| (found[0].api, found[0].platform, n)))
+        .collect(),
+    })
+}

@@ -1,0 +1,181 @@
+//! Takes the units of a run through the driver.
+//!
+//! The driver is started anew whenever the kind of unit changes, a card is dropped, or a unit comes
+//! back from another process. In between nothing searches, and all that is open is in the watcher.
+
+use std::process::ExitCode;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use anyhow::Result;
+use log::{info, warn};
+use martinet::{Control, Stopped};
+
+use super::devices::Devices;
+use super::watch::{Event, TICK, Watcher};
+use super::{Listed, Options, OutDir, Total};
+use crate::commands::count;
+use crate::commands::fields::FieldCounter;
+use crate::driver::{Worked, drive_all};
+use crate::interrupt::Interrupt;
+use crate::kind::Kind;
+
+/// How far the search may run ahead of the writing of results, in events.
+const BACKLOG: usize = 256;
+
+type Units<'a> = Box<dyn Iterator<Item = Result<Listed>> + Send + 'a>;
+
+struct Schedule<'a> {
+    options: &'a Options,
+    out_dir: Option<&'a OutDir>,
+    /// Those that have not been opened.
+    units: Units<'a>,
+    watcher: Watcher<'a>,
+    devices: Devices,
+    /// Signals are put off once there can be something to save.
+    interrupt: &'a mut Option<Interrupt>,
+}
+
+impl Options {
+    /// Searches the units that are not finished, opening each when its turn comes, and gives the
+    /// exit status. With `fields`, the bar also shows the number of fields so far.
+    pub fn search(
+        &self,
+        units: impl Iterator<Item = Result<Listed>> + Send,
+        total: Total,
+        out_dir: Option<OutDir>,
+        fields: Option<&mut FieldCounter>,
+    ) -> Result<ExitCode> {
+        let mut interrupt = None;
+        let schedule = Schedule {
+            options: self,
+            out_dir: out_dir.as_ref(),
+            units: Box::new(units.fuse()),
+            watcher: Watcher::new(self, total, out_dir.as_ref(), fields),
+            devices: Devices::new(&self.backend, self.threads()),
+            interrupt: &mut interrupt,
+        };
+        let outcome = schedule.run();
+        // A signal runs no destructor, and other machines should not have to wait for our claims.
+        drop(out_dir);
+        match (interrupt, &outcome) {
+            (Some(interrupt), Ok(_)) => interrupt.release(),
+            (Some(interrupt), Err(reason)) if reason.is::<Stopped>() => {
+                warn!("interrupted; the same command goes on from here");
+                interrupt.obey()
+            }
+            _ => {}
+        }
+        outcome
+    }
+}
+
+impl Schedule<'_> {
+    fn run(mut self) -> Result<ExitCode> {
+        match self.search_all() {
+            Ok(()) => {
+                self.watcher.meter.hide();
+                self.devices.log_shares();
+                Ok(self.watcher.conclude())
+            }
+            Err(reason) => self.watcher.save_after(&reason).and(Err(reason)),
+        }
+    }
+
+    fn search_all(&mut self) -> Result<()> {
+        let (mut has_begun, mut has_waited) = (false, false);
+        loop {
+            if self.interrupt.as_ref().is_some_and(Interrupt::received) {
+                return Err(Stopped.into());
+            }
+            // Opening a card takes a while, so a bad or finished unit does not wait for it.
+            if let Some(kind) = self.watcher.next_kind() {
+                self.watcher.meter.aside(|| self.devices.open(kind))?;
+                if !std::mem::replace(&mut has_begun, true) {
+                    self.watcher.start_clocks();
+                    *self.interrupt = self.out_dir.map(|_| Interrupt::catch()).transpose()?;
+                }
+                self.search_kind(kind)?;
+            } else if let Some(unit) = self.units.next() {
+                self.watcher.handle(Event::load(unit, self.out_dir))?;
+            } else if let Some(out_dir) = self.out_dir.filter(|_| !self.watcher.claimed.is_empty())
+            {
+                // The run ends only when every unit has its result, and the other process may die.
+                let claimed = &mut self.watcher.claimed;
+                let free: Vec<_> =
+                    (claimed.extract_if(.., |u| !out_dir.is_claimed(&u.path))).collect();
+                if free.is_empty() {
+                    if !std::mem::replace(&mut has_waited, true) {
+                        let units = count(claimed.len(), "unit");
+                        (self.watcher.meter).aside(|| {
+                            info!("waiting for {units} that other processes are searching")
+                        });
+                    }
+                    self.watcher.show_progress();
+                    thread::sleep(2 * TICK);
+                }
+                self.units = Box::new(free.into_iter().map(Ok));
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Searches units of this kind until there is one of the other, or none, or a card is dropped.
+    fn search_kind(&mut self, kind: Kind) -> Result<()> {
+        let worked = self.drive(kind)?;
+        let dropped = self
+            .watcher
+            .meter
+            .aside(|| self.devices.settle(kind, worked))?;
+        if let Some(reason) = dropped {
+            for job in self.watcher.jobs(kind) {
+                job.recover_from(&reason)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn drive(&mut self, kind: Kind) -> Result<Vec<Worked>> {
+        let open: Vec<_> = (self.watcher.jobs(kind).map(|job| job.search.clone())).collect();
+        let (backends, control) = (self.devices.backends(kind), Control::default());
+        let (out_dir, batch_cost) = (self.out_dir, self.options.batch_cost);
+        let (sender, events) = mpsc::sync_channel(BACKLOG);
+        thread::scope(|scope| {
+            let driver = scope.spawn(|| {
+                // Owned here, so that the end of the search, or a panic, closes the channel.
+                let sender = sender;
+                // A send fails only once the watcher has given up, which ends the search.
+                let loaded = self.units.by_ref().map_while(|unit| {
+                    control.check().ok()?;
+                    let event = Event::load(unit, out_dir);
+                    let search = event.started();
+                    sender.send(event).ok().map(|()| search)
+                });
+                let own = loaded
+                    .flatten()
+                    .take_while(|search| search.region().kind() == kind);
+                let jobs = open
+                    .into_iter()
+                    .chain(own)
+                    .map(|search| (search.clone(), search));
+                drive_all(
+                    &backends,
+                    batch_cost,
+                    &control,
+                    jobs,
+                    |search: Arc<_>, _| {
+                        let _ = sender.send(Event::Finished(search));
+                        Ok(())
+                    },
+                )
+            });
+            let watched = self
+                .watcher
+                .watch(events, &control, self.interrupt.as_ref());
+            control.stop();
+            let worked = (driver.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            watched.and(worked)
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! The index of the decics in a directory's results, which spares `status` the reading of them.
+
+use std::path::Path;
+
+use martinet::Decic;
+
+use crate::kept::{self, Kept};
+
+const FILE_NAME: &str = ".getdecics-found";
+
+/// A result is known by the name of its unit and its size, so that one that was cut is not.
+#[derive(Clone, Copy)]
+pub struct Key<'a> {
+    pub unit: &'a str,
+    pub size: u64,
+}
+
+pub struct Found(Kept);
+
+impl Found {
+    pub fn open(directory: &Path) -> Self {
+        Self(Kept::open(directory.join(FILE_NAME)))
+    }
+
+    pub fn get(&self, result: Key) -> Option<Vec<Decic>> {
+        let decics: Vec<_> = serde_json::from_str(&self.0.get(&result.question())?).ok()?;
+        Some(decics.into_iter().map(Decic).collect())
+    }
+}
+
+impl Key<'_> {
+    fn question(self) -> String {
+        format!("{} {}", self.unit, self.size)
+    }
+}
+
+/// Adds whole results to the index of a directory, if that can be written.
+pub fn add<'a>(directory: &Path, results: impl IntoIterator<Item = (Key<'a>, &'a [Decic])>) {
+    let line = |(result, decics): (Key, &[Decic])| {
+        let decics: Vec<_> = decics.iter().map(|decic| decic.0).collect();
+        let answer = serde_json::to_string(&decics).expect("integers always serialise");
+        (result.question(), answer)
+    };
+    let lines: Vec<_> = results.into_iter().map(line).collect();
+    kept::append(&directory.join(FILE_NAME), &lines);
+}

@@ -1,0 +1,112 @@
+//! A claim is a file that holds the id of its process, and that only one process can create.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use super::{Own, Presence, notice};
+use crate::state;
+
+pub const ENDING: &str = "claim";
+
+/// A claim that holds no id for longer than this is of a process that was killed as it made it.
+const MAKING: Duration = Duration::from_secs(2);
+
+/// The right to work on something. Dropping it gives the right up.
+pub struct Claim {
+    presence: Presence,
+    path: PathBuf,
+}
+
+impl Claim {
+    pub(super) fn take(presence: &Presence, name: &[u8]) -> io::Result<Option<Self>> {
+        let path = presence.0.own.claim_path(name);
+        Ok(presence.0.own.take(&path)?.then(|| Self {
+            presence: presence.clone(),
+            path,
+        }))
+    }
+
+    pub fn presence(&self) -> &Presence {
+        &self.presence
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.presence.0.own.give_up(&self.path);
+    }
+}
+
+impl Own {
+    fn claim_path(&self, name: &[u8]) -> PathBuf {
+        (self.folder).join(format!("{:.32x}.{ENDING}", Sha256::digest(name)))
+    }
+
+    pub(super) fn is_claimed(&self, name: &[u8]) -> bool {
+        let path = self.claim_path(name);
+        holder(&path).is_some_and(|id| self.holds(&id, &path))
+    }
+
+    fn holds(&self, id: &str, claim: &Path) -> bool {
+        match id {
+            "" => notice::is_younger(claim, MAKING, self.now()),
+            _ => self.lives(id),
+        }
+    }
+
+    fn take(&self, path: &Path) -> io::Result<bool> {
+        loop {
+            match self.in_folder(|| File::create_new(path)) {
+                Ok(mut file) => {
+                    let written = file.write_all(self.id.as_bytes());
+                    if written.is_err() {
+                        let _ = fs::remove_file(path);
+                    }
+                    return written.map(|()| true);
+                }
+                Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+                Err(_) if self.clear_if_dead(path)? => {}
+                Err(_) => return Ok(false),
+            }
+        }
+    }
+
+    /// Removes a claim whose process is dead. Returns whether there is a point in claiming now.
+    pub(super) fn clear_if_dead(&self, path: &Path) -> io::Result<bool> {
+        let Some(id) = holder(path) else {
+            return Ok(true);
+        };
+        // Of two that find it dead, the slower must not remove the new claim of the faster. So
+        // the removal is claimed too.
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        let removal = self.claim_path(&[name, id.as_bytes()].concat());
+        if self.holds(&id, path) || !self.take(&removal)? {
+            return Ok(false);
+        }
+        let is_unchanged = holder(path).as_ref() == Some(&id) && !self.holds(&id, path);
+        let removed = is_unchanged.then(|| fs::remove_file(path));
+        self.give_up(&removal);
+        removed.transpose().map(|_| true)
+    }
+
+    fn give_up(&self, path: &Path) {
+        if holder(path).as_ref() == Some(&self.id) {
+            // If this fails, the claim ends with the process.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// The id in a claim, which is empty if it has none; or `None` if there is no claim.
+fn holder(path: &Path) -> Option<String> {
+    let id = match state::read(path) {
+        Ok(Some(Ok(id))) if id.len() <= 64 && id.iter().all(u8::is_ascii_hexdigit) => id,
+        Ok(None) if !path.is_symlink() => return None,
+        _ => Vec::new(),
+    };
+    String::from_utf8(id).ok()
+}

@@ -1,0 +1,69 @@
+//! Reads the files that this program keeps for itself, whatever has taken their place.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use crate::input::{self, MAX_BYTES};
+
+/// The size of the largest file that grows line by line. It has room for 10⁷ units.
+const MAX_LIST_BYTES: u64 = 1 << 30;
+/// A longer line of such a file is passed over.
+const MAX_LINE: u64 = 1 << 24;
+
+/// Why something cannot be one of our files, and so is not read.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unfit {
+    /// Opening a pipe would wait for ever.
+    #[error("it is not a regular file")]
+    Irregular,
+    #[error("the file is larger than the limit of {} MiB", .0 >> 20)]
+    Oversized(u64),
+}
+
+/// The size of a file, or `None` if there is none.
+fn size(path: &Path, limit: u64) -> io::Result<Option<Result<u64, Unfit>>> {
+    match fs::metadata(path) {
+        Ok(file) if !file.is_file() => Ok(Some(Err(Unfit::Irregular))),
+        Ok(file) if file.len() > limit => Ok(Some(Err(Unfit::Oversized(limit)))),
+        Ok(file) => Ok(Some(Ok(file.len()))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The content of a file, or `None` if there is none.
+pub fn read(path: &Path) -> io::Result<Option<Result<Vec<u8>, Unfit>>> {
+    match size(path, MAX_BYTES)? {
+        Some(Ok(_)) => match input::bytes(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Ok(Some(bytes?.ok_or(Unfit::Oversized(MAX_BYTES)))),
+        },
+        Some(Err(unfit)) => Ok(Some(Err(unfit))),
+        None => Ok(None),
+    }
+}
+
+/// Visits the lines of a file from an offset on, without the space around them. Gives the size
+/// that the file had, or `None` if there is none.
+pub fn each_line(
+    path: &Path,
+    offset: u64,
+    mut visit: impl FnMut(&[u8]),
+) -> io::Result<Option<Result<u64, Unfit>>> {
+    let found = size(path, MAX_LIST_BYTES)?;
+    if let Some(Ok(_)) = found {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        let (mut file, mut line) = (BufReader::new(file.take(MAX_LIST_BYTES)), Vec::new());
+        while file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {
+            if line.len() as u64 == MAX_LINE {
+                file.skip_until(b'\n')?;
+            } else {
+                visit(line.trim_ascii());
+            }
+            line.clear();
+        }
+    }
+    Ok(found)
+}
