@@ -44,6 +44,7 @@ struct Cli {
 enum Command {
     Search(commands::search::Args),
     Run(commands::run::Args),
+    Status(commands::status::Args),
     Devices(commands::devices::Args),
     Selftest(commands::selftest::Args),
     Bench(commands::bench::Args),
@@ -71,6 +72,7 @@ pub fn run() -> Result<ExitCode> {
     match command {
         Command::Search(args) => commands::search::run(args),
         Command::Run(args) => commands::run::run(args),
+        Command::Status(args) => commands::status::run(args),
         Command::Devices(args) => commands::devices::run(args),
         Command::Selftest(args) => commands::selftest::run(args),
         Command::Bench(args) => commands::bench::run(args),

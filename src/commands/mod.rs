@@ -10,6 +10,7 @@ pub mod manual;
 pub mod run;
 pub mod search;
 pub mod selftest;
+pub mod status;
 pub mod validate;
 mod verdict;
 

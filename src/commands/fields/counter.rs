@@ -64,30 +64,43 @@ impl FieldCounter {
 }
 
 fn count(unnamed: &Receiver<Decic>, search: &Header, state: &State, pari: &Pari) -> Result<()> {
-    let mut fields = HashSet::new();
+    let mut fields = FieldSet::default();
     while let Ok(first) = unnamed.recv()
         && !state.ended.load(Ordering::Relaxed)
     {
         let waiting = iter::once(first).chain(unnamed.try_iter());
-        let decics: Vec<_> = waiting.take(pari::CHUNK).collect();
-        let answers = pari.canonical(&decics)?;
-        let new: Vec<_> = (answers.iter())
+        fields.add(&waiting.take(pari::CHUNK).collect::<Vec<_>>(), search, pari)?;
+        state.fields.store(fields.count(), Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+/// The fields of some decics, up to isomorphism.
+#[derive(Default)]
+pub struct FieldSet {
+    all: HashSet<[i64; 11]>,
+    within: usize,
+}
+
+impl FieldSet {
+    pub fn add(&mut self, decics: &[Decic], search: &Header, pari: &Pari) -> Result<()> {
+        let new: Vec<_> = (pari.canonical(decics)?.iter())
             .filter_map(|answer| match *answer {
-                Canonical::Field(field) => fields.insert(field).then_some(Decic(field)),
+                Canonical::Field(field) => self.all.insert(field).then_some(Decic(field)),
                 _ => None,
             })
             .collect();
-        let within = match search.max_disc {
-            Some(_) => {
-                let answers = pari.invariants(&new)?;
-                answers
-                    .iter()
-                    .filter(|field| search.is_within(&field.discriminant))
-                    .count()
-            }
+        self.within += match search.max_disc {
+            Some(_) => (pari.invariants(&new)?.iter())
+                .filter(|field| search.is_within(&field.discriminant))
+                .count(),
             None => new.len(),
         };
-        state.fields.fetch_add(within, Ordering::Relaxed);
+        Ok(())
     }
-    Ok(())
+
+    /// The number that are within the bound of the search.
+    pub fn count(&self) -> usize {
+        self.within
+    }
 }

@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 use crate::failure::BadInput;
 use crate::pari::Pari;
 use crate::table::{Filter, Layout, Pasted, stored};
-pub use counter::FieldCounter;
+pub use counter::{FieldCounter, FieldSet};
 pub use tabulation::Tabulation;
 
 /// Tabulate the fields in results, one row for each up to isomorphism (needs PARI/GP)
