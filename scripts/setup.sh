@@ -67,19 +67,34 @@ need_build_tools() {
     need_packages ca-certificates gcc libc6-dev m4 make "$@"
 }
 
+# Unpacks the Debian packages $2... into the folder $1 of the tools.
+unpack_packages() {
+    local package
+    update_package_lists
+    rm -rf -- "$tools/download"
+    mkdir -p -- "$tools/download"
+    (cd -- "$tools/download" && apt-get -qq -o APT::Sandbox::User=root download "${@:2}" >&2)
+    for package in "$tools"/download/*.deb; do
+        dpkg-deb --extract "$package" "$tools/download/$1"
+    done
+    mv -- "$tools/download/$1" "$tools"
+    rm -r -- "$tools/download"
+}
+
 # Puts BOINC's client on PATH. Installing its package would start a service that calls outside
 # hosts, so the package is only unpacked.
 need_boinc_client() {
     PATH=$PATH:$tools/boinc/usr/bin
     if have boinc || ! have apt-get; then return; fi
     need_packages libboinc7 libcurl4 libx11-6 libxss1
-    update_package_lists
-    rm -rf -- "$tools/download"
-    mkdir -p -- "$tools/download"
-    (cd -- "$tools/download" && apt-get -qq -o APT::Sandbox::User=root download boinc-client >&2)
-    dpkg-deb --extract "$tools"/download/*.deb "$tools/download/boinc"
-    mv -- "$tools/download/boinc" "$tools"
-    rm -r -- "$tools/download"
+    unpack_packages boinc boinc-client
+}
+
+# Unpacks Slurm, where the tests look for it. Installing it would start services too.
+need_slurm() {
+    have apt-get || return 0
+    need_packages libhwloc15 liblz4-1 libnuma1 libpam0g libreadline8
+    [[ -d $tools/slurm ]] || unpack_packages slurm slurmctld slurmd slurm-client slurm-wlm-basic-plugins
 }
 
 # Succeeds if there is a CUDA toolkit, and then names its root in CUDA_LIBRARY_PATH.
