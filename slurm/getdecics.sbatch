@@ -55,8 +55,8 @@ stop() {
 trap 'stop USR1' USR1
 trap 'stop TERM' TERM
 
-echo "shard $SLURM_ARRAY_TASK_ID/$shards on $HOSTNAME with $threads threads," \
-    "after ${SLURM_RESTART_COUNT:-0} restarts" >&2
+echo "shard $SLURM_ARRAY_TASK_ID/$shards on $HOSTNAME (threads: $threads," \
+    "restarts: ${SLURM_RESTART_COUNT:-0})" >&2
 # The user's flags come last, and so prevail. A shell obeys no trap while a command is in front.
 "${GETDECICS:-getdecics}" "$1" --shard "$SLURM_ARRAY_TASK_ID/$shards" --threads "$threads" \
     "${devices[@]}" "${@:2}" &

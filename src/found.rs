@@ -44,3 +44,28 @@ pub fn add<'a>(directory: &Path, results: impl IntoIterator<Item = (Key<'a>, &'a
     let lines: Vec<_> = results.into_iter().map(line).collect();
     kept::append(&directory.join(FILE_NAME), &lines);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first release with an index wrote the fixture, which must never be regenerated.
+    #[test]
+    fn version_1_is_read() {
+        let directory = tempfile::tempdir().unwrap();
+        let text = include_str!("../tests/fixtures/version-1.found");
+        std::fs::write(directory.path().join(FILE_NAME), text).unwrap();
+        let found = Found::open(directory.path());
+        let get = |size| {
+            found.get(Key {
+                unit: "S5_K5_0000055_17eba8150167",
+                size,
+            })
+        };
+        assert_eq!(
+            get(300),
+            Some(vec![Decic([1, 0, 5, 15, -5, -17, 75, 170, 160, 80, 16])])
+        );
+        assert_eq!(get(100), None);
+    }
+}

@@ -60,16 +60,18 @@ impl Presence {
         };
         own.renew()?;
         let (sender, ended) = mpsc::channel();
-        let thread = thread::Builder::new().spawn(move || {
-            let start = Instant::now();
-            let pause = || (start.elapsed() / 10).clamp(RENEWAL[0], RENEWAL[1]);
-            while ended.recv_timeout(pause()) == Err(RecvTimeoutError::Timeout) {
-                // If the disk is full or gone, the next result or checkpoint will say so.
-                if let Err(error) = own.renew() {
-                    debug!("cannot write to {}: {error}", own.folder.display());
+        let thread = thread::Builder::new()
+            .stack_size(256 << 10)
+            .spawn(move || {
+                let start = Instant::now();
+                let pause = || (start.elapsed() / 10).clamp(RENEWAL[0], RENEWAL[1]);
+                while ended.recv_timeout(pause()) == Err(RecvTimeoutError::Timeout) {
+                    // If the disk is full or gone, the next result or checkpoint will say so.
+                    if let Err(error) = own.renew() {
+                        debug!("cannot write to {}: {error}", own.folder.display());
+                    }
                 }
-            }
-        })?;
+            })?;
         renewed.renewer = Some((sender, thread));
         Ok(Self(Arc::new(renewed)))
     }

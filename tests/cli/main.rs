@@ -17,6 +17,7 @@ mod published;
 mod run;
 mod samples;
 mod search;
+mod sharing;
 #[cfg(feature = "cuda")]
 mod stand_in;
 mod tables;

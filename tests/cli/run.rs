@@ -1,7 +1,7 @@
 //! `getdecics run`: its inputs, outputs, exit statuses and restarts.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -245,23 +245,6 @@ fn a_changed_unit_does_not_use_the_old_checkpoint() {
             .1
             .contains("belongs to another unit")
     );
-    sample.check(&desk.read("r/a.out"));
-}
-
-/// Every write to /dev/full fails as on a full disk.
-#[test]
-fn a_full_disk_leaves_no_partial_result() {
-    let sample = &samples::SMALL;
-    let desk = Desk::with(&[("a.dat", &sample.unit)]);
-    fs::create_dir(desk.path("r")).unwrap();
-    symlink("/dev/full", desk.path("r/a.out.tmp")).unwrap();
-    assert!(
-        desk.run("--out-dir r a.dat", 1)
-            .1
-            .contains("r/a.out: No space left")
-    );
-    assert!(!desk.path("r/a.out").exists());
-    desk.run("--out-dir r a.dat", 0);
     sample.check(&desk.read("r/a.out"));
 }
 

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use tempfile::NamedTempFile;
 
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stand_in");
+
 /// The directory that holds the stand-in `libcuda.so.1`, which is built on first use.
 pub fn library_directory() -> &'static Path {
     static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(build);
@@ -19,9 +21,17 @@ fn build() -> PathBuf {
     fs::create_dir_all(&directory).unwrap();
     let lock = File::create(directory.join("lock")).unwrap();
     lock.lock().unwrap();
+    // It takes seconds, and tests that enter a namespace start this program again.
+    let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let files = Path::new(SOURCES).read_dir().unwrap();
+    // The kernels are among the sources of this program.
+    let mut sources = (files.map(|file| file.unwrap().path())).chain(std::env::current_exe());
+    if sources.all(|source| written(&source) < written(&directory.join("libcuda.so.1"))) {
+        return directory;
+    }
     let kernels = env!("GETDECICS_KERNELS").replace(',', ") ENTRY(");
     let status = Command::new("g++")
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stand_in"))
+        .current_dir(SOURCES)
         .args(["-std=c++17", "-O2", "-Wall", "-fno-strict-aliasing"])
         .args(["-shared", "-fPIC", "-pthread", "-fvisibility=hidden"])
         .arg(format!("-DKERNELS=ENTRY({kernels})"))

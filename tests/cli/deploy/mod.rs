@@ -19,6 +19,8 @@ mod scheduler;
 mod server_scripts;
 #[cfg(feature = "boinc")]
 mod signing;
+#[cfg(feature = "boinc")]
+mod slurm;
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,5 @@
-//! A BOINC client calls outside hosts, so it runs only where there are none.
+//! A BOINC client calls outside hosts and Slurm listens for them, so they run only where there are
+//! none.
 
 use std::process::Command;
 use std::{env, fs, thread};
@@ -15,7 +16,7 @@ pub fn unshare() -> Command {
     command
 }
 
-fn is_root() -> bool {
+pub fn is_root() -> bool {
     use std::os::unix::fs::MetadataExt;
     fs::metadata("/proc/self").unwrap().uid() == 0
 }

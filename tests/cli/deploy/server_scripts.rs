@@ -42,6 +42,12 @@ impl Project {
         )
         .unwrap();
         project.script("dir_hier_path", r#"echo "$PWD/download/3f/$1""#);
+        fs::create_dir(project.path("templates")).unwrap();
+        for template in ["templates/GetDecics_in", "templates/GetDecics_single_in"] {
+            let source = repository().join("boinc/deploy").join(template);
+            fs::copy(source, project.path(template)).unwrap();
+        }
+        project.script("stage_file_native", r#"mv "$1"/* download"#);
         fs::copy(unit, project.path("download/3f/u_7_r2.dat")).unwrap();
         project
     }
@@ -246,12 +252,6 @@ fn an_assimilation_that_breaks_off_stops_the_daemon_and_leaves_no_result() {
 #[test]
 fn submission_stages_only_units_and_retries_only_failures() {
     let project = Project::new();
-    fs::create_dir(project.path("templates")).unwrap();
-    for template in ["templates/GetDecics_in", "templates/GetDecics_single_in"] {
-        let source = repository().join("boinc/deploy").join(template);
-        fs::copy(source, project.path(template)).unwrap();
-    }
-    project.script("stage_file_native", r#"mv "$1"/* download"#);
     project.script(
         "create_work",
         r#"cp "$4" template; echo "$@" >arguments; cat >jobs"#,
@@ -290,7 +290,7 @@ fn submission_stages_only_units_and_retries_only_failures() {
 
     assert_eq!(project.call("getdecics_submit --single '../a search'"), 2);
     fs::remove_file(project.path(&format!("a search/{name}.dat"))).unwrap();
-    assert_eq!(project.call("getdecics_submit '../a search'"), 2);
+    assert_eq!(project.call("getdecics_submit --retry '../a search'"), 2);
     assert_eq!(project.call("getdecics_submit ../download"), 2);
     assert_eq!(read("jobs"), retry);
 
@@ -305,6 +305,59 @@ fn submission_stages_only_units_and_retries_only_failures() {
         .replace("quorum>2<", "quorum>1<")
         .replace("nresults>2<", "nresults>1<");
     assert_ne!(for_one, read("template"));
+    fs::remove_dir_all(project.path("getdecics_results/submitted")).unwrap();
     assert_eq!(project.call("getdecics_submit --single ../n"), 0);
     assert_eq!(read("template"), for_one);
+}
+
+#[test]
+fn submission_goes_in_portions_and_on_from_where_it_stopped() {
+    let project = Project::new();
+    // Like the database, it takes all the names of a call or none.
+    project.script(
+        "create_work",
+        r#"cat >jobs; touch database
+        if grep -Fxqf database jobs; then echo "MySQL error: Duplicate entry" >&2; exit 1; fi
+        [ ! -e down ] || exit 1
+        cat jobs >>database; wc -l <jobs >>sizes
+        if [ -e kill ]; then rm kill; kill -KILL $PPID; fi"#,
+    );
+    let line = "generate --native --primes 5 --task-size 1e6 --out-dir".split(' ');
+    let generated = getdecics().args(line).arg(project.path("n")).output();
+    assert!(generated.unwrap().status.success());
+    let read = |name: &str| fs::read_to_string(project.path(name)).unwrap();
+    let submit = |options: &str| {
+        project.call(&format!(
+            "getdecics_submit --portion 8 {options} ../n; exit"
+        ))
+    };
+    let jobs = read("n/jobs.txt");
+    let name = |index: usize| jobs.lines().nth(index).unwrap().split(' ').nth(1).unwrap();
+
+    for _ in 0..2 {
+        assert_eq!(submit("--outstanding 11"), 0);
+        assert_eq!(read("sizes"), "8\n3\n");
+    }
+    let records = fs::read_dir(project.path("getdecics_results/submitted")).unwrap();
+    let mut records = records.map(|record| fs::read_to_string(record.unwrap().path()).unwrap());
+    assert!(records.any(|record| record == "version 1\nsubmitted 11\n"));
+    for ended in [
+        format!("{}.out", name(0)),
+        format!("failed/{}.txt", name(5)),
+    ] {
+        fs::write(project.path("getdecics_results").join(ended), "").unwrap();
+    }
+    assert_eq!(submit("--outstanding 11"), 0);
+    assert_eq!(read("sizes"), "8\n3\n2\n");
+
+    fs::write(project.path("down"), "").unwrap();
+    assert_eq!(submit(""), 1);
+    fs::rename(project.path("down"), project.path("kill")).unwrap();
+    assert_eq!(submit("--portion 3"), 137);
+    for _ in 0..2 {
+        assert_eq!(submit(""), 0);
+        assert_eq!(read("database"), jobs);
+    }
+    assert_eq!(submit("--portion 0"), 2);
+    assert_eq!(fs::read_dir(project.path("templates")).unwrap().count(), 2);
 }

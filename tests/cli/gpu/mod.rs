@@ -3,6 +3,7 @@
 #[cfg(feature = "cuda")]
 mod cuda;
 mod opencl;
+mod several;
 
 use std::fs;
 use std::process::{Command, Output};

@@ -69,7 +69,7 @@ impl Sample {
 }
 
 /// A new directory with copies of these files.
-fn directory_with(files: &[(&str, &Path)]) -> TempDir {
+pub fn directory_with(files: &[(&str, &Path)]) -> TempDir {
     let directory = TempDir::new().unwrap();
     for (name, file) in files {
         let copy = directory.path().join(name);
@@ -93,7 +93,7 @@ pub fn from_windows(text: &str) -> String {
 }
 
 /// The names of the units in a manifest.
-fn names(directory: &TempDir, search: &str) -> Vec<String> {
+pub fn names(directory: &TempDir, search: &str) -> Vec<String> {
     let (_, entries) = manifest(&directory.path().join(search));
     let names = entries
         .iter()

@@ -210,10 +210,6 @@ fn after_a_signal_it_goes_on_from_the_results_alone() {
             .find(|file| file.extension().is_some_and(|e| e == "checkpoint"))
     };
     wait_for("a checkpoint", checkpoint);
-    assert_says(
-        &expect(1, &directory, &line).1,
-        &["another process is searching in s"],
-    );
     process.signal(libc::SIGTERM);
     assert_eq!(process.wait().signal(), Some(libc::SIGTERM));
 

@@ -147,3 +147,41 @@ fn full_disk_is_a_clear_error_that_keeps_the_last_checkpoint() {
     assert!(slot.result().is_none() && !slot.path("boinc_finish_called").exists());
     assert_eq!(slot.await_result(slot.start("")), result);
 }
+
+#[test]
+fn a_place_that_cannot_be_written_is_named_before_any_search() {
+    // Permissions would not stop root.
+    for (file, cause) in [
+        ("stderr.txt", "stderr.txt: Is a directory"),
+        ("boinc_lockfile", "boinc_lockfile: Is a directory"),
+        ("out", "cannot write gone/result: No such file"),
+    ] {
+        let directory = tempfile::tempdir().unwrap();
+        fs::copy(samples::endless(), directory.path().join("in")).unwrap();
+        match file {
+            "out" => symlink("gone/result", directory.path().join(file)).unwrap(),
+            _ => fs::create_dir(directory.path().join(file)).unwrap(),
+        }
+        let output = getdecics().current_dir(&directory).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(1) && message.contains(cause),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn an_oversized_checkpoint_or_log_is_not_read() {
+    let slot = Slot::new(&samples::endless());
+    for file in ["checkpoint", "stderr.txt"] {
+        fs::File::create(slot.path(file))
+            .unwrap()
+            .set_len(1 << 40)
+            .unwrap();
+    }
+    let _task = slot.start("");
+    slot.await_search(1);
+    let log = slot.log();
+    assert!(log.contains("checkpoint: the file is larger than") && log.len() < 16 << 10);
+}

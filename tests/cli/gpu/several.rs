@@ -1,0 +1,129 @@
+//! Several devices in one run.
+
+use crate::common::fixture;
+use crate::generate::expect;
+use crate::native::{assert_says, directory_with};
+
+#[test]
+fn a_bad_list_is_refused_and_an_unused_one_is_pointed_out() {
+    let directory = directory_with(&[("a.dat", &fixture("version-1.dat"))]);
+    for (flags, status, message) in [
+        ("--device 0,0", 2, "card 0 is listed twice"),
+        ("--device all,1", 2, "give no number"),
+        ("--device 0,gpu", 2, "not \"gpu\""),
+        ("--device cpu", 0, "back end: cpu"),
+        ("--backend cpu --device 1", 0, "warning: --device is unused"),
+        (
+            "--backend cpu --device all",
+            0,
+            "warning: --device is unused",
+        ),
+    ] {
+        assert_says(
+            &expect(status, &directory, &format!("run {flags} a.dat")).1,
+            &[message],
+        );
+    }
+}
+
+#[cfg(feature = "cuda")]
+mod on_the_stand_in {
+    use std::fs::read_to_string;
+
+    use super::*;
+    use crate::common::{assert_expected, test_wu};
+    use crate::generate::command;
+    use crate::native::read;
+    use crate::samples::Sample;
+    use crate::stand_in::StandIn;
+
+    /// Runs a unit and checks its result, if the run is to succeed. Gives the log and the driver's.
+    #[track_caller]
+    fn run(
+        sample: &Sample,
+        flags: &str,
+        settings: &[(&str, &str)],
+        status: i32,
+    ) -> (String, StandIn) {
+        let directory = directory_with(&[("a.dat", &sample.unit)]);
+        let line = format!(
+            "run --threads 2 --batch-cost 3e4 --checkpoint-interval 0.001 --out-dir r {flags} a.dat"
+        );
+        let mut command = command(&directory, &line);
+        let driver = StandIn::attach(&mut command);
+        command.envs(
+            settings
+                .iter()
+                .map(|(name, value)| (format!("STAND_IN_{name}"), value)),
+        );
+        let output = command.output().unwrap();
+        let log = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            (output.status.code(), driver.total("live")),
+            (Some(status), 0),
+            "{log}"
+        );
+        match status {
+            0 => sample.check(&read(&directory, "r/a.out")),
+            _ => assert_eq!(directory.path().join("r").read_dir().unwrap().count(), 0),
+        }
+        (log, driver)
+    }
+
+    #[test]
+    fn cards_share_a_unit_and_take_over_from_one_that_fails() {
+        let sample = Sample::of(fixture("version-3.dat"));
+        let (log, driver) = run(&sample, "--device all", &[("FAULTY_CARD", "1")], 0);
+        assert_eq!(driver.events("open"), ["0", "1"]);
+        for card in [0, 1] {
+            assert_says(&log, &[&format!("% of the work on cuda device {card}")]);
+        }
+        assert!(!log.contains("\n0% of"), "{log}");
+
+        // Its self-tests end with as many launches as it makes for a unit that has no work.
+        let idle = directory_with(&[]);
+        let no_work = read_to_string(&sample.unit)
+            .unwrap()
+            .replace("\n1\n0\n0\n", "\n1\n1\n0\n");
+        crate::native::write(&idle, "a.dat", &no_work);
+        let mut command = command(&idle, "run --backend cuda --threads 1 a.dat");
+        let driver = StandIn::attach(&mut command);
+        assert!(command.output().unwrap().status.success());
+        let later = (driver.total("launches") + 40).to_string();
+
+        let faults = [("FAULTY_CARD", "1"), ("FAIL_LAUNCH", &later)];
+        let (log, _) = run(&sample, "--device 1,0", &faults, 0);
+        assert_says(
+            &log,
+            &["device 1: Stand-in card 1 is dropped", "LAUNCH_FAILED"],
+        );
+        let (log, _) = run(
+            &sample,
+            "--device all",
+            &[("FAIL_LAUNCH", "1"), ("CARDS", "1")],
+            0,
+        );
+        assert_says(&log, &["cuda device 0 is left out", "back end: cpu"]);
+        let (log, _) = run(&sample, "--backend cuda --device 0,7", &[("BUSY", "1")], 1);
+        assert_says(
+            &log,
+            &["device 0 is left out", "error: there is no CUDA device 7"],
+        );
+    }
+
+    #[test]
+    fn a_card_and_the_processor_share_a_native_unit() {
+        let unit = test_wu("native/real.dat");
+        let directory = directory_with(&[("a.dat", &unit)]);
+        let (result, log) = expect(
+            0,
+            &directory,
+            "run --device 1,cpu --threads 2 --batch-cost 1 a.dat",
+        );
+        assert_says(
+            &log,
+            &["% of the work on cuda device 1", "% of the work on cpu"],
+        );
+        assert_expected(&unit, &result);
+    }
+}
