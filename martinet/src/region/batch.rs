@@ -153,6 +153,7 @@ impl Batches {
         }
         let (mut runs, mut spent) = (Vec::new(), 0.0);
         let (start_a3, mut tuples) = (self.next_a3.take(), None);
+        let mut listed = 0.0;
         while spent < cost.max(1.0) && tuples.is_none() {
             if let Some(run) = self.runs.last_mut() {
                 let each = region.family_cost(run.vector);
@@ -181,7 +182,10 @@ impl Batches {
                     ..run.clone()
                 });
                 self.runs.pop_if(|run| run.pairs.is_empty());
-            } else if self.following < region.unit().vectors.len() {
+            } else if self.following < region.unit().vectors.len() && listed < MOST_LISTED {
+                if self.cuts_pairs {
+                    listed += region.listing_size(self.following);
+                }
                 self.runs = region.runs(self.following);
                 self.runs.retain_mut(|run| {
                     if start.vector == run.vector as u64 {
@@ -224,6 +228,9 @@ const LONE_PAIR_COST: f64 = 3000.0;
 /// A pair is cut if it costs more than this many batches, and more than `LEAST_CUT`.
 const LONG: f64 = 32.0;
 const LEAST_CUT: f64 = 1e6;
+
+/// The values of a2 and rows of a5 that can be listed in a small part of a second.
+const MOST_LISTED: f64 = 2e7;
 
 impl Region {
     /// The position after everything.
@@ -275,6 +282,12 @@ impl Region {
             };
             self.runs(vector).iter().map(pairs_of).sum::<f64>() * self.family_cost(vector)
         };
+        let (vector, vectors) = (position.vector as usize, self.unit().vectors.len() as f64);
+        if vectors * self.listing_size(0) > MOST_LISTED {
+            // Whoever asks would wait too long for the costs of all, so they are taken to be equal.
+            let share = cost_before(vector, position) / cost_before(vector, self.end()).max(1.0);
+            return (vector as f64 + share) / vectors;
+        }
         let costs = self.0.costs.get_or_init(|| {
             let mut costs = vec![0.0];
             for vector in 0..self.unit().vectors.len() {
@@ -282,7 +295,6 @@ impl Region {
             }
             costs
         });
-        let vector = position.vector as usize;
         (costs[vector] + cost_before(vector, position)) / costs[costs.len() - 1]
     }
 
@@ -298,6 +310,13 @@ impl Region {
             pairs: 0..count * a2_values.len() as u64,
         };
         self.a5_spans(vector).into_iter().map(run).collect()
+    }
+
+    /// About how many values of a2 and rows of a5 [`Self::runs`] goes through, at most.
+    fn listing_size(&self, vector: usize) -> f64 {
+        let (unit, bound) = (self.unit(), self.bound(vector));
+        let height = (bound.a5_length as f64 / unit.field.discriminant().abs() as f64).sqrt();
+        bound.c * bound.c / self.cell() + 3.0 * height / unit.modulus.basis()[1].v as f64
     }
 
     /// The mean cost of a family. The range of a3 has an area in proportion to C³.
