@@ -14,12 +14,13 @@
 //   STAND_IN_FULL_AT=N       allocations fail from the Nth on
 //   STAND_IN_FAIL_CALL=N     the Nth call fails, not counting those that release or name an error
 //   STAND_IN_FAIL_LAUNCH=N   from the Nth launch on, every call fails, as after a crashed kernel
-//   STAND_IN_ERROR=CODE      the result of those two failures, 719 unless set
+//   STAND_IN_FAIL_OPENED=N   every call fails once N cards have been opened
+//   STAND_IN_ERROR=CODE      the result of those three failures, 719 unless set
 //   STAND_IN_CORRUPT=N       from the Nth launch on, the first byte that a kernel changes in each
 //                            buffer gets its lowest bit flipped
 //   STAND_IN_CORRUPT_KERNEL=NAME   only in that kernel
 //   STAND_IN_CORRUPT_SKIP=N        only past the first N bytes of each buffer
-//   STAND_IN_FAULTY_CARD=N   only card N has those faults, and only its launches are counted
+//   STAND_IN_FAULTY_CARD=N   only card N has those faults, and only its calls are counted
 //   STAND_IN_SLOWDOWN_N=K    card N runs one launch at a time, and takes K times as long for it as
 //                            the host does, which sleeps meanwhile
 //   STAND_IN_OBEY_VISIBLE=1  the cards are those that CUDA_VISIBLE_DEVICES lists by number
@@ -119,7 +120,7 @@ struct Stream {
     }
 };
 
-std::atomic<size_t> calls, allocations, launches, live_objects, used_bytes;
+std::atomic<size_t> calls, opened, allocations, launches, live_objects, used_bytes;
 thread_local Context *current;
 // It outlives a context that another thread destroys.
 thread_local int current_card = -1;
@@ -168,7 +169,8 @@ void run_slowly(int card, const std::function<void()> &launch) {
 
 int injected_fault(const char *function) {
     if (!is_faulty()) return SUCCESS;
-    if (++calls != setting("FAIL_CALL") && !reached("FAIL_LAUNCH", launches)) return SUCCESS;
+    bool crashed = reached("FAIL_LAUNCH", launches) || reached("FAIL_OPENED", opened);
+    if (++calls != setting("FAIL_CALL") && !crashed) return SUCCESS;
     note(string("fault ") + function);
     return setting("ERROR", LAUNCH_FAILED);
 }
@@ -344,6 +346,7 @@ int cuCtxCreate_v2(Context **context, unsigned flags, int device) {
     MAY_FAIL();
     require((flags & 7) == 4, "waiting must block, not spin");
     if (setting("BUSY") && is_faulty()) return DEVICE_UNAVAILABLE;
+    opened++;
     note("open " + to_string(device));
     return create(context, current = new Context{device});
 }

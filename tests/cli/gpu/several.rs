@@ -28,8 +28,6 @@ fn a_bad_list_is_refused_and_an_unused_one_is_pointed_out() {
 
 #[cfg(feature = "cuda")]
 mod on_the_stand_in {
-    use std::fs::read_to_string;
-
     use super::*;
     use crate::common::{assert_expected, test_wu};
     use crate::generate::command;
@@ -37,7 +35,7 @@ mod on_the_stand_in {
     use crate::samples::Sample;
     use crate::stand_in::StandIn;
 
-    /// Runs a unit and checks its result, if the run is to succeed. Gives the log and the driver's.
+    /// Resumes a unit and checks its result, if the run is to succeed. Gives the log and the driver's.
     #[track_caller]
     fn run(
         sample: &Sample,
@@ -45,7 +43,10 @@ mod on_the_stand_in {
         settings: &[(&str, &str)],
         status: i32,
     ) -> (String, StandIn) {
-        let directory = directory_with(&[("a.dat", &sample.unit)]);
+        let directory = directory_with(&[
+            ("a.dat", &sample.unit),
+            ("r/a.checkpoint", &fixture("version-3.checkpoint")),
+        ]);
         let line = format!(
             "run --threads 2 --batch-cost 3e4 --checkpoint-interval 0.001 --out-dir r {flags} a.dat"
         );
@@ -65,7 +66,7 @@ mod on_the_stand_in {
         );
         match status {
             0 => sample.check(&read(&directory, "r/a.out")),
-            _ => assert_eq!(directory.path().join("r").read_dir().unwrap().count(), 0),
+            _ => assert_eq!(directory.path().join("r").read_dir().unwrap().count(), 1),
         }
         (log, driver)
     }
@@ -73,29 +74,34 @@ mod on_the_stand_in {
     #[test]
     fn cards_share_a_unit_and_take_over_from_one_that_fails() {
         let sample = Sample::of(fixture("version-3.dat"));
-        let (log, driver) = run(&sample, "--device all", &[("FAULTY_CARD", "1")], 0);
+        let (log, driver) = run(&sample, "--device all", &[], 0);
         assert_eq!(driver.events("open"), ["0", "1"]);
         for card in [0, 1] {
             assert_says(&log, &[&format!("% of the work on cuda device {card}")]);
         }
         assert!(!log.contains("\n0% of"), "{log}");
 
-        // Its self-tests end with as many launches as it makes for a unit that has no work.
-        let idle = directory_with(&[]);
-        let no_work = read_to_string(&sample.unit)
-            .unwrap()
-            .replace("\n1\n0\n0\n", "\n1\n1\n0\n");
-        crate::native::write(&idle, "a.dat", &no_work);
-        let mut command = command(&idle, "run --backend cuda --threads 1 a.dat");
-        let driver = StandIn::attach(&mut command);
-        assert!(command.output().unwrap().status.success());
-        let later = (driver.total("launches") + 40).to_string();
-
-        let faults = [("FAULTY_CARD", "1"), ("FAIL_LAUNCH", &later)];
+        // The first passes its self-test, and fails at its first batch.
+        let faults = [("FAULTY_CARD", "1"), ("FAIL_OPENED", "2")];
         let (log, _) = run(&sample, "--device 1,0", &faults, 0);
         assert_says(
             &log,
-            &["device 1: Stand-in card 1 is dropped", "LAUNCH_FAILED"],
+            &["Stand-in card 1 is dropped", "LAUNCH_FAILED", "faulty card"],
+        );
+        assert_says(
+            &log,
+            &[&format!("1 unit, {} polynomials", sample.inspected())],
+        );
+        // Running out of memory casts no doubt on the checkpoint.
+        let (log, _) = run(
+            &sample,
+            "--device 1,0",
+            &[faults[0], faults[1], ("ERROR", "2")],
+            0,
+        );
+        assert!(
+            log.contains("card 1 is dropped") && !log.contains("faulty card"),
+            "{log}"
         );
         let (log, _) = run(
             &sample,
