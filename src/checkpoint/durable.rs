@@ -56,12 +56,6 @@ pub fn replace_through(
     written
 }
 
-/// Fails unless a file could be made at this path.
-pub fn check_writable(path: &Path) -> Result<()> {
-    let trial = tempfile::tempfile_in(folder(path));
-    trial.map(drop).with_context(|| cannot_write(path))
-}
-
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
@@ -107,6 +101,6 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 }
 
 /// The directory that holds a file.
-fn folder(path: &Path) -> PathBuf {
+pub fn folder(path: &Path) -> PathBuf {
     Path::new(".").join(path).with_file_name(".")
 }

@@ -46,7 +46,7 @@ impl ResultFile {
         if self.is_special() {
             return Ok(());
         }
-        durable::check_writable(&self.0)?;
+        check_creatable(&self.0)?;
         durable::remove(&self.0)
     }
 
@@ -66,13 +66,17 @@ pub fn check_writable() -> Result<()> {
     let slot = std::env::current_dir().unwrap_or_default();
     for name in [STDERR_FILE, LOCK_FILE] {
         match File::options().append(true).open(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                durable::check_writable(&slot.join(name))?
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound => check_creatable(&slot.join(name))?,
             opened => drop(opened.with_context(|| durable::cannot_write(&slot.join(name)))?),
         }
     }
     Ok(())
+}
+
+/// Fails unless a file could be made at this path.
+fn check_creatable(path: &Path) -> Result<()> {
+    let trial = tempfile::tempfile_in(durable::folder(path));
+    trial.map(drop).with_context(|| durable::cannot_write(path))
 }
 
 /// Drops the middle of a log that many restarts have made long. The file is rewritten in place,
