@@ -41,15 +41,17 @@ shared! {
         const TASKS_TAKEN: usize = 2;
         /// Not zero if a plane has a side of more than 2¹⁵ points.
         const TOO_WIDE: usize = 3;
-        /// Not zero if the covers of several families asked for over twice the room that they have.
+        /// Not zero if the covers of several families lacked the room to save a quarter of the time.
         const SHORT_OF_CELLS: usize = 4;
         const SIEVE_COUNTERS: usize = 5;
 
         /// The words of the counters of the covers: the tasks beyond one for each family, the blocks of
-        /// `BLOCK_WORDS` words of cells that were asked for, and the families in each round.
+        /// `BLOCK_WORDS` words of cells that were asked for, the tasks that rounds with no room were
+        /// expected to save, and the families in each round.
         const FURTHER_TASKS: usize = 0;
         const CELL_BLOCKS: usize = 1;
-        const ROUND_FAMILIES: usize = 2;
+        const UNSAVED_TASKS: usize = 2;
+        const ROUND_FAMILIES: usize = 3;
         const COVER_COUNTERS: usize = 16;
         const BLOCK_WORDS: usize = 64;
     }

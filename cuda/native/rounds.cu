@@ -95,9 +95,11 @@ DEVICE float a4_radius(GLOBAL const NativeSlice *slice, const Cover *cover, int 
     return radius;
 }
 
+DEVICE float tasks_for(float cost) { return fmin(cost * (1.0f / TASK_COST), 65535.0f); }
+
 // Task i is the first of family i. The others are listed, if there is room.
 DEVICE void list_tasks(NativePass pass, u32 family, Cover *cover, float cost, GLOBAL u32 *counters, GLOBAL Task *tasks) {
-    u32 further = (u32)fmin(cost * (1.0f / TASK_COST), 65535.0f);
+    u32 further = (u32)tasks_for(cost);
     u32 first = further == 0 ? 0 : atomic_add_global(&counters[FURTHER_TASKS], further);
     further = min(further, pass.further_tasks - min(first, pass.further_tasks));
     for (u32 k = 0; k < further; k++) {
@@ -143,9 +145,11 @@ KERNEL void plan_round(NativePass pass, CoverRound round, GLOBAL const NativeSli
         }
         if (pass.is_real && cover.least[0] + cover.least[1] > BUDGET - 2e-6f) is_left = false;
         float cost = is_left ? cost_of_family(pass.is_real, slice, family, &cover, cells) : 0.0f;
-        if (round.gain * cost > TILE_COST * round.tiles_in_all && enter_round(pass, round, &cover, counters)) {
+        bool is_worthwhile = round.gain * cost > TILE_COST * round.tiles_in_all;
+        if (is_worthwhile && enter_round(pass, round, &cover, counters)) {
             refined[atomic_add_global(&counters[ROUND_FAMILIES + round.number], 1)] = index;
         } else {
+            if (is_worthwhile) atomic_add_global(&counters[UNSAVED_TASKS], (u32)(round.gain * tasks_for(cost)));
             UNROLL for (int k = 0; k < 2; k++) cover.a4_box[k] = is_left ? (u32)(2.0f * a4_radius(slice, &cover, k)) + 1 : 0;
             list_tasks(pass, index, &cover, cost, counters, tasks);
         }

@@ -57,7 +57,9 @@ impl Pace {
     /// a buffer.
     pub fn learn(&self, cost: f64, fullest_buffer: f64, timings: &[Timing]) {
         self.note(timings);
-        let shares = timings.iter().map(|timing| timing.duration.div_duration_f64(LAUNCH_TIME));
+        let shares = timings
+            .iter()
+            .map(|timing| timing.duration.div_duration_f64(LAUNCH_TIME));
         let load = shares.fold(1.5 * fullest_buffer, f64::max);
         let mut measured = self.measured.lock().unwrap();
         let limit = measured.limit.max(self.least);

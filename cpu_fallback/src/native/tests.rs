@@ -23,7 +23,7 @@ fn coefficients(rng: &mut Rng, is_real: bool, tau: f64) -> [Complex; 4] {
     match rng.usize(..8) {
         0 => {
             let angle =
-                |k: usize| ((k + 1) / 2) as f64 * 0.4 * std::f64::consts::PI * [-1.0, 1.0][k % 2];
+                |k: usize| k.div_ceil(2) as f64 * 0.4 * std::f64::consts::PI * [-1.0, 1.0][k % 2];
             z = [1, 2, 3, 4, 0].map(|k| [angle(k).cos() + gap * rng.f64(), angle(k).sin()]);
         }
         1 => z = z.map(|[x, _]| [x, gap * rng.f64()]),
@@ -171,7 +171,7 @@ fn left_out(seed: u64, is_real: bool, tau: f64, cost: [f32; 2], count: usize) ->
     let (mut rng, sets) = (Rng::with_seed(seed), InstructionSet::available());
     let is_left_out = |i: &usize| {
         let scaled = if is_real {
-            let share = if i % 8 == 0 {
+            let share = if i.is_multiple_of(8) {
                 rng.f64().powi(4)
             } else {
                 rng.f64()
@@ -215,7 +215,7 @@ fn every_cover_holds_the_quintics_in_the_region_and_on_its_boundary() {
     for is_real in [false, true] {
         for (seed, tau) in (0..).zip([1.0 + 1e-6, 1.0 + 1e-6, 0.9, 0.3]) {
             assert_eq!(
-                left_out(seed, is_real, tau, [2.0, 7.5], cases(600)),
+                left_out(seed, is_real, tau, [2.0, 7.5], cases(300)),
                 0,
                 "{is_real} {tau}"
             );

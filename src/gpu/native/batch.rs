@@ -115,7 +115,10 @@ impl<'a> Batch<'a> {
         let (kernels, mut halves, mut is_whole) = (&self.search.kernels, Vec::new(), true);
         loop {
             if !self.sieve_tasks(&mut launched, is_whole)? {
-                ensure!(launched.load.families.len() > 1, DeviceError::wrong_answer("an impossible lack of room"));
+                ensure!(
+                    launched.load.families.len() > 1,
+                    DeviceError::wrong_answer("an impossible lack of room")
+                );
                 halves.push(launched.load.split_off_half());
             } else if let Some(half) = halves.pop().filter(|_| !self.is_refused) {
                 launched.load = half;
@@ -140,7 +143,11 @@ impl<'a> Batch<'a> {
         loop {
             let (sieved, pace) = (buffers.wait()?, &self.search.pace);
             if is_whole {
-                let fullness = if modulus == 1 { launched.fullness.max(sieved.fullness) } else { 0.0 };
+                let fullness = if modulus == 1 {
+                    launched.fullness.max(sieved.fullness)
+                } else {
+                    0.0
+                };
                 pace.learn(self.cost() / f64::from(modulus), fullness, &sieved.timings);
             } else {
                 pace.note(&sieved.timings);

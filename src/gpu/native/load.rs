@@ -86,7 +86,10 @@ impl Load {
     /// Moves the second half of the families to a load of their own.
     pub fn split_off_half(&mut self) -> Self {
         let families = self.families.split_off(self.families.len() / 2);
-        Self { families, ..self.clone() }
+        Self {
+            families,
+            ..self.clone()
+        }
     }
 
     /// The share of the fullest buffer that it takes.

@@ -84,9 +84,9 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
     ];
     for ([t, n], primes) in searches {
         let field = QuadraticField::new(t, n).unwrap();
-        let max_disc = (field.discriminant().abs() * 4_000_000_000_000).into();
+        let max_disc = (field.discriminant().abs() * 20_000_000_000).into();
         let plan = Plan::new(field, primes, Some(&max_disc)).unwrap();
-        for unit in rng.choose_multiple(plan.units(2e-3), 5 * effort()) {
+        for unit in rng.choose_multiple(plan.units(2e-3), 3 * effort()) {
             let part = rng.usize(..Region::new(unit.clone()).part_count());
             units.push(unit.excerpt(part..part + 1).to_string());
         }
@@ -94,19 +94,24 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
     for (seed, field) in (0..).zip(FIELDS) {
         let mut maker = Maker::new(field, seed);
         let row = |i: usize| {
-            let size = 1.3 + 1.2 * maker.rng.f64();
-            let g = if i % 4 == 3 {
-                maker.on_square_plane(i / 4 % 4)
+            // The reference is slow, so one row has large planes, and those of Klein are thinned.
+            let size = if i % 16 == 0 {
+                2.1
             } else {
-                maker.quintic(size, i % 3)
+                1.1 + 0.6 * maker.rng.f64()
+            };
+            let (g, levels) = match i % 16 {
+                shape @ 12.. => (
+                    maker.on_square_plane(shape - 12),
+                    [2, u32::from(shape == 15)],
+                ),
+                _ => (
+                    maker.quintic(size, i % 3),
+                    [1 + u32::from(size > 1.3), u32::from(i % 5 == 1)],
+                ),
             };
             let mut row = maker.row(&g);
-            maker.thin(
-                &mut row,
-                &g,
-                [1 + u32::from(size > 1.7), u32::from(i % 5 == 0)],
-                i % 4 * 9,
-            );
+            maker.thin(&mut row, &g, levels, if i % 5 == 1 { 20 } else { 0 });
             maker.weaken(&mut row);
             row
         };
@@ -129,11 +134,11 @@ static ON_THE_BOUNDARY: LazyLock<Cases> = LazyLock::new(|| {
             let size = 2.0 + 4.0 * maker.rng.f64();
             let g = maker.quintic(size, i % 5);
             let mut row = maker.row(&g);
-            let levels = [size > 3.0, size > 4.0].map(u32::from);
-            maker.thin(&mut row, &g, [levels[0] + levels[1], levels[1]], 0);
+            let above = |least: f64| u32::from(size > least);
+            maker.thin(&mut row, &g, [1 + above(2.5), above(3.0) + above(4.5)], 0);
             maker.is_witness(&row, &g).then_some(row)
         };
-        let rows: Vec<_> = (0..).filter_map(row).take(25 * effort()).collect();
+        let rows: Vec<_> = (0..).filter_map(row).take(23 * effort()).collect();
         maker.unit(&rows)
     };
     let cases = Cases::new((10..).zip(FIELDS).map(unit).collect(), "--backend cpu");

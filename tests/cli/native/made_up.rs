@@ -72,9 +72,9 @@ impl Maker {
     /// A quintic on a square plane of the shape with this number, out of four.
     pub fn on_square_plane(&mut self, shape: usize) -> Quintic {
         let [b, c, d, e] = [
-            [0, 0, 0, 300],
-            [5, 0, 5, 100],
-            [10, 0, 45, 100],
+            [0, 0, 0, 30],
+            [5, 0, 5, 30],
+            [10, 0, 45, 30],
             [30, -100, 105, 200],
         ][shape];
         let [b, c, d] = [b, c, d].map(|u| Element::new(u, 0));

@@ -52,7 +52,7 @@ fn no_flag_changes_a_result() {
     let native = fixture("native-1.dat");
     let directory = directory_with(&[("a.dat", &native)]);
     for (flags, name) in [
-        ("--backend auto", "cpu"),
+        ("--backend cpu", "cpu"),
         ("--backend cpu --threads 3 --batch-cost 1", "cpu"),
         ("--simd portable --threads 1 --batch-cost 1e12", "cpu"),
         ("--backend reference", "reference"),

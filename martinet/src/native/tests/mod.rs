@@ -19,7 +19,10 @@ fn ideals(above: &[Prime]) -> String {
     for prime in above {
         // A large inert prime has no listed powers.
         let p = i64::from(prime.place.p);
-        let [first, second] = (prime.powers.get(1)).map_or([Element::new(p, 0), Element::new(0, p)], |ideal| ideal.basis());
+        let [first, second] = (prime.powers.get(1))
+            .map_or([Element::new(p, 0), Element::new(0, p)], |ideal| {
+                ideal.basis()
+            });
         write!(text, ",[{},{}+{}*y]", first.u, second.u, second.v).unwrap();
     }
     format!("[{}]", &text[1..])
