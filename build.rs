@@ -103,7 +103,7 @@ fn compile_fatbin(out_dir: &Path) -> Result<()> {
             "-gencode=arch=compute_{oldest},code=compute_{oldest}"
         ));
     let wanted = match env::var("PROFILE")?.as_str() {
-        "release" if env::var_os("ARCH90").is_none() => RELEASE_ARCHITECTURES,
+        "release" => RELEASE_ARCHITECTURES,
         _ => DEVELOPMENT_ARCHITECTURES,
     };
     for architecture in wanted.iter().filter(|wanted| known.contains(wanted)) {

@@ -41,8 +41,9 @@ shared! {
         const TASKS_TAKEN: usize = 2;
         /// Not zero if a plane has a side of more than 2¹⁵ points.
         const TOO_WIDE: usize = 3;
-        /// Not zero if the covers of several families lacked the room to save a quarter of the time.
-        const SHORT_OF_CELLS: usize = 4;
+        /// Not zero if several families lacked room for their tasks, or for rounds that would save a
+        /// quarter of the time.
+        const SHORT_OF_ROOM: usize = 4;
         const SIEVE_COUNTERS: usize = 5;
 
         /// The words of the counters of the covers: the tasks beyond one for each family, the blocks of

@@ -175,9 +175,11 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
     SHARED SieveMemory memory;
     u32 task_count = pass.family_count + min(cover_counters[FURTHER_TASKS], pass.further_tasks);
     u32 large = 0, small = 0, queued = 0, at_a_time = min(group_size(), (u32)SLOTS_AT_A_TIME);
-    // Covers that lacked rounds would make a long launch, so the host repeats them in two halves.
-    if (pass.family_count > 1 && cover_counters[UNSAVED_TASKS] > (pass.family_count + cover_counters[FURTHER_TASKS]) / 4) {
-        if (global_id() == 0) counters[SHORT_OF_CELLS] = 1;
+    // Covers that lacked rounds, or families that lacked tasks, would make a long launch. The host
+    // repeats such a load in two halves.
+    u32 further = cover_counters[FURTHER_TASKS];
+    if (pass.family_count > 1 && (further > pass.further_tasks || cover_counters[UNSAVED_TASKS] > (pass.family_count + further) / 4)) {
+        if (global_id() == 0) counters[SHORT_OF_ROOM] = 1;
         task_count = 0;
     }
     if (thread_id() == 0) {

@@ -106,7 +106,7 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// Sees the load that is on the card through the sieve, in halves if its covers need more room.
+    /// Sees the load that is on the card through the sieve, in halves if it needs more room.
     fn collect(&mut self) -> Result<()> {
         let Some(mut launched) = self.launched.take() else {
             return Ok(());
@@ -133,7 +133,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Sees all the tasks through the sieve. Returns false if the covers had too little room. The cost
+    /// Sees all the tasks through the sieve. Returns false if the load had too little room. The cost
     /// is known only for a whole load, so a half says nothing about the pace.
     fn sieve_tasks(&mut self, launched: &mut Launched, is_whole: bool) -> Result<bool> {
         // A share is the tasks whose numbers have a residue modulo a modulus.
@@ -152,7 +152,7 @@ impl<'a> Batch<'a> {
             } else {
                 pace.note(&sieved.timings);
             }
-            if sieved.is_short_of_cells {
+            if sieved.is_short_of_room {
                 return Ok(false);
             }
             self.is_refused |= sieved.is_too_wide;

@@ -133,8 +133,8 @@ pub struct Sieved {
     pub passed: Option<Vec<Passed>>,
     /// Whether a plane was left out, as too wide for the kernel.
     pub is_too_wide: bool,
-    /// Whether nothing was sieved, because the covers had far too little room.
-    pub is_short_of_cells: bool,
+    /// Whether nothing was sieved, because the covers or the tasks had too little room.
+    pub is_short_of_room: bool,
     /// The number of tasks of the whole load.
     pub tasks: u32,
     /// The share of the fullest of the card's own lists that was asked for.
@@ -336,7 +336,7 @@ impl Buffers {
         Ok(Sieved {
             passed: passed.transpose()?,
             is_too_wide: counters[TOO_WIDE] != 0,
-            is_short_of_cells: counters[SHORT_OF_CELLS] != 0,
+            is_short_of_room: counters[SHORT_OF_ROOM] != 0,
             tasks: pass.family_count + further_tasks.min(pass.further_tasks),
             fullness,
             timings: self.stream.take_timings()?,
