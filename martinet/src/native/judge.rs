@@ -39,7 +39,15 @@ pub(super) fn in_double_precision(bounds: &Bounds, centred: &[Element; 4]) -> Op
             });
             let length = z.iter().map(Complex64::norm_sqr).sum::<f64>().sqrt();
             *z = [0, 1, 2, 3, 4].map(|i| z[i] - corrections[i]);
-            (length, distance)
+            // Beyond this the square of a slope could overflow, and hide its correction.
+            (
+                length,
+                if length < 1e6 {
+                    distance
+                } else {
+                    f64::INFINITY
+                },
+            )
         }))
     })
 }
@@ -100,7 +108,8 @@ pub(super) fn in_fixed_point(
     );
     let size = |z: &Fixed| {
         z.iter()
-            .map(|x| (x.to_f64() / one).powi(2))
+            .map(|x| x.to_f64() / one)
+            .map(|x| x * x)
             .sum::<f64>()
             .sqrt()
     };

@@ -51,7 +51,7 @@ mod on_the_stand_in {
             "run --threads 2 --batch-cost 3e4 --checkpoint-interval 0.001 --out-dir r {flags} a.dat"
         );
         let mut command = command(&directory, &line);
-        let driver = StandIn::attach(&mut command);
+        let driver = StandIn::attach(command.env_remove("STAND_IN_CARDS"));
         command.envs(
             settings
                 .iter()

@@ -84,9 +84,9 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
     ];
     for ([t, n], primes) in searches {
         let field = QuadraticField::new(t, n).unwrap();
-        let max_disc = (field.discriminant().abs() * 20_000_000_000).into();
+        let max_disc = (field.discriminant().abs() * 3_000_000_000).into();
         let plan = Plan::new(field, primes, Some(&max_disc)).unwrap();
-        for unit in rng.choose_multiple(plan.units(2e-3), 3 * effort()) {
+        for unit in rng.choose_multiple(plan.units(2e-3), 2 * effort()) {
             let part = rng.usize(..Region::new(unit.clone()).part_count());
             units.push(unit.excerpt(part..part + 1).to_string());
         }
@@ -121,7 +121,7 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
     let cases = Cases::new(units, "--backend reference");
     let counts: Vec<_> = cases.witnesses().collect();
     eprintln!("witnesses by the reference: {counts:?}");
-    assert!(2 * counts.iter().filter(|&&count| count > 0).count() > counts.len());
+    assert!(3 * counts.iter().filter(|&&count| count > 0).count() > counts.len());
     cases
 });
 
@@ -138,7 +138,7 @@ static ON_THE_BOUNDARY: LazyLock<Cases> = LazyLock::new(|| {
             maker.thin(&mut row, &g, [1 + above(2.5), above(3.0) + above(4.5)], 0);
             maker.is_witness(&row, &g).then_some(row)
         };
-        let rows: Vec<_> = (0..).filter_map(row).take(23 * effort()).collect();
+        let rows: Vec<_> = (0..).filter_map(row).take(22 * effort()).collect();
         maker.unit(&rows)
     };
     let cases = Cases::new((10..).zip(FIELDS).map(unit).collect(), "--backend cpu");

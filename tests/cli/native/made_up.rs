@@ -75,7 +75,7 @@ impl Maker {
             [0, 0, 0, 30],
             [5, 0, 5, 30],
             [10, 0, 45, 30],
-            [30, -100, 105, 200],
+            [30, 100, 105, 40],
         ][shape];
         let [b, c, d] = [b, c, d].map(|u| Element::new(u, 0));
         Quintic([Element::ZERO, b, c, d, self.element(e as f64)])

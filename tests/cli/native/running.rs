@@ -54,7 +54,10 @@ fn no_flag_changes_a_result() {
     for (flags, name) in [
         ("--backend cpu", "cpu"),
         ("--backend cpu --threads 3 --batch-cost 1", "cpu"),
-        ("--simd portable --threads 1 --batch-cost 1e12", "cpu"),
+        (
+            "--backend cpu --simd portable --threads 1 --batch-cost 1e12",
+            "cpu",
+        ),
         ("--backend reference", "reference"),
     ] {
         let (result, log) = expect(0, &directory, &format!("run {flags} a.dat"));

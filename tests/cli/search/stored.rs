@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{instruction_sets, results};
-use crate::common::{assert_expected, getdecics, shared, test_wu, units_in};
+use crate::common::{assert_expected, effort, getdecics, shared, test_wu, units_in};
 
 fn check(flags: &str, units: &[PathBuf]) {
     for (unit, result) in units.iter().zip(results(flags, units)) {
@@ -62,7 +62,11 @@ fn threads_and_batch_size_change_nothing() {
 
 #[test]
 fn the_reference_gives_the_same() {
-    check("--backend reference", &with_shared(&["forms"]));
+    // It is slow, so it takes all the forms only with an effort of 3 or more.
+    let (units, own) = (with_shared(&["forms"]), small().len());
+    let forms = units[own..].iter().step_by(3_usize.div_ceil(effort()));
+    let units: Vec<_> = units[..own].iter().chain(forms).cloned().collect();
+    check("--backend reference", &units);
 }
 
 #[test]
@@ -125,7 +129,7 @@ fn selftest_and_bench_check_their_answers() {
         output.status.success() && report.ends_with("all tests passed\n"),
         "{report}"
     );
-    assert_eq!(report.matches("\nok ").count(), 7, "{report}");
+    assert_eq!(report.matches("\nok ").count(), 9, "{report}");
 
     let bench = |unit: &PathBuf| {
         getdecics()

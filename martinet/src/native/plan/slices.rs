@@ -14,7 +14,7 @@ use crate::native::slice::fewest_ideals;
 use crate::native::symmetry::{self, Symmetry};
 use crate::native::unit::SliceText;
 
-/// A part expects at most so many witnesses by chance, and at least half as many.
+/// A part expects at most so many witnesses by chance. A large one expects at least half as many.
 const WITNESSES: f64 = 32.0;
 
 /// Makes slices, and remembers what they share.

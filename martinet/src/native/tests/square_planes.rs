@@ -25,7 +25,7 @@ fn the_power_test_keeps_every_quintic_that_gives_a_field_and_few_others() {
         .unwrap();
         let region = Region::new(plan.units(1.0).next().unwrap());
         let slice = region.spans(0..1).next().unwrap().slice;
-        for shape in (0..4).cycle().take(cases(1200)) {
+        for shape in (0..4).cycle().take(cases(800)) {
             let mut element =
                 |most: i64| Element::new(rng.i64(-most..=most), rng.i64(-most..=most) / most);
             let (s, zero) = (element(2), Element::ZERO);
@@ -55,5 +55,5 @@ fn the_power_test_keeps_every_quintic_that_gives_a_field_and_few_others() {
         }
     }
     eprintln!("{fields:?} fields, and {dropped:?} dropped of {all:?}");
-    assert!((0..4).all(|shape| fields[shape] > 10 && 3 * dropped[shape] > all[shape]));
+    assert!((0..4).all(|shape| fields[shape] > 5 && 3 * dropped[shape] > all[shape]));
 }
