@@ -95,7 +95,7 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
         let mut maker = Maker::new(field, seed);
         let row = |i: usize| {
             // The reference is slow, so one row has large planes, and those of Klein are thinned.
-            let size = if i % 16 == 0 {
+            let size = if i.is_multiple_of(16) {
                 2.1
             } else {
                 1.1 + 0.6 * maker.rng.f64()

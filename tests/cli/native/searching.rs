@@ -299,3 +299,20 @@ fn a_dry_run_gives_the_figures_and_a_search_out_of_reach_is_refused_with_them() 
     }
     assert_eq!(directory.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn bench_projects_a_search_and_checks_its_sample() {
+    let directory = super::directory_with(&[
+        ("a.dat", &crate::common::test_wu("real.dat")),
+        ("a.out", &crate::common::test_wu("real.out")),
+    ]);
+    let (figures, _) = expect(
+        0,
+        &directory,
+        "bench --primes 5 --seconds 1 --backend cpu a.dat",
+    );
+    assert_says(
+        &figures,
+        &["native search: ", " checked", "GetDecics' units: "],
+    );
+}
