@@ -162,7 +162,12 @@ fn getdecics_results_are_tied_by_the_record_or_else_taken_on_trust() {
     assert_says(&log, &["a certificate needs a native search"]);
 
     fs::remove_file(search.directory.path().join("r/.getdecics-finished")).unwrap();
-    let (table, log) = search.fields_with(&[], 0, "--require-complete --json");
+    let (table, log) = search.fields_with(&[], 1, "--require-complete");
+    assert!(
+        table.is_empty() && log.contains("complete only on trust"),
+        "{log}"
+    );
+    let (table, log) = search.fields_with(&[], 0, "--json");
     let units = search.names.len();
     assert_eq!(table.parse::<Value>().unwrap()["search"]["on_trust"], units);
     assert_says(

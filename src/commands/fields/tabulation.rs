@@ -115,13 +115,15 @@ impl Tabulation {
         })
     }
 
-    /// Fails, after saying what is lacking, unless the table is complete.
+    /// Fails, after saying what is lacking, unless the table is complete with nothing taken on trust.
     pub fn require_complete(&self) -> Result<()> {
-        if self.coverage().is_some_and(|coverage| coverage.complete) {
-            return Ok(());
-        }
+        let lack = match self.coverage().filter(|coverage| coverage.complete) {
+            Some(coverage) if coverage.on_trust == 0 => return Ok(()),
+            Some(_) => "complete only on trust",
+            None => "not complete",
+        };
         self.conclude()?;
-        bail!("the table is not complete, so it is not printed")
+        bail!("the table is {lack}, so it is not printed")
     }
 
     /// Writes the certificate of a complete table.
