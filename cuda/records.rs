@@ -21,13 +21,13 @@ shared! {
         const SLOPES: [f32; SLABS] = [0.0, 2.5, 1.0, 0.4375, 0.0, -0.4375, -1.0, -2.5];
         const MAX_CONGRUENCES: usize = 6;
         const MAX_IDEALS: usize = 48;
-        const MAX_ROW_IDEALS: usize = 24;
         const TILE_ROUNDING: f32 = 2e-6;
         const TILE_SAFETY: f32 = 1.001;
         const TILE_SETTLED: f32 = 4e-3;
         const TILE_STEPS: usize = 14;
         const TILE_START: [[f32; 2]; 5] = [[0.37, 0.11], [0.01, 0.38], [-0.35, 0.13], [-0.23, -0.29], [0.2, -0.31]];
 
+        /// The bits that hold the number of ideals of one type.
         const TYPE_BITS: usize = 5;
 
         /// The words of a cell over an imaginary field: the sides of its polygon, and its box. The first

@@ -32,12 +32,14 @@ pub enum BackendKind {
 }
 
 impl BackendKind {
-    /// Says so if these flags were given, which a back end on the processor has no use for.
-    pub fn warn_of_unused_card(self, device: bool, platform: bool) {
-        for (flag, _) in [("--device", device), ("--platform", platform)]
-            .iter()
-            .filter(|flag| flag.1)
-        {
+    /// Says so if a card was chosen, which a back end on the processor has no use for.
+    pub fn warn_of_unused_card<D: DeviceFlag>(self, card: &Choice<D>) {
+        let device = card.device.as_ref().is_some_and(D::names_a_card);
+        let flags = [
+            ("--device", device),
+            ("--platform", card.platform.is_some()),
+        ];
+        for (flag, _) in flags.iter().filter(|flag| flag.1) {
             log::warn!("{flag} is unused: --backend {self} searches on the processor alone");
         }
     }
@@ -194,11 +196,7 @@ impl BackendOptions {
     pub fn gpu(&self) -> gpu::Result<Option<Gpu>> {
         match self.backend {
             BackendKind::Cpu | BackendKind::Reference => {
-                let Choice {
-                    device, platform, ..
-                } = self.card;
-                self.backend
-                    .warn_of_unused_card(device.is_some(), platform.is_some());
+                self.backend.warn_of_unused_card(&self.card);
                 Ok(None)
             }
             BackendKind::Cuda => Gpu::open(Api::Cuda, &self.card).map(Some),

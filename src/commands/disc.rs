@@ -32,11 +32,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .inspect_err(|error| log::info!("no usable GPU: {error}"))
             .ok(),
         BackendKind::Cpu | BackendKind::Reference => {
-            let Choice {
-                device, platform, ..
-            } = args.card;
-            args.backend
-                .warn_of_unused_card(device.is_some(), platform.is_some());
+            args.backend.warn_of_unused_card(&args.card);
             None
         }
         BackendKind::Cuda => Some(tested(Gpu::open(Api::Cuda, &args.card))?),

@@ -40,9 +40,15 @@ pub enum MemoryKind {
 pub trait DeviceFlag:
     FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static
 {
+    /// False if it names only the processor.
+    fn names_a_card(&self) -> bool;
 }
 
-impl DeviceFlag for usize {}
+impl DeviceFlag for usize {
+    fn names_a_card(&self) -> bool {
+        true
+    }
+}
 
 /// What the user, or BOINC, says about the card. The default takes the first GPU.
 #[derive(Clone, Debug, Default, clap::Args)]

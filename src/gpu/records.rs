@@ -34,7 +34,8 @@ const _: () = assert!(
         && are_equal(&SLOPES, &native::SLOPES)
         && MAX_CONGRUENCES == native::MAX_CONGRUENCES
         && MAX_IDEALS == native::MAX_IDEALS
-        && MAX_ROW_IDEALS == RowSieve::MAX_IDEALS
+        && RowSieve::MAX_IDEALS < 1 << TYPE_BITS
+        && RowSieve::MAX_IDEALS / 2 * TYPE_BITS <= u64::BITS as usize
         && TILE_ROUNDING == tile::ROUNDING
         && TILE_SAFETY == tile::SAFETY
         && TILE_SETTLED == tile::SETTLED

@@ -59,7 +59,7 @@ impl<'a> Workspace<'a> {
                 continue;
             };
             if self.a5_lifts.is_empty() {
-                combine(chosen, &mut self.a5_lifts);
+                Lift::sum_a5(chosen, &mut self.a5_lifts);
             }
             let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
             for &a5 in &self.a5_lifts {
@@ -144,20 +144,6 @@ impl Vectorised for FamilySearch<'_, '_> {
             digits[..i].fill(0);
             digits[i] += 1;
         }
-    }
-}
-
-/// Lists the sums of the shares in a5 of one class from each run.
-fn combine(runs: &[&[Lift]], sums: &mut Vec<[i32; 2]>) {
-    sums.push([0; 2]);
-    for run in runs {
-        let count = sums.len();
-        for lift in &run[1..] {
-            (0..count).for_each(|i| sums.push(add(sums[i], lift.a5)));
-        }
-        sums[..count]
-            .iter_mut()
-            .for_each(|sum| *sum = add(*sum, run[0].a5));
     }
 }
 

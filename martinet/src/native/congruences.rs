@@ -87,6 +87,23 @@ pub struct Lift {
     pub a5: [i32; 2],
 }
 
+impl Lift {
+    /// Fills an empty list with the sums of the shares in a5 of one lift from each run. No run is empty.
+    pub fn sum_a5(runs: &[&[Self]], sums: &mut Vec<[i32; 2]>) {
+        let add = |x: [i32; 2], y: [i32; 2]| [x[0] + y[0], x[1] + y[1]];
+        sums.push([0; 2]);
+        for run in runs {
+            let count = sums.len();
+            for lift in &run[1..] {
+                (0..count).for_each(|i| sums.push(add(sums[i], lift.a5)));
+            }
+            sums[..count]
+                .iter_mut()
+                .for_each(|sum| *sum = add(*sum, run[0].a5));
+        }
+    }
+}
+
 /// For each prime, the classes that agree with the coefficients chosen so far.
 pub(super) type Ranges = [Range<u32>; MAX_CONGRUENCES];
 
@@ -189,12 +206,11 @@ impl Congruences {
 
     /// The cosets of a5 among classes that share their a2, a3 and a4: an element of each.
     pub fn a5_shares(&self, ranges: &Ranges) -> Vec<[i32; 2]> {
-        let with_prime = |sums: Vec<[i32; 2]>, range: &Range<u32>| {
-            let lifts = self.lifts[range.start as usize..range.end as usize].iter();
-            (lifts.flat_map(|lift| sums.iter().map(|sum| [0, 1].map(|i| sum[i] + lift.a5[i]))))
-                .collect()
-        };
-        ranges[..self.len()].iter().fold(vec![[0; 2]], with_prime)
+        let run = |range: &Range<u32>| &self.lifts[range.start as usize..range.end as usize];
+        let runs: Vec<_> = ranges[..self.len()].iter().map(run).collect();
+        let mut sums = Vec::new();
+        Lift::sum_a5(&runs, &mut sums);
+        sums
     }
 
     /// The number of ways to take one class from each prime.

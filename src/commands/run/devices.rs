@@ -23,7 +23,11 @@ pub struct DeviceList {
     cpu: bool,
 }
 
-impl DeviceFlag for DeviceList {}
+impl DeviceFlag for DeviceList {
+    fn names_a_card(&self) -> bool {
+        self.all || !self.numbers.is_empty()
+    }
+}
 
 impl FromStr for DeviceList {
     type Err = String;
@@ -90,15 +94,14 @@ impl Devices {
     fn choose(&mut self) -> Result<()> {
         let (flags, backend) = (&self.flags, self.flags.backend);
         let list = flags.card.device.clone().unwrap_or_default();
-        let names_cards = list.all || !list.numbers.is_empty();
         if matches!(backend, BackendKind::Cpu | BackendKind::Reference) {
-            backend.warn_of_unused_card(names_cards, flags.card.platform.is_some());
+            backend.warn_of_unused_card(&flags.card);
             self.add(backend, None, None);
         } else if !list.all && !list.cpu && list.numbers.len() <= 1 {
             self.add(backend, flags.card.platform, list.numbers.first().copied());
         } else {
             self.falls_back = backend == BackendKind::Auto;
-            match names_cards.then(|| cards(flags, &list)) {
+            match list.names_a_card().then(|| cards(flags, &list)) {
                 Some(Ok(cards)) => cards.into_iter().for_each(|(api, platform, index)| {
                     self.add(api.into(), platform, Some(index));
                 }),
