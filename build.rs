@@ -27,7 +27,7 @@ fn main() -> ExitCode {
 
 fn build() -> Result<()> {
     println!("cargo::rerun-if-changed=cuda");
-    if env::var_os("CARGO_FEATURE_BOINC").is_some() {
+    if env::var_os("CARGO_FEATURE_BOINC").is_some() && env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         // Packages ship BOINC's shared libraries beside the program.
         println!("cargo::rustc-link-arg-bins=-Wl,-rpath,$ORIGIN");
     }

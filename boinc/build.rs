@@ -8,6 +8,8 @@ use std::{env, fs, panic};
 
 /// In link order.
 const LIBRARIES: [&str; 2] = ["boinc_api", "boinc"];
+/// The parts of Windows that BOINC uses, and that Rust does not link by itself.
+const WINDOWS_LIBRARIES: [&str; 3] = ["advapi32", "shell32", "user32"];
 const SYSTEM_HEADERS: [&str; 2] = ["/usr/include/boinc", "/usr/local/include/boinc"];
 
 fn main() -> ExitCode {
@@ -48,7 +50,7 @@ fn header_directories() -> Result<Vec<PathBuf>, String> {
 
 fn compile_shim(headers: &[PathBuf]) -> Result<(), String> {
     let mut build = cc::Build::new();
-    build.cpp(true).file("shim/shim.cpp");
+    build.cpp(true).files(["shim/shim.cpp", "shim/system.cpp"]);
     for directory in headers {
         // As system headers, so that only the shim's own warnings are shown.
         build.flag("-isystem").flag(directory);
@@ -75,6 +77,11 @@ fn link_libraries() -> Result<(), String> {
     let kind = if is_static { "static" } else { "dylib" };
     for library in LIBRARIES {
         println!("cargo::rustc-link-lib={kind}={library}");
+    }
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        for library in WINDOWS_LIBRARIES {
+            println!("cargo::rustc-link-lib=dylib={library}");
+        }
     }
     Ok(())
 }

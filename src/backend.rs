@@ -76,7 +76,7 @@ pub struct BackendOptions<D: DeviceFlag = usize> {
     #[arg(long)]
     pub no_sieve: bool,
 
-    /// The processor's vector instructions: portable, avx2 or avx512 [default: the fastest]
+    /// The processor's vector instructions: portable, avx2, avx512 or neon [default: the fastest]
     #[arg(long, value_name = "SET", value_parser = instruction_set)]
     pub simd: Option<InstructionSet>,
 

@@ -21,6 +21,7 @@ mod pari;
 mod record;
 mod sharing;
 mod state;
+mod system;
 mod table;
 mod worker;
 

@@ -18,6 +18,7 @@ use crate::checkpoint::Fingerprint;
 use crate::checkpoint::durable::{Outlast, cannot_write};
 use crate::sharing::{Claim, Presence};
 use crate::state::{self, Unfit};
+use crate::system;
 
 pub const FILE_NAME: &str = ".getdecics-finished";
 const VERSION: u32 = 1;
@@ -112,8 +113,7 @@ impl Recorder {
 
 /// Opens a file of the record for appending, and creates it if need be.
 pub fn open(path: &Path) -> Result<File> {
-    let file = File::options().append(true).create(true).open(path);
-    file.with_context(|| cannot_write(path))
+    system::open_to_append(path).with_context(|| cannot_write(path))
 }
 
 fn file(directory: &Path, number: usize) -> PathBuf {

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use crate::input::{self, MAX_BYTES};
+use crate::system;
 
 /// The size of the largest file that grows line by line. It has room for 10⁷ units.
 const MAX_LIST_BYTES: u64 = 1 << 30;
@@ -35,7 +36,7 @@ fn size(path: &Path, limit: u64) -> io::Result<Option<Result<u64, Unfit>>> {
 /// The content of a file, or `None` if there is none.
 pub fn read(path: &Path) -> io::Result<Option<Result<Vec<u8>, Unfit>>> {
     match size(path, MAX_BYTES)? {
-        Some(Ok(_)) => match input::bytes(path) {
+        Some(Ok(_)) => match system::retry_while_held(|| input::bytes(path)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             bytes => Ok(Some(bytes?.ok_or(Unfit::Oversized(MAX_BYTES)))),
         },
@@ -53,7 +54,7 @@ pub fn each_line(
 ) -> io::Result<Option<Result<u64, Unfit>>> {
     let found = size(path, MAX_LIST_BYTES)?;
     if let Some(Ok(_)) = found {
-        let mut file = File::open(path)?;
+        let mut file = system::retry_while_held(|| File::open(path))?;
         file.seek(SeekFrom::Start(offset))?;
         let (mut file, mut line) = (BufReader::new(file.take(MAX_LIST_BYTES)), Vec::new());
         while file.by_ref().take(MAX_LINE).read_until(b'\n', &mut line)? > 0 {

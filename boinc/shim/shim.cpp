@@ -1,9 +1,6 @@
 #include "shim.h"
 
-#include <cerrno>
-#include <csignal>
 #include <cstdio>
-#include <unistd.h>
 
 void boinc_rs_get_init_data(boinc_rs_init_data* data) {
     APP_INIT_DATA all;
@@ -15,14 +12,6 @@ void boinc_rs_get_init_data(boinc_rs_init_data* data) {
     data->client_pid = all.client_pid;
 }
 
-int boinc_rs_process_is_gone(int pid) {
-    return kill(pid, 0) == -1 && errno == ESRCH;
-}
-
 int boinc_rs_temporary_exit(int seconds, const char* reason) {
     return boinc_temporary_exit(seconds, reason, false);
-}
-
-void boinc_rs_exit_now(int status) {
-    _exit(status);
 }

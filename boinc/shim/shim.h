@@ -21,11 +21,16 @@ typedef struct boinc_rs_init_data {
 
 void boinc_rs_get_init_data(boinc_rs_init_data* data);
 
+/* Returns only if the request could not be written. */
+int boinc_rs_temporary_exit(int seconds, const char* reason);
+
+/* The rest differs from one operating system to another. */
+
 /* Whether no process has this id. */
 int boinc_rs_process_is_gone(int pid);
 
-/* Returns only if the request could not be written. */
-int boinc_rs_temporary_exit(int seconds, const char* reason);
+/* Makes what Rust writes to stderr go to the end of the log that the library has opened. */
+void boinc_rs_append_stderr(void);
 
 /* Ends the process without running exit handlers. */
 void boinc_rs_exit_now(int status) __attribute__((noreturn));

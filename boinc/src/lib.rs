@@ -1,4 +1,4 @@
-//! Safe bindings to BOINC's application API on Unix, for a program that polls.
+//! Safe bindings to BOINC's application API, for a program that polls.
 //!
 //! The library is told never to pause or end the process by itself. The thread that holds the
 //! [`Task`] asks for the client's [`Request`] a few times a second and passes it on to the others.

@@ -2,10 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CString, OsString, c_int};
+use std::ffi::{CString, c_int};
 use std::fs;
 use std::marker::PhantomData;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -66,7 +65,7 @@ pub struct Task {
 
 impl Task {
     /// Locks the current directory as a slot, redirects stderr to [`STDERR_FILE`] and attaches to
-    /// the client, if there is one. From here on the process gets SIGALRM ten times a second.
+    /// the client, if there is one. From here on a Unix process gets SIGALRM ten times a second.
     ///
     /// If another process holds the slot for 35 s more, the library makes a temporary exit.
     pub fn start() -> Result<Self, Error> {
@@ -81,11 +80,15 @@ impl Task {
             send_status_msgs: 1,
             // Direct action would pause only the thread that happens to take the signal.
             direct_process_action: 0,
+            // Otherwise Windows gives this thread, which must answer the client, the least priority.
+            normal_thread_priority: 1,
             ..Default::default()
         };
         // SAFETY: this is the only call in the process, and the library copies the options.
         let code = unsafe { sys::boinc_init_options(&mut options) };
         check("boinc_init_options", code)?;
+        // SAFETY: the call takes no pointer, and no other thread writes to stderr yet.
+        unsafe { sys::boinc_rs_append_stderr() };
         // Left by an earlier run, this file would make the client take a quit for success.
         let _ = fs::remove_file(FINISH_FILE);
 
@@ -119,7 +122,13 @@ impl Task {
         // SAFETY: `name` ends in a zero, and the library writes at most LENGTH bytes to `path`.
         let code = unsafe { sys::boinc_resolve_filename(name.as_ptr(), path.as_mut_ptr(), LENGTH) };
         check("boinc_resolve_filename", code)?;
-        Ok(OsString::from_vec(before_nul(&path)).into())
+        let path = before_nul(&path);
+        #[cfg(unix)]
+        let path = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(path);
+        // It comes from the client's XML, which is UTF-8.
+        #[cfg(not(unix))]
+        let path = String::from_utf8_lossy(&path).into_owned();
+        Ok(path.into())
     }
 
     /// The client's current request. The library reads its messages ten times a second.

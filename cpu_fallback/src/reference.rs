@@ -60,7 +60,7 @@ fn search(region: &Region, ends: Range<Place>, control: &Control) -> Result<Harv
         let place = |a5, a2| Position { vector, a5, a2 };
         let meets_batch =
             |low, high| start <= place(high, last) && (place(low, first), None) < ends.end;
-        let a5_values = class(unit, c5, (c / 5.0).powf(2.5), limits.n2, limits.n1)
+        let a5_values = class(unit, c5, libm::pow(c / 5.0, 2.5), limits.n2, limits.n1)
             .filter(|row| {
                 row.clone()
                     .next()

@@ -4,6 +4,9 @@
 //! that region batch by batch, and the quintics whose decics pass three tests make the
 //! [`Report`]. Nothing here opens a file or starts a thread.
 
+// Tests may use the system's mathematical library.
+#![cfg_attr(test, allow(clippy::disallowed_methods))]
+
 mod audit;
 mod backend;
 mod control;
@@ -13,6 +16,7 @@ mod modulus;
 #[doc(hidden)]
 pub mod native;
 mod polynomial;
+mod powers;
 mod quadratic;
 mod region;
 mod report;

@@ -1,11 +1,13 @@
 //! Replacing a file so that a reader finds the old content or the new, never part of either.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+
+use crate::system;
 
 /// Every file system takes names of so many bytes.
 const SHORT_NAME: usize = 128;
@@ -38,20 +40,20 @@ pub fn replace_through(
     content: &[u8],
     outlast: Outlast,
 ) -> io::Result<()> {
-    let written = File::create(draft).and_then(|mut file| {
+    let written = system::retry_while_held(|| File::create(draft)).and_then(|mut file| {
         file.write_all(content)?;
         if outlast == Outlast::PowerCut {
             file.sync_all()?;
         }
         // A network file system shows the content to other machines once it is closed.
         drop(file);
-        fs::rename(draft, path)
+        system::rename(draft, path)
     });
     if written.is_err() {
-        let _ = fs::remove_file(draft);
+        let _ = std::fs::remove_file(draft);
     } else if outlast == Outlast::PowerCut {
         // Some file systems cannot sync a directory. A rename that they lose leaves the old file.
-        let _ = File::open(folder(path)).and_then(|folder| folder.sync_all());
+        let _ = system::sync_directory(&folder(path));
     }
     written
 }
@@ -67,14 +69,14 @@ pub fn set_aside(path: &Path) -> Result<PathBuf> {
     while aside.is_dir() || path.is_dir() && aside.exists() {
         aside = with_suffix(&aside, ".rejected");
     }
-    fs::rename(path, &aside).with_context(|| format!("cannot set aside {}", path.display()))?;
+    system::rename(path, &aside).with_context(|| format!("cannot set aside {}", path.display()))?;
     Ok(aside)
 }
 
 /// Deletes the file, if there is one, and any draft of it.
 pub fn remove(path: &Path) -> Result<()> {
-    let _ = fs::remove_file(with_suffix(path, ".tmp"));
-    match fs::remove_file(path) {
+    let _ = std::fs::remove_file(with_suffix(path, ".tmp"));
+    match system::remove_file(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         other => other.with_context(|| format!("cannot remove {}", path.display())),
     }
@@ -85,9 +87,8 @@ pub fn remove(path: &Path) -> Result<()> {
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let name = path.file_name().unwrap_or_default();
     let length = name.len() + suffix.len();
-    let system = (length > SHORT_NAME).then(|| rustix::fs::statvfs(folder(path)));
-    if let Some(Ok(system)) = system
-        && let longest = system.f_namemax.min(255) as usize
+    if length > SHORT_NAME
+        && let Ok(longest) = system::longest_name(&folder(path))
         && length > longest
     {
         let end = format!("~{:.16x}{suffix}", Sha256::digest(name.as_encoded_bytes()));

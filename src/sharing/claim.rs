@@ -8,7 +8,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use super::{Own, Presence, notice};
-use crate::state;
+use crate::{state, system};
 
 pub const ENDING: &str = "claim";
 
@@ -60,7 +60,7 @@ impl Own {
 
     fn take(&self, path: &Path) -> io::Result<bool> {
         loop {
-            match self.in_folder(|| File::create_new(path)) {
+            match self.in_folder(|| system::retry_while_held(|| File::create_new(path))) {
                 Ok(mut file) => {
                     let written = file.write_all(self.id.as_bytes());
                     if written.is_err() {
@@ -88,7 +88,7 @@ impl Own {
             return Ok(false);
         }
         let is_unchanged = holder(path).as_ref() == Some(&id) && !self.holds(&id, path);
-        let removed = is_unchanged.then(|| fs::remove_file(path));
+        let removed = is_unchanged.then(|| system::remove_file(path));
         self.give_up(&removal);
         removed.transpose().map(|_| true)
     }
@@ -96,7 +96,7 @@ impl Own {
     fn give_up(&self, path: &Path) {
         if holder(path).as_ref() == Some(&self.id) {
             // If this fails, the claim ends with the process.
-            let _ = fs::remove_file(path);
+            let _ = system::remove_file(path);
         }
     }
 }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use crate::state;
+use crate::system::{self, Process};
 
 pub const ENDING: &str = ".json";
 const VERSION: u32 = 1;
@@ -39,49 +38,13 @@ pub struct Activity {
     pub units: BTreeMap<String, f64>,
 }
 
-/// What tells a process from every other, in Linux's `/proc`.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Process {
-    /// Equal for processes that can see each other: the boot, the mount of `/proc` and the user.
-    view: String,
-    number: u32,
-    /// In ticks since the boot.
-    started: u64,
-}
-
-impl Process {
-    /// The process of this name in `/proc`, unless it has ended.
-    fn find(name: &str) -> Option<Self> {
-        static VIEW: LazyLock<Option<String>> = LazyLock::new(|| {
-            let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
-            let own = fs::metadata("/proc/self").ok()?;
-            Some(format!("{} {} {}", boot.trim(), own.dev(), own.uid()))
-        });
-        let stat = fs::read(format!("/proc/{name}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let mut values = stat.rsplit_once(") ")?.1.split(' ');
-        values.next().filter(|state| !["Z", "X"].contains(state))?;
-        Some(Self {
-            view: VIEW.clone()?,
-            number: stat.split(' ').next()?.parse().ok()?,
-            started: values.nth(18)?.parse().ok()?,
-        })
-    }
-
-    /// Whether it still runs, if this process can tell.
-    fn runs(&self) -> Option<bool> {
-        let is_visible = Self::find("self")?.view == self.view;
-        is_visible.then(|| Self::find(&self.number.to_string()).as_ref() == Some(self))
-    }
-}
-
 impl Notice {
     pub(super) fn of_this_process() -> Self {
         Self {
             version: VERSION,
-            host: rustix::system::uname().nodename().to_string_lossy().into(),
+            host: system::host_name(),
             pid: std::process::id(),
-            process: Process::find("self"),
+            process: Process::current(),
             activity: None,
         }
     }

@@ -91,7 +91,7 @@ impl Column {
 
 /// The tenth root of |disc|.
 pub fn root_discriminant(row: &Row) -> f64 {
-    row.invariants.discriminant.to_f64().abs().powf(0.1)
+    libm::pow(row.invariants.discriminant.to_f64().abs(), 0.1)
 }
 
 /// Reads `10T4` or `4`.

@@ -1,8 +1,7 @@
 //! The files of a slot: the result, and the log that the client uploads.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -87,9 +86,10 @@ pub fn shorten_log(path: &Path) {
         if length <= LONGEST_LOG {
             return Ok(());
         }
-        let (log, mut head, mut tail) = (File::open(path)?, [0; KEPT_LOG], [0; KEPT_LOG]);
-        log.read_exact_at(&mut head, 0)?;
-        log.read_exact_at(&mut tail, length - KEPT_LOG as u64)?;
+        let (mut log, mut head, mut tail) = (File::open(path)?, [0; KEPT_LOG], [0; KEPT_LOG]);
+        log.read_exact(&mut head)?;
+        log.seek(SeekFrom::Start(length - KEPT_LOG as u64))?;
+        log.read_exact(&mut tail)?;
         fs::write(
             path,
             [&head[..], b"\n[earlier restarts left out]\n", &tail].concat(),

@@ -1,8 +1,6 @@
 //! One BOINC task, from its start to one of its endings.
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::fd::AsFd;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -33,7 +31,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Err(BadInput(problem.into()).into());
     }
     check_writable()?;
-    let terminal = io::stderr().as_fd().try_clone_to_owned().map(File::from);
+    let terminal = crate::system::copy_of_stderr();
     let task = Task::start()?;
     shorten_log(STDERR_FILE.as_ref());
     info!("getdecics {}", env!("CARGO_PKG_VERSION"));

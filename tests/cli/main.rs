@@ -2,6 +2,8 @@
 
 // Some helpers serve only the tests of the worker.
 #![cfg_attr(not(feature = "boinc"), allow(dead_code))]
+// Tests may use the system's mathematical library.
+#![allow(clippy::disallowed_methods)]
 
 mod common;
 mod completeness;

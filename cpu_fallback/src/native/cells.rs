@@ -166,7 +166,8 @@ impl Cells {
                     0.0,
                 )
             };
-            if !is_empty(&e_ranges[0]) && nearest(0).powi(2) + nearest(1).powi(2) <= self.d_norm {
+            let [x, y] = [0, 1].map(nearest);
+            if !is_empty(&e_ranges[0]) && x * x + y * y <= self.d_norm {
                 self.places.push(place);
                 self.cells.push(Cell {
                     centres: [

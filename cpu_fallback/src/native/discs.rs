@@ -37,12 +37,12 @@ impl Discs {
     pub fn new(directions: Directions, d_margin: f32) -> Self {
         let on_circle = |(count, radius): (usize, f32)| {
             let angle = move |k: usize| (k as f32 + 0.5) * std::f32::consts::TAU / count as f32;
-            (0..count).map(move |k| [radius * angle(k).cos(), radius * angle(k).sin()])
+            (0..count).map(move |k| [libm::cosf, libm::sinf].map(|part| radius * part(angle(k))))
         };
         let points: Vec<Complex> = CIRCLES.into_iter().flat_map(on_circle).collect();
         let power = |m: usize, k: usize| (0..k).fold(points[m], |z, _| product(z, points[m]));
-        let norm = |m: usize| points[m][0].powi(2) + points[m][1].powi(2);
-        let e_radius = |m: usize| (norm(m) + BUDGET / 5.0).powf(2.5) + ROUNDING + d_margin;
+        let norm = |m: usize| points[m][0] * points[m][0] + points[m][1] * points[m][1];
+        let e_radius = |m: usize| libm::powf(norm(m) + BUDGET / 5.0, 2.5) + ROUNDING + d_margin;
         let (unit_disc, [by_x, by_y]) = (directions.lengths(), directions.0);
         let against = |[x, y]: Complex| std::array::from_fn(|k| -(by_x[k] * x + by_y[k] * y));
         Self {
@@ -51,7 +51,8 @@ impl Discs {
                 [0, 1].map(|i| std::array::from_fn(|m| power(m, k)[i]))
             }),
             d_radii: std::array::from_fn(|m| {
-                5.0 * (norm(m) + 0.15 * BUDGET).powi(2) + ROUNDING + d_margin
+                let root = norm(m) + 0.15 * BUDGET;
+                5.0 * (root * root) + ROUNDING + d_margin
             }),
             about_zero: std::array::from_fn(|m| unit_disc.map(|side| side * e_radius(m))),
             by_d: std::array::from_fn(|m| [points[m], product(points[m], [0.0, 1.0])].map(against)),

@@ -11,7 +11,23 @@ macro_rules! inlined {
     )*};
 }
 
+/// The same for functions whose bodies call intrinsics.
+#[allow(unused_macros, reason = "some targets have only the portable form")]
+macro_rules! intrinsics {
+    ($(fn $name:ident $parameters:tt $(-> $output:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        fn $name $parameters $(-> $output)? {
+            // SAFETY: see the top of the file that uses this macro.
+            unsafe { $body }
+        }
+    )*};
+}
+
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
 mod portable;
+#[cfg(test)]
+mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -111,14 +127,19 @@ enum Kind {
     Portable,
     #[cfg(target_arch = "x86_64")]
     X86(x86::Extension),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon,
 }
 
 impl InstructionSet {
-    /// All that this processor has, the fastest last. They display as `portable`, `avx2`, `avx512`.
+    /// All that this processor has, the fastest last. They display as `portable`, `avx2`, `avx512`
+    /// and `neon`.
     pub fn available() -> Vec<Self> {
         let all = std::iter::once(Kind::Portable);
         #[cfg(target_arch = "x86_64")]
         let all = all.chain(x86::Extension::detect().map(Kind::X86));
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        let all = all.chain([Kind::Neon]);
         all.map(Self).collect()
     }
 
@@ -127,6 +148,8 @@ impl InstructionSet {
             Kind::Portable => work.run::<portable::Lanes<wide::f32x8>>(),
             #[cfg(target_arch = "x86_64")]
             Kind::X86(extension) => extension.run(work),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Kind::Neon => neon::run(work),
         }
     }
 }
@@ -146,35 +169,8 @@ impl fmt::Display for InstructionSet {
             Kind::Portable => "portable",
             #[cfg(target_arch = "x86_64")]
             Kind::X86(extension) => extension.name(),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Kind::Neon => "neon",
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct CompressEveryWay;
-
-    impl Vectorised for CompressEveryWay {
-        type Output = ();
-
-        #[inline(always)]
-        fn run<F: Floats>(self) {
-            let numbers: [u32; MAX_LANES] = std::array::from_fn(|lane| lane as u32);
-            for lanes in 0..1 << F::LANES {
-                let mut kept = [0; MAX_LANES];
-                F::Words::load(&numbers).compress(lanes).store(&mut kept);
-                let expected: Vec<u32> = (0..16).filter(|lane| lanes >> lane & 1 == 1).collect();
-                assert_eq!(kept[..expected.len()], expected, "of {} lanes", F::LANES);
-            }
-        }
-    }
-
-    #[test]
-    fn compress_keeps_the_chosen_lanes_in_order() {
-        for set in InstructionSet::available() {
-            set.run(CompressEveryWay);
-        }
     }
 }

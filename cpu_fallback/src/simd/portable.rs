@@ -1,5 +1,5 @@
-//! Vectors of the `wide` crate, which uses what the target always has: NEON on 64-bit ARM, SSE2 on
-//! x86-64, and plain arrays elsewhere.
+//! Vectors of the `wide` crate, which uses what the target always has: SSE2 on x86-64, for one,
+//! and at the worst plain arrays.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
 

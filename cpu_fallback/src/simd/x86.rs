@@ -60,17 +60,6 @@ fn run_avx512<W: Vectorised>(work: W) -> W::Output {
     work.run::<F16>()
 }
 
-/// Defines functions whose bodies call intrinsics.
-macro_rules! intrinsics {
-    ($(fn $name:ident $parameters:tt $(-> $output:ty)? $body:block)*) => {$(
-        #[inline(always)]
-        fn $name $parameters $(-> $output)? {
-            // SAFETY: see the top of this file.
-            unsafe { $body }
-        }
-    )*};
-}
-
 /// Defines a vector type with its operators.
 macro_rules! vector {
     ($vector:ident($register:ty): $($name:ident $method:ident $intrinsic:ident;)*) => {

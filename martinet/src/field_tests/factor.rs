@@ -3,6 +3,7 @@
 use num_complex::Complex64 as Complex;
 
 use super::subresultants::RADIUS;
+use crate::powers::Powers;
 use crate::{Element, QuadraticField, Quintic};
 
 /// True only if g, which lies within the radius, has a factor of degree 1 or 2 over K.
@@ -62,7 +63,7 @@ fn roots(tail: [Complex; 5]) -> [Complex; 5] {
     let sizes = tail
         .iter()
         .zip(1..)
-        .map(|(a, k)| a.l1_norm().powf(1.0 / f64::from(k)));
+        .map(|(a, k)| a.l1_norm().real_power(1.0 / f64::from(k)));
     let size = sizes.fold(1.0, f64::max);
     // A spiral, which has none of the symmetries that the roots may have.
     let mut roots = [1, 2, 3, 4, 5].map(|k| size * Complex::new(0.3, 0.9).powi(k));

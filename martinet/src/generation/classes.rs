@@ -2,6 +2,7 @@
 
 use super::ideal::{self, Prime};
 use super::structure::{Detail, Factor, Structure, Valuation};
+use crate::powers::Powers;
 use crate::{Element, Modulus, QuadraticField};
 
 /// About the most classes listed for one exponent and one a1, modulo P and modulo a higher power.
@@ -96,7 +97,7 @@ pub(crate) fn level(prime: &Prime, structures: &[Structure]) -> usize {
     let full = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
     let fits = |&m: &u32| {
         let density: f64 = structures.iter().map(|s| place.density(s, m)).sum();
-        density * (place.norm as f64).powi(4 * m as i32) <= MAX_CLASSES[usize::from(m > 1)]
+        density * (place.norm as f64).integer_power(4 * m as i32) <= MAX_CLASSES[usize::from(m > 1)]
     };
     let highest = full.min(prime.powers.len() as u32 - 1);
     (1..=highest).rev().find(fits).unwrap_or(0) as usize

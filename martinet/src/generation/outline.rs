@@ -6,6 +6,7 @@ use super::plane;
 use super::structure::Place;
 use super::work::{Estimate, Work};
 use crate::QuadraticField;
+use crate::powers::Powers;
 
 /// The volume of the region when C = 1 and a1 = 0, over an imaginary and over a real field.
 pub(super) const VOLUME: [f64; 2] = [6.3e-11, 6.1e-10];
@@ -57,7 +58,7 @@ impl Outline {
     pub fn largest_bound(&self) -> f64 {
         let eighth_root = |place: Place| {
             let exponent = place.structures().into_keys().max().unwrap_or(0);
-            (place.norm as f64).powf(f64::from(exponent) / 8.0)
+            (place.norm as f64).real_power(f64::from(exponent) / 8.0)
         };
         plane::centred_bound(self.discriminant.to_f64(), 1.0)
             * self.places().map(eighth_root).product::<f64>()
@@ -71,7 +72,7 @@ impl Outline {
         let local = |place: Place| -> f64 {
             let term = |(d, structures): (u32, Vec<_>)| {
                 let density: f64 = structures.iter().map(|s| place.density(s, u32::MAX)).sum();
-                density * (place.norm as f64).powf(1.75 * f64::from(d))
+                density * (place.norm as f64).real_power(1.75 * f64::from(d))
             };
             place.structures().into_iter().map(term).sum()
         };
@@ -79,8 +80,9 @@ impl Outline {
         // The nine values of a1 count as about six, since some need only one of two conjugates.
         let polynomials = 6.0
             * VOLUME[usize::from(discriminant > 0.0)]
-            * (plane::centred_bound(discriminant, 1.0).powf(3.5) / plane::covolume(discriminant))
-                .powi(4)
+            * (plane::centred_bound(discriminant, 1.0).real_power(3.5)
+                / plane::covolume(discriminant))
+            .integer_power(4)
             * self.places().map(local).product::<f64>();
         // Room to add up a thousand fields, and to multiply by bytes.
         let work = Work::dense(polynomials.min(1e290));

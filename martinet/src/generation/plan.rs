@@ -13,6 +13,7 @@ use super::plane::{self, Ball};
 use super::trace;
 use super::volume::{Shape, Shapes};
 use super::work::{Estimate, Work};
+use crate::powers::Powers;
 use crate::{Element, Limits, Modulus, QuadraticField, RangeError, Region, Scale, Unit, Vector};
 
 /// The congruences of a complete search over one base field.
@@ -234,13 +235,14 @@ impl Slice {
         } = ball;
         let covolume = plane::covolume(field.discriminant() as f64);
         let signs = if a1 == Element::ZERO { 0.5 } else { 1.0 };
-        let needed_area = (centred / 2.0).powi(2) * if field.is_real() { 1.0 } else { FRAC_PI_4 };
+        let needed_area =
+            (centred / 2.0).integer_power(2) * if field.is_real() { 1.0 } else { FRAC_PI_4 };
         Self {
-            a2: shape.a2 * bound.powi(2) / covolume,
+            a2: shape.a2 * bound.integer_power(2) / covolume,
             needed_a2: needed_area / covolume,
-            a5: shape.a5 * bound.powi(5) / covolume * signs,
-            a3: shape.a3 * bound.powi(3) / covolume,
-            a3_a4: shape.a3_a4 * bound.powi(7) / covolume.powi(2),
+            a5: shape.a5 * bound.integer_power(5) / covolume * signs,
+            a3: shape.a3 * bound.integer_power(3) / covolume,
+            a3_a4: shape.a3_a4 * bound.integer_power(7) / covolume.integer_power(2),
             ball,
             shape,
         }

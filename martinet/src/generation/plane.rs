@@ -6,6 +6,7 @@
 use std::ops::{Add, Mul, RangeInclusive, Sub};
 
 use super::trace;
+use crate::powers::Powers;
 use crate::{Element, Modulus, QuadraticField};
 
 const SLACK: f64 = 1.0 + 1e-7;
@@ -98,12 +99,12 @@ pub(super) fn covolume(discriminant: f64) -> f64 {
 
 /// The part of Martinet's bound that does not depend on a1.
 pub(super) fn centred_bound(discriminant: f64, discriminant_norm: f64) -> f64 {
-    2.0 * (discriminant_norm / 25.0).powf(0.125) * discriminant.abs().sqrt()
+    2.0 * (discriminant_norm / 25.0).real_power(0.125) * discriminant.abs().sqrt()
 }
 
 /// The greatest |a5| under one embedding when C = 1.
 pub(super) fn a5_radius(real: bool) -> f64 {
-    if real { 0.2f64 } else { 0.1 }.powf(2.5)
+    if real { 0.2f64 } else { 0.1 }.real_power(2.5)
 }
 
 /// Whether the region holds the a2 with this second power sum, when C = 1. The condition on
@@ -111,7 +112,7 @@ pub(super) fn a5_radius(real: bool) -> f64 {
 pub(super) fn holds_p2(a1: Point, p2: Point) -> bool {
     let radius_squared = if a1.is_real() { 1.0 } else { 0.5 };
     p2.length_squared() <= radius_squared * SLACK
-        && (a1.trace().powi(2) / 5.0 - SLACK..=SLACK).contains(&p2.trace())
+        && (a1.trace().integer_power(2) / 5.0 - SLACK..=SLACK).contains(&p2.trace())
 }
 
 /// The quintics with one a1 whose roots meet Martinet's bound.
@@ -169,7 +170,7 @@ impl Ball {
         let [first, second] = self.scaled_a5(a5).sizes();
         a5 != Element::ZERO
             && (a5.v >= 0 || self.a1 != Element::ZERO)
-            && first.powf(0.4) + second.powf(0.4) <= 0.2 * SLACK
+            && first.real_power(0.4) + second.real_power(0.4) <= 0.2 * SLACK
     }
 
     /// A rectangle around every a2 that is held or needed.
@@ -192,7 +193,8 @@ impl Ball {
     /// A rectangle around every a5 that is held.
     pub fn a5_window(&self) -> Window {
         let real = self.field.is_real();
-        let half = a5_radius(real) * self.bound.powf(2.5) * SLACK * if real { 0.5 } else { 1.0 };
+        let half =
+            a5_radius(real) * self.bound.real_power(2.5) * SLACK * if real { 0.5 } else { 1.0 };
         Window {
             field: self.field,
             x: [-half, half],

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::powers::Powers;
+
 use rug::Integer;
 
 /// A prime P of K, as far as ramification above it is concerned.
@@ -154,6 +156,6 @@ impl Place {
             let digits: u32 = self.depths(factor).iter().map(|&nu| nu.min(level)).sum();
             factor.f * digits.saturating_sub(1)
         };
-        (self.norm as f64).powi(-(structure.iter().map(conditions).sum::<u32>() as i32))
+        (self.norm as f64).integer_power(-(structure.iter().map(conditions).sum::<u32>() as i32))
     }
 }

@@ -8,6 +8,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 use std::sync::Arc;
 
 use super::plane::{self, Point};
+use crate::powers::Powers;
 
 /// Cells along each of |a5|₁^½ and |a5|₂^½.
 const A5_CELLS: usize = 16;
@@ -96,9 +97,9 @@ struct Cell {
 impl Cell {
     fn new(real: bool, index: usize) -> Option<Self> {
         let steps = [index / A5_CELLS, index % A5_CELLS];
-        let size = |step: f64| plane::a5_radius(real) * (step / A5_CELLS as f64).powi(2);
+        let size = |step: f64| plane::a5_radius(real) * (step / A5_CELLS as f64).integer_power(2);
         let [inner, sizes, outer] = [0.0, 0.5, 1.0].map(|t| steps.map(|i| size(i as f64 + t)));
-        let shares = sizes.map(|size| 5.0 * size.powf(0.4));
+        let shares = sizes.map(|size| 5.0 * size.real_power(0.4));
         if shares[0] + shares[1] >= 1.0 || (!real && steps[0] != steps[1]) {
             return None;
         }
@@ -117,7 +118,7 @@ impl Cell {
             area: if real {
                 2.0 * (outer[0] - inner[0]) * (outer[1] - inner[1])
             } else {
-                PI * (outer[0].powi(2) - inner[0].powi(2))
+                PI * (outer[0].integer_power(2) - inner[0].integer_power(2))
             },
             sizes,
             q3: q(3),
@@ -166,7 +167,7 @@ impl Cell {
                 [0, 1].map(|i| self.sizes[i].copysign((t[4] * (i + 1) as f64) % 1.0 - 0.5));
             a1.at(x1 + x2, x1 - x2) * 0.5
         } else {
-            let (sine, cosine) = (TAU * t[4]).sin_cos();
+            let (sine, cosine) = libm::sincos(TAU * t[4]);
             a1.at(cosine, sine) * self.sizes[0]
         };
         let ratio = a4 * a5.inverse();
@@ -200,11 +201,12 @@ impl Cell {
 /// Pohst's bounds on the sums of k-th powers of n positive reals, given the greatest sum of
 /// their squares and their product.
 fn pohst<const K: usize>(n: i32, squares: f64, product: f64, powers: [i32; K]) -> [f64; K] {
-    let mean = product.powf(1.0 / f64::from(n));
+    let mean = product.real_power(1.0 / f64::from(n));
     let mut bounds = [0f64; K];
     for m in 1..n {
         let sum = |root: f64, k: i32| {
-            f64::from(m) * root.powi(k * (m - n)) + f64::from(n - m) * root.powi(k * m)
+            f64::from(m) * root.integer_power(k * (m - n))
+                + f64::from(n - m) * root.integer_power(k * m)
         };
         let (mut low, mut high) = (0.0, 1.0);
         for _ in 0..30 {
@@ -216,7 +218,7 @@ fn pohst<const K: usize>(n: i32, squares: f64, product: f64, powers: [i32; K]) -
             }
         }
         for (bound, k) in bounds.iter_mut().zip(powers) {
-            *bound = bound.max(mean.powi(k) * sum(high, k));
+            *bound = bound.max(mean.integer_power(k) * sum(high, k));
         }
     }
     bounds

@@ -113,7 +113,7 @@ impl Sample {
         };
         let seconds = whole(times.iter().sum(), &runs);
         let squares = (times.iter().zip(runs.chunks(runs.len() / GROUPS)))
-            .map(|(&time, runs)| (whole(time, runs) - seconds).powi(2));
+            .map(|(&time, runs)| libm::pow(whole(time, runs) - seconds, 2.0));
         Ok(Projection {
             seconds,
             standard_error: (squares.sum::<f64>() / (GROUPS * (GROUPS - 1)) as f64).sqrt(),
@@ -129,7 +129,7 @@ impl Sample {
     fn runs_costing(&self, cost: f64, multiple: usize) -> Vec<Region> {
         // A card needs runs of many batches, and a sample needs many runs.
         let count = (cost / SHORTEST_RUN)
-            .min(8.0 * (cost / SHORTEST_RUN).cbrt())
+            .min(8.0 * libm::cbrt(cost / SHORTEST_RUN))
             .max(cost / LONGEST_RUN);
         let count = (count as usize).max(1).next_multiple_of(multiple).min(RUNS);
         self.runs[..count]

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::hash::Hash;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use martinet::Decic;
@@ -14,6 +13,7 @@ use crate::failure::BadInput;
 use crate::input::read_report;
 use crate::kind::Report;
 use crate::listing::{is_irregular, is_stray_file, is_stray_folder};
+use crate::system;
 
 /// Files parsed at a time, which bounds the memory that repeated decics take.
 const CHUNK: usize = 1024;
@@ -97,9 +97,7 @@ pub fn keep_each_file_once<R: Eq + Hash>(paths: &mut Vec<PathBuf>, role: impl Fn
     let mut seen = HashSet::new();
     // A file that cannot be looked at is refused when it is read.
     paths.retain(|path| {
-        fs::metadata(path).map_or(true, |file| {
-            seen.insert((file.dev(), file.ino(), role(path)))
-        })
+        system::file_identity(path).map_or(true, |file| seen.insert((file, role(path))))
     });
 }
 

@@ -19,6 +19,7 @@ use crate::listing::is_stray_file;
 use crate::manifest::{self, Entry, Header, Manifest};
 use crate::sharing::{Claim, Presence};
 use crate::state;
+use crate::system;
 
 /// The input for BOINC's `create_work --stdin`.
 pub const JOBS: &str = "jobs.txt";
@@ -94,10 +95,12 @@ impl Directory {
             // At no moment does the directory hold units and fail to name their search.
             let draft = partial(&manifest);
             (claim.presence()).replace(&draft, &header.line()?, Outlast::PowerCut)?;
-            let file = BufWriter::new(File::options().write(true).open(draft)?);
+            let file = BufWriter::new(system::retry_while_held(|| {
+                File::options().write(true).open(&draft)
+            })?);
             let writer = manifest::Writer::new(file, header)?;
             for list in [&manifest, &jobs].into_iter().filter(|list| list.exists()) {
-                fs::remove_file(list)?;
+                system::remove_file(list)?;
             }
             Ok(Self {
                 units: UnitWriter {
@@ -126,8 +129,8 @@ impl Directory {
         let install = |list: BufWriter<File>, name| -> io::Result<()> {
             list.into_inner()?.sync_data()?;
             let file = self.units.path.join(name);
-            fs::rename(partial(&file), file)?;
-            File::open(&self.units.path)?.sync_all()
+            system::rename(&partial(&file), &file)?;
+            system::sync_directory(&self.units.path)
         };
         install(self.jobs, JOBS)
             .and_then(|()| install(self.manifest.finish()?, manifest::FILE_NAME))
@@ -157,7 +160,7 @@ impl UnitWriter {
             let file = match state::read(&path)? {
                 Some(Ok(text)) if text == unit.text.as_bytes() => File::open(&path)?,
                 found => {
-                    found.map_or(Ok(()), |_| fs::remove_file(&path))?;
+                    found.map_or(Ok(()), |_| system::remove_file(&path))?;
                     let mut file = File::create(&path)?;
                     file.write_all(unit.text.as_bytes()).map(|()| file)?
                 }

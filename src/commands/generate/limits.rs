@@ -1,7 +1,6 @@
 //! Refusing a search that is too large.
 
 use std::fmt::Display;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use martinet::QuadraticField;
@@ -12,6 +11,7 @@ use super::figures::{self, Figures};
 use crate::commands::search::{RESULTS, UNITS};
 use crate::failure::BadInput;
 use crate::manifest::FILE_NAME;
+use crate::system;
 
 /// The most units in one directory.
 const MAX_UNITS: f64 = 1e7;
@@ -67,15 +67,15 @@ fn taken_space(path: &Path) -> f64 {
         let name = entry.file_name();
         (ENDINGS.iter()).any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
     });
-    let blocks = own.filter_map(|entry| Some(entry.metadata().ok()?.blocks()));
-    512.0 * blocks.sum::<u64>() as f64
+    let sizes = own.filter_map(|entry| Some(system::taken_space(&entry.metadata().ok()?)));
+    sizes.sum::<u64>() as f64
 }
 
 /// The bytes free where a directory is or would be made, if the system tells.
 fn free_space(path: &Path) -> Option<f64> {
     let path = std::path::absolute(path).ok()?;
-    let system = path
+    let free = path
         .ancestors()
-        .find_map(|path| rustix::fs::statvfs(path).ok())?;
-    Some(system.f_bavail as f64 * system.f_frsize as f64)
+        .find_map(|path| system::free_space(path).ok());
+    free.map(|bytes| bytes as f64)
 }

@@ -42,7 +42,7 @@ impl<T> Draw<T> {
 
     pub fn offer(&mut self, piece: T, cost: u64) {
         let cost = cost.max(1);
-        let wait = -(1.0 - self.random.f64()).ln() / cost as f64;
+        let wait = -libm::log(1.0 - self.random.f64()) / cost as f64;
         if wait >= self.cutoff {
             return;
         }
@@ -65,9 +65,9 @@ impl<T> Draw<T> {
 
 /// What a sample of so many pieces shows, if none was false.
 pub fn bound(draws: usize) -> String {
-    let escape = 0.9f64.powf(draws as f64).max(1e-99);
+    let escape = libm::pow(0.9, draws as f64).max(1e-99);
     // Rounded up, to two digits.
-    let unit = 10f64.powf(escape.log10().floor() - 1.0);
+    let unit = libm::pow(10.0, libm::log10(escape).floor() - 1.0);
     let escape = (escape / unit - 1e-9).ceil() * unit;
     let digits = match escape {
         1e-3.. => format!("{escape:.4}")

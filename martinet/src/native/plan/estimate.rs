@@ -58,12 +58,12 @@ pub(super) fn outlined(outline: &Outline, max_disc: Option<&Integer>) -> Estimat
         let mut longer = BTreeMap::new();
         for (exponent, structures) in place.structures() {
             let density: f64 = structures.iter().map(|s| place.density(s, u32::MAX)).sum();
-            let logarithm = f64::from(exponent) * (place.norm as f64).ln();
+            let logarithm = f64::from(exponent) * libm::log(place.norm as f64);
             for (tenths, sum) in &sums {
                 let tenths = tenths + (10.0 * logarithm) as i64;
-                if tenths as f64 <= 10.0 * most.ln() {
+                if tenths as f64 <= 10.0 * libm::log(most) {
                     *longer.entry(tenths).or_insert(0.0) +=
-                        sum * density * (1.75 * logarithm).exp();
+                        sum * density * libm::exp(1.75 * logarithm);
                 }
             }
         }

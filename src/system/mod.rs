@@ -1,0 +1,115 @@
+//! All that the commands do differently from one operating system to another.
+//!
+//! No file is ever locked: see [`crate::sharing`]. Whether a BOINC client still lives is asked
+//! through the crate `boinc-rs`.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::hash::Hash;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+#[cfg(unix)]
+use self::unix as this;
+#[cfg(windows)]
+use self::windows as this;
+#[cfg(feature = "boinc")]
+pub use this::copy_of_stderr;
+pub use this::{catch_stop_signals, die_of, longest_name, sync_directory};
+
+/// How long another program may keep one of our files from being changed.
+const LONGEST_HOLD: Duration = Duration::from_secs(10);
+
+/// What a handler of Ctrl-C, or of the system's other requests to stop, shares with the program.
+#[derive(Clone, Default)]
+pub struct StopSignals {
+    /// The number of the last signal, or 0 if none has come.
+    pub received: Arc<AtomicUsize>,
+    /// Whether the next signal ends the process at once.
+    pub fatal: Arc<AtomicBool>,
+}
+
+/// What tells a process from every other, also from a later one with the same number.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Process {
+    /// Equal for processes that can see each other.
+    view: String,
+    number: u32,
+    /// When it started, in the system's own unit.
+    started: u64,
+}
+
+impl Process {
+    /// This process, if the system tells. Linux and Windows do.
+    pub fn current() -> Option<Self> {
+        this::process(None)
+    }
+
+    /// Whether it still runs, if this process can tell.
+    pub fn runs(&self) -> Option<bool> {
+        let is_visible = Self::current()?.view == self.view;
+        is_visible.then(|| this::process(Some(self.number)).as_ref() == Some(self))
+    }
+}
+
+pub fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into()
+}
+
+/// Does something to a file, and tries again while another program holds that file. On Windows,
+/// virus scanners and indexers open each new file for a moment, and it cannot then be replaced,
+/// removed or written.
+pub fn retry_while_held<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    let start = Instant::now();
+    loop {
+        match action() {
+            Err(error) if this::may_be_held(&error) && start.elapsed() < LONGEST_HOLD => {
+                thread::sleep(Duration::from_millis(5) + start.elapsed() / 10);
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Gives a file another name, in place of any file that has that name.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    retry_while_held(|| std::fs::rename(from, to))
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    retry_while_held(|| std::fs::remove_file(path))
+}
+
+/// Opens a file for appending, and creates it if need be.
+pub fn open_to_append(path: &Path) -> io::Result<std::fs::File> {
+    retry_while_held(|| {
+        std::fs::File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+    })
+}
+
+/// Something that is equal for all the paths that lead to one file.
+pub fn file_identity(path: &Path) -> io::Result<impl Eq + Hash + use<>> {
+    file_id::get_file_id(path)
+}
+
+/// The bytes that this user may still write to the disk of a directory.
+pub fn free_space(directory: &Path) -> io::Result<u64> {
+    fs4::available_space(directory)
+}
+
+/// The bytes that a file takes on its disk.
+pub fn taken_space(file: &std::fs::Metadata) -> u64 {
+    this::taken_space(file)
+}
