@@ -246,7 +246,7 @@ fn the_limits_cover_the_slowest_unit_when_speed_is_overestimated_a_hundredfold()
     };
     // The scheduler projects no GPU to be faster than its host's core over `cpu_frac`.
     let fast_core = 1e10;
-    let flops = 100.0 * fast_core / setting("plan_class_spec.xml", "cpu_frac");
+    let flops = 100.0 * fast_core / setting("plan_classes.xml", "cpu_frac");
     let time_limit = setting("templates/GetDecics_in", "rsc_fpops_bound") / flops;
 
     let mut slowest = 0;

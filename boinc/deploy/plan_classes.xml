@@ -1,11 +1,10 @@
-<plan_classes>
     <plan_class>
-        <name>getdecics_cpu</name>
+        <name>getdecics_cpu@SUFFIX@</name>
         <avg_ncpus>1</avg_ncpus>
-        <min_libc_version>@LIBC@</min_libc_version>
+        @SYSTEM@
     </plan_class>
     <plan_class>
-        <name>getdecics_cuda</name>
+        <name>getdecics_cuda@SUFFIX@</name>
         <gpu_type>nvidia</gpu_type>
         <cuda/>
         <min_cuda_version>12000</min_cuda_version>
@@ -14,10 +13,10 @@
         <gpu_ram_used_mb>512</gpu_ram_used_mb>
         <cpu_frac>0.05</cpu_frac>
         <avg_ncpus>1</avg_ncpus>
-        <min_libc_version>@LIBC@</min_libc_version>
+        @SYSTEM@
     </plan_class>
     <plan_class>
-        <name>getdecics_opencl_nvidia</name>
+        <name>getdecics_opencl_nvidia@SUFFIX@</name>
         <gpu_type>nvidia</gpu_type>
         <opencl/>
         <min_opencl_version>102</min_opencl_version>
@@ -25,10 +24,10 @@
         <gpu_ram_used_mb>512</gpu_ram_used_mb>
         <cpu_frac>0.05</cpu_frac>
         <avg_ncpus>1</avg_ncpus>
-        <min_libc_version>@LIBC@</min_libc_version>
+        @SYSTEM@
     </plan_class>
     <plan_class>
-        <name>getdecics_opencl_amd</name>
+        <name>getdecics_opencl_amd@SUFFIX@</name>
         <gpu_type>amd</gpu_type>
         <opencl/>
         <min_opencl_version>102</min_opencl_version>
@@ -36,10 +35,10 @@
         <gpu_ram_used_mb>512</gpu_ram_used_mb>
         <cpu_frac>0.05</cpu_frac>
         <avg_ncpus>1</avg_ncpus>
-        <min_libc_version>@LIBC@</min_libc_version>
+        @SYSTEM@
     </plan_class>
     <plan_class>
-        <name>getdecics_opencl_intel_gpu</name>
+        <name>getdecics_opencl_intel_gpu@SUFFIX@</name>
         <gpu_type>intel</gpu_type>
         <opencl/>
         <min_opencl_version>102</min_opencl_version>
@@ -47,6 +46,5 @@
         <gpu_ram_used_mb>512</gpu_ram_used_mb>
         <cpu_frac>0.05</cpu_frac>
         <avg_ncpus>1</avg_ncpus>
-        <min_libc_version>@LIBC@</min_libc_version>
+        @SYSTEM@
     </plan_class>
-</plan_classes>
