@@ -1,7 +1,5 @@
 //! Reads units, results and polynomials from files. Every error names the file.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use martinet::{Decic, SyntaxError, native};
@@ -10,10 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::failure::BadInput;
 use crate::kind::{Region, Report};
-use crate::state::Unfit;
-
-/// The size of the largest file that is read.
-pub const MAX_BYTES: u64 = 64 << 20;
+use crate::state::{MAX_BYTES, Unfit, bytes};
 
 /// Reads a unit, whose content tells its kind, and checks that it is within range.
 pub fn read_region(path: &Path) -> Result<Region, BadInput> {
@@ -140,20 +135,6 @@ fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, BadInput> {
             },
         )
     })
-}
-
-/// The content of a file, or `None` if it is too large.
-pub fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size > MAX_BYTES {
-        return Ok(None);
-    }
-    // A pipe has no size to ask for.
-    let mut bytes = Vec::with_capacity(size as usize);
-    let mut limited = file.take(MAX_BYTES);
-    limited.read_to_end(&mut bytes)?;
-    Ok((limited.into_inner().read(&mut [0])? == 0).then_some(bytes))
 }
 
 fn located(path: &Path, error: SyntaxError) -> BadInput {

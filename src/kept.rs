@@ -4,7 +4,6 @@
 //! lines costs only time, so any number of processes may add to the file.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
@@ -13,7 +12,7 @@ use log::{debug, warn};
 use sha2::{Digest, Sha256};
 
 use crate::checkpoint::durable;
-use crate::state;
+use crate::{state, system};
 
 /// The file of PARI/GP's answers, by call.
 pub const NAMES: &str = ".getdecics-names";
@@ -64,7 +63,7 @@ pub fn append(path: &Path, new: &[(String, String)]) {
     if text.is_empty() || path.metadata().is_ok_and(|file| !file.is_file()) {
         return;
     }
-    let file = File::options().append(true).create(true).open(path);
+    let file = system::open_to_append(path);
     if let Err(error) = file.and_then(|mut file| file.write_all(text.as_bytes())) {
         debug!("cannot write {}: {error}", path.display());
     }

@@ -1,12 +1,13 @@
-//! Reads the files that this program keeps for itself, whatever has taken their place.
+//! Reads files up to a limit on their size, whatever has taken their place.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::input::{self, MAX_BYTES};
 use crate::system;
 
+/// The size of the largest file that is read.
+pub const MAX_BYTES: u64 = 64 << 20;
 /// The size of the largest file that grows line by line. It has room for 10⁷ units.
 const MAX_LIST_BYTES: u64 = 1 << 30;
 /// A longer line of such a file is passed over.
@@ -33,10 +34,24 @@ fn size(path: &Path, limit: u64) -> io::Result<Option<Result<u64, Unfit>>> {
     }
 }
 
-/// The content of a file, or `None` if there is none.
+/// The content of a file, or `None` if it is too large.
+pub fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_BYTES {
+        return Ok(None);
+    }
+    // A pipe has no size to ask for.
+    let mut bytes = Vec::with_capacity(size as usize);
+    let mut limited = file.take(MAX_BYTES);
+    limited.read_to_end(&mut bytes)?;
+    Ok((limited.into_inner().read(&mut [0])? == 0).then_some(bytes))
+}
+
+/// The content of a file of our own, or `None` if there is none.
 pub fn read(path: &Path) -> io::Result<Option<Result<Vec<u8>, Unfit>>> {
     match size(path, MAX_BYTES)? {
-        Some(Ok(_)) => match system::retry_while_held(|| input::bytes(path)) {
+        Some(Ok(_)) => match system::retry_while_held(|| bytes(path)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             bytes => Ok(Some(bytes?.ok_or(Unfit::Oversized(MAX_BYTES)))),
         },

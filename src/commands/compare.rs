@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::verdict::{Verdict, announce, difference};
+use super::validate::difference::difference;
+use super::verdict::{Verdict, announce};
 use crate::input::read_untrusted_report;
 
 /// Tell whether two results agree in everything but the time

@@ -7,42 +7,17 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::{Own, Presence, notice};
+use super::notice;
+use super::process_files::ProcessFiles;
 use crate::{state, system};
 
-pub const ENDING: &str = "claim";
+const ENDING: &str = "claim";
 
 /// A claim that holds no id for longer than this is of a process that was killed as it made it.
-const MAKING: Duration = Duration::from_secs(2);
+const TIME_TO_WRITE: Duration = Duration::from_secs(2);
 
-/// The right to work on something. Dropping it gives the right up.
-pub struct Claim {
-    presence: Presence,
-    path: PathBuf,
-}
-
-impl Claim {
-    pub(super) fn take(presence: &Presence, name: &[u8]) -> io::Result<Option<Self>> {
-        let path = presence.0.own.claim_path(name);
-        Ok(presence.0.own.take(&path)?.then(|| Self {
-            presence: presence.clone(),
-            path,
-        }))
-    }
-
-    pub fn presence(&self) -> &Presence {
-        &self.presence
-    }
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        self.presence.0.own.give_up(&self.path);
-    }
-}
-
-impl Own {
-    fn claim_path(&self, name: &[u8]) -> PathBuf {
+impl ProcessFiles {
+    pub(super) fn claim_path(&self, name: &[u8]) -> PathBuf {
         (self.folder).join(format!("{:.32x}.{ENDING}", Sha256::digest(name)))
     }
 
@@ -53,12 +28,12 @@ impl Own {
 
     fn holds(&self, id: &str, claim: &Path) -> bool {
         match id {
-            "" => notice::is_younger(claim, MAKING, self.now()),
+            "" => notice::is_younger(claim, TIME_TO_WRITE, self.now()),
             _ => self.lives(id),
         }
     }
 
-    fn take(&self, path: &Path) -> io::Result<bool> {
+    pub(super) fn take(&self, path: &Path) -> io::Result<bool> {
         loop {
             match self.in_folder(|| system::retry_while_held(|| File::create_new(path))) {
                 Ok(mut file) => {
@@ -76,7 +51,7 @@ impl Own {
     }
 
     /// Removes a claim whose process is dead. Returns whether there is a point in claiming now.
-    pub(super) fn clear_if_dead(&self, path: &Path) -> io::Result<bool> {
+    fn clear_if_dead(&self, path: &Path) -> io::Result<bool> {
         let Some(id) = holder(path) else {
             return Ok(true);
         };
@@ -93,11 +68,29 @@ impl Own {
         removed.transpose().map(|_| true)
     }
 
-    fn give_up(&self, path: &Path) {
+    pub(super) fn give_up(&self, path: &Path) {
         if holder(path).as_ref() == Some(&self.id) {
             // If this fails, the claim ends with the process.
             let _ = system::remove_file(path);
         }
+    }
+
+    /// Removes what killed processes have left, unless another process can do so later.
+    pub(super) fn tidy(&self) -> io::Result<()> {
+        let (mut claims, mut dead) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            match entry.file_name().to_string_lossy().split_once('.') {
+                Some((_, ending)) if ending == ENDING => claims.push(entry.path()),
+                Some((id, _)) if id == self.id => {}
+                Some((id, _)) if self.lives(id) => return Ok(()),
+                _ => dead.push(entry.path()),
+            }
+        }
+        for claim in claims {
+            self.clear_if_dead(&claim)?;
+        }
+        dead.iter().try_for_each(fs::remove_file)
     }
 }
 

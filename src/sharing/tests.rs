@@ -1,5 +1,8 @@
 use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Barrier;
+use std::thread;
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -19,10 +22,10 @@ fn leave_claim(directory: &Path, id: &str) -> PathBuf {
     let _claim = presence.claim(b"unit").unwrap().unwrap();
     let files = directory.join(FOLDER).read_dir().unwrap();
     let mut files = files.map(|file| file.unwrap().path());
-    let claim = files.find(|file| file.extension().unwrap() == claim::ENDING);
+    let claim = files.find(|file| file.extension().unwrap() == "claim");
     fs::write(claim.as_ref().unwrap(), id).unwrap();
     // So that the folder is not tidied.
-    fs::write(notice::path(&presence.0.own.folder, "abc"), FOREIGN).unwrap();
+    fs::write(notice::path(&directory.join(FOLDER), "abc"), FOREIGN).unwrap();
     claim.unwrap()
 }
 
@@ -53,7 +56,7 @@ fn a_process_on_another_machine_lives_until_it_falls_silent() {
 
     let presence = Presence::enter(directory.path()).unwrap();
     assert!(presence.claim(b"unit").unwrap().is_none());
-    set_age(&notice::path(&presence.0.own.folder, "abc"), 3600);
+    set_age(&notice::path(&directory.path().join(FOLDER), "abc"), 3600);
     assert!(presence.claim(b"unit").unwrap().is_some());
     drop(presence);
     assert_eq!(directory.path().read_dir().unwrap().count(), 0);

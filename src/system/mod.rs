@@ -3,6 +3,7 @@
 //! No file is ever locked: see [`crate::sharing`]. Whether a BOINC client still lives is asked
 //! through the crate `boinc-rs`.
 
+mod process;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -11,13 +12,10 @@ mod windows;
 use std::hash::Hash;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+pub use self::process::{Process, StopSignals, host_name};
 #[cfg(unix)]
 use self::unix as this;
 #[cfg(windows)]
@@ -28,25 +26,6 @@ pub use this::{catch_stop_signals, die_of, longest_name, sync_directory};
 
 /// How long another program may keep one of our files from being changed.
 const LONGEST_HOLD: Duration = Duration::from_secs(10);
-
-/// What a handler of Ctrl-C, or of the system's other requests to stop, shares with the program.
-#[derive(Clone, Default)]
-pub struct StopSignals {
-    /// The number of the last signal, or 0 if none has come.
-    pub received: Arc<AtomicUsize>,
-    /// Whether the next signal ends the process at once.
-    pub fatal: Arc<AtomicBool>,
-}
-
-/// What tells a process from every other, also from a later one with the same number.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Process {
-    /// Equal for processes that can see each other.
-    view: String,
-    number: u32,
-    /// When it started, in the system's own unit.
-    started: u64,
-}
 
 impl Process {
     /// This process, if the system tells. Linux and Windows do.
@@ -59,10 +38,6 @@ impl Process {
         let is_visible = Self::current()?.view == self.view;
         is_visible.then(|| this::process(Some(self.number)).as_ref() == Some(self))
     }
-}
-
-pub fn host_name() -> String {
-    gethostname::gethostname().to_string_lossy().into()
 }
 
 /// Does something to a file, and tries again while another program holds that file. On Windows,
@@ -95,6 +70,17 @@ pub fn open_to_append(path: &Path) -> io::Result<std::fs::File> {
         std::fs::File::options()
             .append(true)
             .create(true)
+            .open(path)
+    })
+}
+
+/// Opens a file that exists, so that it can be flushed to the disk. Windows flushes only a file that
+/// may be written.
+pub fn open_to_sync(path: &Path) -> io::Result<std::fs::File> {
+    retry_while_held(|| {
+        std::fs::File::options()
+            .read(true)
+            .append(cfg!(windows))
             .open(path)
     })
 }

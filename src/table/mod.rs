@@ -1,114 +1,20 @@
 //! Tables of fields: their rows, and how they are read, filtered and printed.
 
 mod column;
+mod completeness;
 mod filter;
+mod json;
+mod layout;
 mod pasted;
-mod print;
+mod row;
 pub mod stored;
 mod summary;
 mod systems;
+mod tsv;
 
-use anyhow::Result;
-use martinet::Decic;
-use serde::Serialize;
-use sha2::{Digest, Sha256};
-
-use self::column::Column;
+pub use self::completeness::Coverage;
 pub use self::filter::Filter;
+pub use self::layout::Layout;
 pub use self::pasted::Pasted;
-pub use self::print::Layout;
-use crate::manifest::Header;
-use crate::pari::{Invariants, Pari, Subfields};
-
-/// One field.
-pub struct Row {
-    pub polredabs: Decic,
-    pub invariants: Invariants,
-    /// `None` until [`add_subfields`] has asked for them.
-    subfields: Option<Subfields>,
-    /// The number of results that hold the field.
-    pub results: usize,
-    /// Those results, or the first of them, in the order given.
-    pub found_in: Vec<String>,
-}
-
-/// How far a table covers the search of a manifest.
-#[derive(Serialize)]
-pub struct Coverage {
-    /// No unit is outstanding, and no result was refused.
-    pub complete: bool,
-    /// What the table does and does not hold, in words.
-    pub statement: String,
-    pub units: usize,
-    pub outstanding: Vec<String>,
-    /// The number of units whose results were taken on trust.
-    pub on_trust: usize,
-}
-
-impl Row {
-    /// A row that names no result.
-    pub fn new(polredabs: Decic, invariants: Invariants) -> Self {
-        Self {
-            polredabs,
-            invariants,
-            subfields: None,
-            results: 0,
-            found_in: Vec::new(),
-        }
-    }
-
-    fn subfields(&self) -> &Subfields {
-        (self.subfields.as_ref()).expect("subfields are added before they are used")
-    }
-
-    /// Why no search with this header can find the field, whatever its bound. Needs the subfields.
-    pub fn foreign_to(&self, header: &Header) -> Option<String> {
-        let is_allowed = |p: &&String| header.primes.iter().any(|q| q.to_string() == **p);
-        let mut primes = self.invariants.factors.iter().map(|(p, _)| p);
-        if let Some(p) = primes.find(|p| !is_allowed(p)) {
-            return Some(format!("where {p} ramifies"));
-        }
-        let mut base_fields = header.base_fields.iter();
-        let is_over_one = base_fields.any(|k| k.parse().is_ok_and(|k| self.contains(&k)));
-        (!is_over_one).then(|| "which contains no base field of the search".into())
-    }
-
-    /// Whether the field contains a root of this irreducible quadratic. Needs the subfields.
-    fn contains(&self, quadratic: &Pasted<2>) -> bool {
-        let own = self.subfields().quadratic.as_ref();
-        own.is_some_and(|own| own.parse().is_ok_and(|own| quadratic.has_field_of(&own)))
-    }
-}
-
-/// The rows of these fields, with their subfields.
-pub fn describe(fields: &[Decic], pari: &Pari) -> Result<Vec<Row>> {
-    let described = fields.iter().zip(pari.invariants(fields)?);
-    let mut rows: Vec<_> = described.map(|(&f, known)| Row::new(f, known)).collect();
-    add_subfields(&mut rows, pari)?;
-    Ok(rows)
-}
-
-/// Gives their subfields to the rows that lack them.
-pub fn add_subfields(rows: &mut [Row], pari: &Pari) -> Result<()> {
-    let lacking: Vec<_> = (rows.iter_mut().filter(|row| row.subfields.is_none())).collect();
-    let fields: Vec<_> = lacking.iter().map(|row| row.polredabs).collect();
-    for (row, subfields) in lacking.into_iter().zip(pari.subfields(&fields)?) {
-        row.subfields = Some(subfields);
-    }
-    Ok(())
-}
-
-/// Sorts by the size of the discriminant.
-pub fn sort(rows: &mut [Row]) {
-    rows.sort_by_cached_key(|row| {
-        let size = row.invariants.discriminant.clone().abs();
-        (size, row.polredabs.to_string())
-    });
-}
-
-/// The SHA-256 of the table as TSV, with the columns that depend on the fields alone.
-pub fn digest(rows: &[Row]) -> String {
-    let mut hasher = Sha256::new();
-    print::tsv(&mut hasher, rows, Column::INVARIANTS).expect("a hash takes any text");
-    format!("{:x}", hasher.finalize())
-}
+pub use self::row::{Row, add_subfields, describe, sort};
+pub use self::tsv::digest;

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::Row;
 use super::column::{Column, parse_group, parse_signature};
-use super::print::JSON_VERSION;
+use super::json::JSON_VERSION;
 use crate::failure::BadInput;
 use crate::input::{parse_json, read_text};
 use crate::pari::{Invariants, Pari};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Row;
 use super::column::{Cell, Column, root_discriminant};
-use super::print::path_cell;
+use super::tsv::path_cell;
 
 /// A system in whose language a table assigns a list to the variable `fields`.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 
 mod counter;
 mod find;
+mod print;
 mod results;
 mod search;
 mod tabulation;

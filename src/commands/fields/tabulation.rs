@@ -1,7 +1,6 @@
 //! A table of fields, with what is known of its sources and of its completeness.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -17,15 +16,15 @@ use crate::failure::BadInput;
 use crate::input::read_report;
 use crate::kind::{Kind, Report};
 use crate::pari::{self, Canonical, Pari};
-use crate::table::{self, Coverage, Layout, Row, stored};
+use crate::table::{self, Coverage, Row, stored};
 
 pub struct Tabulation {
     pub rows: Vec<Row>,
     /// The number of rows before any was dropped.
-    fields: usize,
+    pub(super) fields: usize,
     /// Such as `12 results`.
-    sources: String,
-    refused: usize,
+    pub(super) sources: String,
+    pub(super) refused: usize,
     search: Option<Searched>,
 }
 
@@ -115,17 +114,6 @@ impl Tabulation {
         })
     }
 
-    /// Fails, after saying what is lacking, unless the table is complete with nothing taken on trust.
-    pub fn require_complete(&self) -> Result<()> {
-        let lack = match self.coverage().filter(|coverage| coverage.complete) {
-            Some(coverage) if coverage.on_trust == 0 => return Ok(()),
-            Some(_) => "complete only on trust",
-            None => "not complete",
-        };
-        self.conclude()?;
-        bail!("the table is {lack}, so it is not printed")
-    }
-
     /// Writes the certificate of a complete table.
     pub fn certify(&self, path: &Path) -> Result<()> {
         let Searched {
@@ -159,44 +147,7 @@ impl Tabulation {
         }
     }
 
-    /// Prints the table on stdout.
-    pub fn print(&mut self, layout: &Layout, pari: &Pari) -> Result<()> {
-        if layout.needs_subfields() {
-            table::add_subfields(&mut self.rows, pari)?;
-        }
-        Ok(layout.print(&self.rows, self.coverage())?)
-    }
-
-    /// Says on stderr what the table holds and lacks, and fails if a result was refused.
-    pub fn conclude(&self) -> Result<()> {
-        // The verdict belongs to the table, so it is printed whatever the log level.
-        let mut messages = BufWriter::new(io::stderr());
-        for unit in self.coverage().iter().flat_map(|c| &c.outstanding) {
-            writeln!(messages, "outstanding: {unit}")?;
-        }
-        if self.rows.len() < self.fields {
-            write!(messages, "{} of ", self.rows.len())?;
-        }
-        writeln!(
-            messages,
-            "{} in {}.",
-            count(self.fields, "field"),
-            self.sources
-        )?;
-        if let Some(coverage) = self.coverage() {
-            writeln!(messages, "{}", coverage.statement)?;
-        }
-        messages.flush()?;
-        match self.refused {
-            0 => Ok(()),
-            n => bail!(BadInput(format!(
-                "refused {}, named above",
-                count(n, "result")
-            ))),
-        }
-    }
-
-    fn coverage(&self) -> Option<&Coverage> {
+    pub(super) fn coverage(&self) -> Option<&Coverage> {
         self.search.as_ref().map(|searched| &searched.coverage)
     }
 }

@@ -21,6 +21,10 @@ use crate::sharing::{Claim, Presence};
 use crate::state;
 use crate::system;
 
+/// The two folders in the directory of `getdecics search`.
+pub const UNITS: &str = "units";
+pub const RESULTS: &str = "results";
+
 /// The input for BOINC's `create_work --stdin`.
 pub const JOBS: &str = "jobs.txt";
 
@@ -158,7 +162,7 @@ impl UnitWriter {
         let write = || {
             // One that is right already may be in use, and its disk may have no room for another.
             let file = match state::read(&path)? {
-                Some(Ok(text)) if text == unit.text.as_bytes() => File::open(&path)?,
+                Some(Ok(text)) if text == unit.text.as_bytes() => system::open_to_sync(&path)?,
                 found => {
                     found.map_or(Ok(()), |_| system::remove_file(&path))?;
                     let mut file = File::create(&path)?;

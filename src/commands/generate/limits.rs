@@ -6,9 +6,8 @@ use std::path::Path;
 use martinet::QuadraticField;
 use martinet::generation::Outline;
 
-use super::directory::JOBS;
+use super::directory::{JOBS, RESULTS, UNITS};
 use super::figures::{self, Figures};
-use crate::commands::search::{RESULTS, UNITS};
 use crate::failure::BadInput;
 use crate::manifest::FILE_NAME;
 use crate::system;

@@ -10,15 +10,13 @@ use anyhow::{Result, bail};
 use log::warn;
 
 use crate::checkpoint::durable;
-use crate::commands::generate::directory::{self, Directory};
+use crate::commands::generate::directory::{self, Directory, RESULTS, UNITS};
 use crate::commands::generate::native::Planned;
 use crate::commands::generate::request::Request;
 use crate::commands::run::{Listed, Shard, Total, Weight};
 use crate::failure::BadInput;
 use crate::manifest::{self, Entry, Header, Manifest};
 
-pub const UNITS: &str = "units";
-pub const RESULTS: &str = "results";
 const CERTIFICATE: &str = "certificate.json";
 /// In the folder of results: the first line of the manifest.
 const NOTE: &str = "search.json";
@@ -26,11 +24,11 @@ const NOTE: &str = "search.json";
 /// A directory that holds every unit of its search, or of one shard.
 pub struct SearchDirectory {
     path: PathBuf,
-    own: Share,
+    own: Selection,
 }
 
 /// The units that this process is to search.
-struct Share {
+struct Selection {
     total: Total,
     /// Whether each unit of the manifest is among them, unless all are.
     selected: Option<Vec<bool>>,
@@ -145,7 +143,7 @@ fn entries<'a>(
 }
 
 /// The units of the shard, if the manifest is whole and each of them is as it says.
-fn check_units(units: &Path, shard: Option<Shard>) -> Result<Share, BadInput> {
+fn check_units(units: &Path, shard: Option<Shard>) -> Result<Selection, BadInput> {
     let select = |shard: Shard| {
         let weight = |entry: Entry| Weight::new(entry.name.as_ref(), entry.microseconds);
         let weights = Manifest::open(units)?.map(|entry| entry.map(weight));
@@ -163,5 +161,5 @@ fn check_units(units: &Path, shard: Option<Shard>) -> Result<Share, BadInput> {
         total.units += 1;
         total.cost += entry.microseconds as f64;
     }
-    Ok(Share { total, selected })
+    Ok(Selection { total, selected })
 }

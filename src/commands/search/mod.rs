@@ -10,7 +10,6 @@ use anyhow::Result;
 use log::info;
 
 use self::directory::SearchDirectory;
-pub use self::directory::{RESULTS, UNITS};
 use super::fields::{FieldCounter, Tabulation};
 use super::generate::native;
 use super::generate::request::Flags;

@@ -1,5 +1,6 @@
 //! `getdecics status`: how far a search has come.
 
+mod answer;
 mod print;
 mod survey;
 
@@ -9,15 +10,13 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 
-use super::generate::directory::manifests;
-use super::search::{RESULTS, UNITS};
+use super::generate::directory::{RESULTS, UNITS, manifests};
 use crate::failure::BadInput;
 use crate::sharing;
 
 /// After this time, no more results are read and no more decics are named.
-const PATIENCE: Duration = Duration::from_millis(1200);
+const TIME_LIMIT: Duration = Duration::from_millis(1200);
 
 /// Show what is done, running and left of a search
 #[derive(clap::Args)]
@@ -45,62 +44,9 @@ pub struct Args {
     exact: bool,
 }
 
-/// The answer. Its members are those of `--json`.
-#[derive(Serialize)]
-struct Status {
-    format: &'static str,
-    version: u32,
-    scope: String,
-    base_fields: Vec<BaseField>,
-    total: Standing,
-    processes: Vec<Process>,
-    /// The sum over the processes.
-    cores: f64,
-    polynomials_a_second: f64,
-    /// At that rate.
-    seconds_left: Option<f64>,
-    fields: usize,
-    /// What `fields` does not cover yet.
-    unnamed_polynomials: usize,
-    unread_results: usize,
-    /// These count as not done.
-    damaged_results: usize,
-}
-
-#[derive(Serialize)]
-struct BaseField {
-    polynomial: String,
-    #[serde(flatten)]
-    standing: Standing,
-}
-
-#[derive(Clone, Copy, Default, Serialize)]
-struct Standing {
-    units: Division<usize>,
-    /// As the manifest estimates them. The part that is behind an unfinished unit counts as done.
-    core_seconds: Division<f64>,
-}
-
-#[derive(Clone, Copy, Default, Serialize)]
-struct Division<T> {
-    done: T,
-    running: T,
-    left: T,
-}
-
-#[derive(Serialize)]
-struct Process {
-    host: String,
-    pid: u32,
-    shard: Option<String>,
-    /// The core-seconds that it does in a second.
-    cores: f64,
-    units: Vec<String>,
-}
-
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
-    let deadline = (!args.exact).then(|| Instant::now() + PATIENCE);
+    let deadline = (!args.exact).then(|| Instant::now() + TIME_LIMIT);
     let directory = &args.directory;
     if let Err(error) = directory.read_dir() {
         bail!(BadInput(format!("{}: {error}", directory.display())));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Standing, Status};
+use super::answer::{Status, Workload};
 use crate::commands::count;
 use crate::commands::generate::figures::time;
 
@@ -18,7 +18,7 @@ impl fmt::Display for Status {
         ];
         row(f, "base field", titles.map(String::from))?;
         for base_field in &self.base_fields {
-            row(f, &base_field.polynomial, base_field.standing.cells())?;
+            row(f, &base_field.polynomial, base_field.workload.cells())?;
         }
         if self.base_fields.len() > 1 {
             row(
@@ -104,7 +104,7 @@ impl Status {
     }
 }
 
-impl Standing {
+impl Workload {
     fn cells(&self) -> [String; 7] {
         let Self {
             units,

@@ -11,7 +11,7 @@ use log::warn;
 use martinet::Decic;
 use rayon::prelude::*;
 
-use super::{BaseField, Process, Standing, Status};
+use super::answer::{BaseField, RunningProcess, Status, Workload};
 use crate::checkpoint::Checkpoint;
 use crate::commands::fields::FieldSet;
 use crate::driver::Search;
@@ -70,7 +70,7 @@ pub fn survey(manifest: &Path, results: &Path, deadline: Option<Instant>) -> Res
     let (mut shares, mut processes) = (HashMap::new(), Vec::new());
     for notice in notices {
         let activity = notice.activity.unwrap_or_default();
-        processes.push(Process {
+        processes.push(RunningProcess {
             host: notice.host,
             pid: notice.pid,
             shard: activity.shard,
@@ -111,11 +111,11 @@ pub fn survey(manifest: &Path, results: &Path, deadline: Option<Instant>) -> Res
         });
     found::add(results, new);
 
-    let mut total = Standing::default();
+    let mut total = Workload::default();
     let mut standings = vec![total; header.base_fields.len()];
     for (entry, state) in entries.iter().zip(&states) {
-        for standing in [&mut total, &mut standings[entry.base_field]] {
-            standing.add(entry, state, shares.get(&entry.name).copied());
+        for workload in [&mut total, &mut standings[entry.base_field]] {
+            workload.add(entry, state, shares.get(&entry.name).copied());
         }
     }
     let (fields, unnamed_polynomials) = count_fields(&states, &header, &pari, has_time);
@@ -130,9 +130,9 @@ pub fn survey(manifest: &Path, results: &Path, deadline: Option<Instant>) -> Res
         version: 1,
         scope: header.scope(),
         base_fields: (header.base_fields.into_iter().zip(standings))
-            .map(|(polynomial, standing)| BaseField {
+            .map(|(polynomial, workload)| BaseField {
                 polynomial,
-                standing,
+                workload,
             })
             .collect(),
         total,
@@ -190,7 +190,7 @@ fn read_checkpoint(entry: &Entry, units: &Path, results: &Path) -> Option<State>
     ))
 }
 
-impl Standing {
+impl Workload {
     /// Counts a unit, of which a process may have done the share `running`.
     fn add(&mut self, entry: &Entry, state: &State, running: Option<f64>) {
         let Self {

@@ -1,4 +1,4 @@
-//! Searches a sample of a GetDecics unit again. Its parts are batches of a fixed cost.
+//! Searches a sample of a GetDecics unit again. The sample is of batches of a fixed cost.
 
 use std::iter;
 
@@ -6,12 +6,13 @@ use anyhow::Result;
 use martinet::{Batch, Control, Counts, Position, Region, Report};
 use rayon::prelude::*;
 
-use super::sample::{Mismatch, Sample};
+use super::difference::counters;
+use super::mismatch::Mismatch;
+use super::sample::Sample;
 use crate::backend::BackendOptions;
-use crate::commands::verdict::counters;
 use crate::driver::{Tally, judge};
 
-/// A few milliseconds of work, which cuts a production unit into hundreds of parts.
+/// A few milliseconds of work, which cuts a production unit into hundreds of batches.
 const BATCH_COST: f64 = 1e6;
 
 fn batches(region: &Region) -> impl Iterator<Item = Batch> + Send {
@@ -19,7 +20,7 @@ fn batches(region: &Region) -> impl Iterator<Item = Batch> + Send {
     iter::from_fn(move || batches.next(BATCH_COST))
 }
 
-/// The number of parts to choose from.
+/// The number of batches to choose from.
 pub fn count(region: &Region) -> u64 {
     batches(region).count() as u64
 }
@@ -64,7 +65,7 @@ pub fn check(
     }
 }
 
-/// A result has only totals, so a part of the unit can only show them to be too low.
+/// A result has only totals, so a sample can only show them to be too low.
 fn check_counts(sample: &Sample, claimed: Counts, found: Counts) -> Option<String> {
     let whole = sample.is_whole();
     let mut pairs = counters(claimed).into_iter().zip(counters(found));

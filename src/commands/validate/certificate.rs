@@ -13,7 +13,7 @@ use martinet::{Control, Decic};
 use rayon::prelude::*;
 
 use super::draw::{Draw, bound};
-use super::sample::Mismatch;
+use super::mismatch::Mismatch;
 use crate::backend::BackendOptions;
 use crate::certificate::{Certificate, Groups, PROGRAM, block_hash};
 use crate::commands::count;

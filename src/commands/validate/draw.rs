@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::sample::unforeseeable_seed;
+use super::seed::unforeseeable_seed;
 
 /// Draws without replacement from pieces that are offered one at a time, and holds only those
 /// that are drawn so far.

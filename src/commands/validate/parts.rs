@@ -7,10 +7,10 @@ use martinet::Control;
 use martinet::native::{Region, Report};
 use rayon::prelude::*;
 
+use super::difference::part_difference;
 use super::draw::Draw;
-use super::sample::Mismatch;
+use super::mismatch::Mismatch;
 use crate::backend::BackendOptions;
-use crate::commands::verdict::part_difference;
 
 /// The fewest parts that miss a tenth of the work less than once in a hundred: 0.9⁴⁴ < 0.01.
 pub const SAMPLE_SIZE: usize = 44;

@@ -1,122 +1,23 @@
-//! The manifest of a generated search: what it covers, and every unit that belongs to it.
-//!
-//! The file is JSON Lines, so that it is written and read in constant memory: a [`Header`], one
-//! [`Entry`] for each unit, and a closing line with the SHA-256 of all that came before. A
-//! manifest that was cut short or edited therefore never reads to its end without an error.
+//! Writes and reads the lines of a manifest.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use rug::Integer;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::entry::Entry;
+use super::header::{GETDECICS, Header, NATIVE};
 use crate::failure::BadInput;
-use crate::input::read_text;
-use crate::kind::{Identity, Kind};
-use crate::max_disc::MaxDisc;
 
 /// The manifest's name in the directory of a search.
 pub const FILE_NAME: &str = "manifest.jsonl";
 
-/// What a claim of completeness has to add, unless the search is native.
-pub const QUINTIC_SUBFIELD_GAP: &str = "A field that also has a quintic subfield can escape this \
-    method; take those from tables of quintic fields.";
-
 const FORMAT: &str = "getdecics manifest";
-/// The versions. Each search is written in the earliest that can describe it.
-const GETDECICS: u64 = 1;
-const NATIVE: u64 = 2;
-
 /// Room for a header with all 1,023 base fields of ten primes.
 const MAX_LINE: u64 = 1 << 16;
-
-/// Well inside BOINC's 254 bytes, which must also hold the suffixes of results and their files.
-const MAX_NAME: usize = 128;
-
-/// What a search covers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Header {
-    /// S, in rising order.
-    pub primes: Vec<u32>,
-    /// The base fields searched, as polynomials in PARI's syntax.
-    pub base_fields: Vec<String>,
-    /// Whether these are all the quadratic fields unramified outside S.
-    pub every_base_field: bool,
-    /// The size that the units aim at, in polynomials.
-    pub task_size: u64,
-    /// Whether the units are native ones. Since version 2.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub native: bool,
-    /// The search is only for fields whose discriminant is no larger. Since version 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub max_disc: Option<MaxDisc>,
-}
-
-impl Header {
-    /// The kind of the units.
-    pub fn kind(&self) -> Kind {
-        if self.native {
-            Kind::Native
-        } else {
-            Kind::GetDecics
-        }
-    }
-
-    /// The fields searched for, as a phrase that begins with "the decic fields".
-    pub fn scope(&self) -> String {
-        let primes: Vec<_> = self.primes.iter().map(u32::to_string).collect();
-        let subfield = if self.every_base_field {
-            "a quadratic field".into()
-        } else {
-            format!("the field of {}", self.base_fields.join(" or of "))
-        };
-        let bound = self.max_disc.as_ref();
-        format!(
-            "the decic fields{} that contain {subfield} and are unramified outside {{{}}}",
-            bound.map_or(String::new(), |bound| format!(" with |disc| <= {bound}")),
-            primes.join(", ")
-        )
-    }
-
-    /// Whether a discriminant is within the bound, if there is one.
-    pub fn is_within(&self, discriminant: &Integer) -> bool {
-        (self.max_disc.as_ref()).is_none_or(|bound| *discriminant.as_abs() <= *bound.get())
-    }
-
-    /// The first line of the manifest.
-    pub fn line(&self) -> io::Result<Vec<u8>> {
-        Ok(Writer::new(Vec::new(), self)?.sink)
-    }
-
-    fn version(&self) -> u64 {
-        if self.native || self.max_disc.is_some() {
-            NATIVE
-        } else {
-            GETDECICS
-        }
-    }
-}
-
-/// One unit of a search.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    /// The workunit's name: ASCII letters, digits, `-` and `_`. Its file is this with `.dat`.
-    pub name: String,
-    /// Its base field, as an index into [`Header::base_fields`].
-    pub base_field: usize,
-    /// The SHA-256 of its file, in lower-case hexadecimal. A native result names its unit by this.
-    pub sha256: String,
-    /// The estimated number of polynomials, or of candidates in a native unit.
-    pub polynomials: u64,
-    /// The estimated time on one core.
-    pub microseconds: u64,
-    /// The number of parts of a native unit. Since version 2.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub parts: Option<u64>,
-}
 
 /// The first line. The version is read before anything that it could change.
 #[derive(Serialize, Deserialize)]
@@ -173,6 +74,13 @@ impl<W: Write> Writer<W> {
         let line = serde_json::to_string(value)?;
         self.digest.update(&line);
         writeln!(self.sink, "{line}")
+    }
+}
+
+impl Header {
+    /// The first line of the manifest.
+    pub fn line(&self) -> io::Result<Vec<u8>> {
+        Ok(Writer::new(Vec::new(), self)?.sink)
     }
 }
 
@@ -282,50 +190,6 @@ impl<R: BufRead> Iterator for Manifest<R> {
         let item = self.next_entry().transpose();
         self.ended = !matches!(item, Some(Ok(_)));
         item
-    }
-}
-
-impl Entry {
-    /// The unit's file, in the directory of its search.
-    pub fn path(&self, directory: &Path) -> PathBuf {
-        directory.join(format!("{}.dat", self.name))
-    }
-
-    pub fn identity(&self) -> Identity {
-        match self.parts {
-            Some(parts) => Identity::Native {
-                digest: self.sha256.clone(),
-                parts,
-            },
-            None => Identity::GetDecics,
-        }
-    }
-
-    /// Fails unless the unit's file is the one that was generated, however it has been saved since.
-    pub fn check_file(&self, directory: &Path) -> Result<(), BadInput> {
-        let path = self.path(directory);
-        let text = read_text(&path)?.replace("\r\n", "\n");
-        if format!("{:x}", Sha256::digest(text.trim_end().to_owned() + "\n")) == self.sha256 {
-            return Ok(());
-        }
-        let cause = "its checksum is not the one in the manifest";
-        Err(BadInput(format!("{}: {cause}", path.display())))
-    }
-
-    fn fault(&self, header: &Header) -> Option<&'static str> {
-        let safe = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        let hexadecimal = |c: char| matches!(c, '0'..='9' | 'a'..='f');
-        if !(1..=MAX_NAME).contains(&self.name.len()) || !self.name.chars().all(safe) {
-            Some("a unit's name must be 1 to 128 ASCII letters, digits, `-` or `_`")
-        } else if self.sha256.len() != 64 || !self.sha256.chars().all(hexadecimal) {
-            Some("a SHA-256 must be 64 lower-case hexadecimal digits")
-        } else if self.base_field >= header.base_fields.len() {
-            Some("the unit's base field is not in the header")
-        } else if self.parts.is_some() != header.native {
-            Some("a native unit, and no other, must have a number of parts")
-        } else {
-            None
-        }
     }
 }
 

@@ -1,4 +1,5 @@
 use super::*;
+use crate::kind::Kind;
 
 /// Every later release must go on reading this.
 const VERSION_1: &str = concat!(

@@ -1,18 +1,14 @@
-//! The flags that say how a table is printed, and its plain forms: TSV and JSON.
+//! The flags that say how a table is printed.
 
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
 
-use super::column::{Cell, Column};
+use super::column::Column;
 use super::systems::{self, System};
-use super::{Coverage, Row, summary};
+use super::{Coverage, Row, json, summary, tsv};
 use crate::failure::BadInput;
-
-pub const JSON_VERSION: u64 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
@@ -88,8 +84,8 @@ impl Layout {
         let out = &mut BufWriter::new(io::stdout().lock());
         match format {
             _ if self.summary => summary::write(out, rows),
-            Format::Tsv => tsv(out, rows, &columns),
-            Format::Json => json(out, rows, &columns, search),
+            Format::Tsv => tsv::write(out, rows, &columns),
+            Format::Json => json::write(out, rows, &columns, search),
             Format::Gp => System::Gp.write(out, rows, &columns, statement),
             Format::Sage => System::Sage.write(out, rows, &columns, statement),
             Format::Magma => System::Magma.write(out, rows, &columns, statement),
@@ -97,76 +93,4 @@ impl Layout {
         }?;
         out.flush()
     }
-}
-
-pub fn tsv(out: &mut impl Write, rows: &[Row], columns: &[Column]) -> io::Result<()> {
-    let names: Vec<_> = columns.iter().map(|column| column.name()).collect();
-    writeln!(out, "{}", names.join("\t"))?;
-    for row in rows {
-        let cells = columns.iter().map(|column| match column.of(row) {
-            Cell::Polynomial(text) | Cell::Real(text) | Cell::Text(text) => text,
-            Cell::Integer(value) => value.to_string(),
-            Cell::Count(count) => count.to_string(),
-            Cell::Pair(pair) => format!("{pair:?}"),
-            Cell::Paths(paths) => path_cell(&paths[0]),
-            Cell::Absent => String::new(),
-        });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("\t"))?;
-    }
-    Ok(())
-}
-
-fn json(
-    out: &mut impl Write,
-    rows: &[Row],
-    columns: &[Column],
-    search: Option<&Coverage>,
-) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Table<'a> {
-        version: u64,
-        fields: Vec<Object<'a>>,
-        search: Option<&'a Coverage>,
-    }
-    struct Object<'a>(&'a Row, &'a [Column]);
-    impl Serialize for Object<'_> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            let member = |column: &Column| (column.name(), json_value(column.of(self.0)));
-            serializer.collect_map(self.1.iter().map(member))
-        }
-    }
-    let table = Table {
-        version: JSON_VERSION,
-        fields: rows.iter().map(|row| Object(row, columns)).collect(),
-        search,
-    };
-    writeln!(out, "{}", serde_json::to_string_pretty(&table)?)
-}
-
-fn json_value(cell: Cell) -> Value {
-    match cell {
-        Cell::Polynomial(text) | Cell::Text(text) => json!(text),
-        // A string, because JSON readers round large numbers.
-        Cell::Integer(value) => json!(value.to_string()),
-        Cell::Count(count) => json!(count),
-        Cell::Real(digits) => json!(digits.parse::<f64>().ok()),
-        Cell::Pair(pair) => json!(pair),
-        Cell::Paths(paths) => json!(paths),
-        Cell::Absent => Value::Null,
-    }
-}
-
-/// A path as one TSV cell. Control characters and backslashes are escaped, and `./` goes before
-/// a name that a spreadsheet could take for a formula, a quotation or a number.
-pub fn path_cell(path: &str) -> String {
-    let plain = path.starts_with(|c: char| c.is_alphabetic() || c == '/' || c == '.');
-    let mut cell = String::from(if plain { "" } else { "./" });
-    for c in path.chars() {
-        if c.is_control() || c == '\\' {
-            cell.extend(c.escape_default());
-        } else {
-            cell.push(c);
-        }
-    }
-    cell
 }

@@ -1,0 +1,61 @@
+//! Prints a table, and says what it holds and lacks.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Result, bail};
+
+use super::tabulation::Tabulation;
+use crate::commands::count;
+use crate::failure::BadInput;
+use crate::pari::Pari;
+use crate::table::{self, Layout};
+
+impl Tabulation {
+    /// Fails, after saying what is lacking, unless the table is complete with nothing taken on trust.
+    pub fn require_complete(&self) -> Result<()> {
+        let lack = match self.coverage().filter(|coverage| coverage.complete) {
+            Some(coverage) if coverage.on_trust == 0 => return Ok(()),
+            Some(_) => "complete only on trust",
+            None => "not complete",
+        };
+        self.conclude()?;
+        bail!("the table is {lack}, so it is not printed")
+    }
+
+    /// Prints the table on stdout.
+    pub fn print(&mut self, layout: &Layout, pari: &Pari) -> Result<()> {
+        if layout.needs_subfields() {
+            table::add_subfields(&mut self.rows, pari)?;
+        }
+        Ok(layout.print(&self.rows, self.coverage())?)
+    }
+
+    /// Says on stderr what the table holds and lacks, and fails if a result was refused.
+    pub fn conclude(&self) -> Result<()> {
+        // The verdict belongs to the table, so it is printed whatever the log level.
+        let mut messages = BufWriter::new(io::stderr());
+        for unit in self.coverage().iter().flat_map(|c| &c.outstanding) {
+            writeln!(messages, "outstanding: {unit}")?;
+        }
+        if self.rows.len() < self.fields {
+            write!(messages, "{} of ", self.rows.len())?;
+        }
+        writeln!(
+            messages,
+            "{} in {}.",
+            count(self.fields, "field"),
+            self.sources
+        )?;
+        if let Some(coverage) = self.coverage() {
+            writeln!(messages, "{}", coverage.statement)?;
+        }
+        messages.flush()?;
+        match self.refused {
+            0 => Ok(()),
+            n => bail!(BadInput(format!(
+                "refused {}, named above",
+                count(n, "result")
+            ))),
+        }
+    }
+}
