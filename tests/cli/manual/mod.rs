@@ -1,0 +1,6 @@
+//! The manual, and the program's description of itself.
+
+mod examples;
+mod help;
+mod links;
+mod page;
