@@ -1,45 +1,52 @@
-//! The mathematics of the targeted Martinet search for decic fields with a quadratic subfield.
+//! Martinet's search for the number fields of degree 10 that have a quadratic subfield K, and that
+//! are unramified outside a set S of primes.
 //!
-//! A [`Unit`] describes a region of monic quintics over a quadratic field. A back end inspects
-//! that region batch by batch, and the quintics whose decics pass three tests make the
-//! [`Report`]. Nothing here opens a file or starts a thread.
+//! Such a field is a quintic extension of K. It is found as a [`Quintic`] g over the integers of K,
+//! and named by the [`Decic`] g·ḡ over the rational integers. Nothing here opens a file or starts a
+//! thread.
+//!
+//! | To | Use |
+//! |---|---|
+//! | List the base fields K of a set of primes | [`BaseField::all`] |
+//! | Plan a complete search over one of them | [`native::Plan`] |
+//! | Search its units | a [`native::Backend`] from the crate `getdecics-cpu`, which has an example |
+//! | Read a table of fields | [`table::Table`] |
+//! | Read, make or search the units of the program GetDecics | [`getdecics`] |
+//! | Test one polynomial | [`FieldTests`], or [`plain`] for a decic |
+//!
+//! The two searches, [`native`] and [`getdecics`], do not use each other. Everything outside those
+//! two modules is shared by both.
 
 // Tests may use the system's mathematical library.
 #![cfg_attr(test, allow(clippy::disallowed_methods))]
 
-mod audit;
-mod backend;
+mod base_field;
 mod control;
+mod factorisation;
 mod field_tests;
-pub mod generation;
+pub mod getdecics;
+mod ideal;
+mod lattice;
 mod modulus;
-#[doc(hidden)]
 pub mod native;
 mod polynomial;
 mod powers;
+mod primes;
 mod quadratic;
-mod region;
-mod report;
-mod residues;
+mod ramification;
+mod released;
 mod stages;
 mod syntax;
+pub mod table;
 #[cfg(test)]
 mod testing;
-mod unit;
 
-pub use audit::FalseListing;
-pub use backend::{Backend, Harvest, Pending};
+pub use base_field::BaseField;
 pub use control::{Control, Stopped};
 pub use field_tests::{FieldTests, Verdict, plain};
 pub use modulus::Modulus;
 pub use polynomial::{Decic, Quintic};
 pub use quadratic::{Element, QuadraticField};
-pub use region::{
-    Band, Bands, Batch, Batches, Bound, Families, Family, Lattice, Position, RangeError, Region,
-    Thresholds,
-};
-pub use report::{Counts, Report};
-pub use residues::{PrimeSet, SievePrimes, SplitPrime};
-pub use stages::Stage;
 pub use syntax::{SyntaxError, Warning};
-pub use unit::{Limits, Scale, StepRange, Unit, Vector};
+#[doc(hidden)]
+pub use {lattice::Lattice, released::*, stages::Stage};

@@ -1,4 +1,4 @@
-//! The modulus of a unit's congruences, as a lattice in the ring of integers.
+//! The modulus of a congruence: an ideal of K, held as a lattice in the ring of integers.
 
 use crate::Element;
 

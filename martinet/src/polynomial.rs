@@ -29,10 +29,4 @@ impl Quintic {
         }
         Decic(b)
     }
-
-    /// A key that sorts the quintics of one vector in search order: a5, a2, a3, a4.
-    pub(crate) fn search_order(&self) -> [Element; 4] {
-        let [_, a2, a3, a4, a5] = self.0;
-        [a5, a2, a3, a4]
-    }
 }

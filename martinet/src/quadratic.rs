@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-/// The integer u + v·w of a quadratic field. Elements compare in search order: by `v`, then `u`.
+/// The integer u + v·w of a quadratic field. Elements are ordered by `v`, then `u`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Element {
@@ -147,5 +147,23 @@ impl QuadraticField {
     #[inline]
     pub(crate) fn length_squared(self, x: Element) -> i64 {
         self.inner_product(x, x)
+    }
+}
+
+/// |z|₁ and |z|₂ for z ≠ 0. In a real field the first embedding is the one with √dK > 0.
+#[inline]
+pub(crate) fn absolute_values(field: QuadraticField, z: Element) -> [f64; 2] {
+    let norm = field.norm(z).abs() as f64;
+    if !field.is_real() {
+        return [norm.sqrt(); 2];
+    }
+    let trace = field.trace(z);
+    // The smaller comes from the norm, since a difference would cancel.
+    let larger =
+        (trace.abs() as f64 + z.v.abs() as f64 * (field.discriminant() as f64).sqrt()) / 2.0;
+    if (trace < 0) == (z.v < 0) {
+        [larger, norm / larger]
+    } else {
+        [norm / larger, larger]
     }
 }

@@ -8,7 +8,9 @@ use anyhow::Result;
 use martinet::native::{Backend, Ideal, Pending, Region, Span};
 use martinet::{Control, Element, Quintic, Stopped};
 
-/// The back end that every other is tested against.
+use super::batch::deferred;
+
+/// The plain back end for native units, which every other is tested against. It is very slow.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reference;
 
@@ -27,7 +29,7 @@ impl Backend for Reference {
         parts: Range<usize>,
         control: &'a Control,
     ) -> Result<Pending<'a>> {
-        Ok(super::deferred(region, parts, control, |span| {
+        Ok(deferred(region, parts, control, |span| {
             let mut survivors = Vec::new();
             extend(span, &mut Vec::new(), &mut survivors, control)?;
             Ok(survivors)

@@ -1,4 +1,4 @@
-//! The vector operations that the sieve is written in, and the choice of an instruction set.
+//! The vector operations that both sieves are written in, and the choice of an instruction set.
 //!
 //! Code that is generic over [`Floats`] must be `#[inline(always)]` and keep vectors out of
 //! closures: only what is inlined into an entry point is compiled for its instruction set.
@@ -23,6 +23,7 @@ macro_rules! intrinsics {
     )*};
 }
 
+mod instruction_set;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
@@ -31,11 +32,17 @@ mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::fmt;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
+
+pub use self::instruction_set::InstructionSet;
 
 /// The most lanes of any vector. Lane counts are multiples of 8 that divide it.
 pub const MAX_LANES: usize = 16;
+
+/// The number of each lane.
+pub const LANE_NUMBERS: [f32; MAX_LANES] = [
+    0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+];
 
 /// A vector of `f32`.
 pub trait Floats:
@@ -116,61 +123,4 @@ pub trait Words:
 pub trait Vectorised {
     type Output;
     fn run<F: Floats>(self) -> Self::Output;
-}
-
-/// An instruction set that this processor has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InstructionSet(Kind);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
-    Portable,
-    #[cfg(target_arch = "x86_64")]
-    X86(x86::Extension),
-    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-    Neon,
-}
-
-impl InstructionSet {
-    /// All that this processor has, the fastest last. They display as `portable`, `avx2`, `avx512`
-    /// and `neon`.
-    pub fn available() -> Vec<Self> {
-        let all = std::iter::once(Kind::Portable);
-        #[cfg(target_arch = "x86_64")]
-        let all = all.chain(x86::Extension::detect().map(Kind::X86));
-        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-        let all = all.chain([Kind::Neon]);
-        all.map(Self).collect()
-    }
-
-    pub(crate) fn run<W: Vectorised>(self, work: W) -> W::Output {
-        match self.0 {
-            Kind::Portable => work.run::<portable::Lanes<wide::f32x8>>(),
-            #[cfg(target_arch = "x86_64")]
-            Kind::X86(extension) => extension.run(work),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Kind::Neon => neon::run(work),
-        }
-    }
-}
-
-impl Default for InstructionSet {
-    /// The fastest.
-    fn default() -> Self {
-        Self::available()
-            .pop()
-            .expect("the portable form is always there")
-    }
-}
-
-impl fmt::Display for InstructionSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.0 {
-            Kind::Portable => "portable",
-            #[cfg(target_arch = "x86_64")]
-            Kind::X86(extension) => extension.name(),
-            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Kind::Neon => "neon",
-        })
-    }
 }

@@ -7,7 +7,7 @@
 //! Each cluster accounts for μ·(μ − 1) of v_P(Δ). If the clusters account for all of it, each root
 //! ends up alone in its residue class, and by Hensel's lemma lies in an unramified extension.
 
-use super::wide::Wide;
+use super::wide::WideElement;
 use crate::{Element, QuadraticField, Quintic};
 
 /// The largest residue field that is searched for roots.
@@ -23,25 +23,25 @@ pub fn ramifies(field: QuadraticField, g: &Quintic, p: u64, exponent: u32) -> Op
     let p = i128::from(p);
     let modulus = p.pow((1i128 << 62).ilog(p));
     let [a1, a2, a3, a4, a5] = g.0;
-    let g = [Element::ONE, a1, a2, a3, a4, a5].map(Wide::from);
+    let g = [Element::ONE, a1, a2, a3, a4, a5].map(WideElement::from);
     let accounted = match root_of_base(field, p, modulus) {
         Some(w) => {
-            let place = Place {
+            let completion = Completion {
                 field,
                 p,
                 degree: 1,
             };
             let images = [w, i128::from(field.t()) - w].map(|w| {
-                let image = g.map(|a| Wide {
+                let image = g.map(|a| WideElement {
                     u: (a.u + a.v * w) % modulus,
                     v: 0,
                 });
-                place.account(image, modulus)
+                completion.account(image, modulus)
             });
             images.into_iter().sum()
         }
         None if p * p > i128::from(MAX_RESIDUES) => return None,
-        None => Place {
+        None => Completion {
             field,
             p,
             degree: 2,
@@ -70,22 +70,22 @@ fn root_of_base(field: QuadraticField, p: i128, modulus: i128) -> Option<i128> {
 }
 
 /// The completion of K at a prime above p. If its degree is 1, every w-coordinate is zero.
-struct Place {
+struct Completion {
     field: QuadraticField,
     p: i128,
     degree: u32,
 }
 
-impl Place {
+impl Completion {
     /// The exponent of p in N(Δ) that the clusters among the integral roots of h account for, or
     /// `None` if the prime ramifies. h is not zero modulo p, and is known up to `modulus`.
     ///
     /// Coordinates stay below 2⁶² and those of residues below 2¹¹, so products are below 2¹¹⁸.
-    fn account(&self, h: [Wide; 6], modulus: i128) -> Option<u32> {
+    fn account(&self, h: [WideElement; 6], modulus: i128) -> Option<u32> {
         let p = self.p;
         let mut accounted = 0;
         for index in 0..p.pow(self.degree) {
-            let centre = Wide {
+            let centre = WideElement {
                 u: index % p,
                 v: index / p,
             };
@@ -109,7 +109,12 @@ impl Place {
     }
 
     /// If the centre is a repeated root of h modulo p, its order and h(centre + x).
-    fn expand(&self, mut h: [Wide; 6], centre: Wide, modulus: i128) -> Option<(u32, [Wide; 6])> {
+    fn expand(
+        &self,
+        mut h: [WideElement; 6],
+        centre: WideElement,
+        modulus: i128,
+    ) -> Option<(u32, [WideElement; 6])> {
         for k in 0..5 {
             // Horner's rule leaves the coefficient of xᵏ at the end.
             for i in 1..6 - k {
@@ -124,6 +129,6 @@ impl Place {
     }
 }
 
-fn divides(n: i128, x: Wide) -> bool {
+fn divides(n: i128, x: WideElement) -> bool {
     x.map(|c| c % n).is_zero()
 }

@@ -1,34 +1,31 @@
-//! The three tests that an inspected polynomial must pass.
+//! The three tests that decide whether a quintic g over K gives a field that is wanted. They are
+//! tests of its decic f = g·ḡ:
 //!
-//! [`FieldTests`] works on the quintic g over K, in machine integers. Each of its shortcuts either
-//! proves its answer or gives none, and what is left goes to [`plain`].
+//! 1. The discriminant of f is not zero, and is a square apart from the primes of S.
+//! 2. f is irreducible over Q.
+//! 3. No prime outside S ramifies in the field of f.
+//!
+//! [`FieldTests`] works on g itself, in machine integers. Each of its shortcuts either proves its
+//! answer or gives none, and what is left goes to [`plain`].
 
 mod clusters;
-mod factor;
-mod patterns;
+mod irreducibility;
 pub mod plain;
 mod ramification;
+mod reducibility;
 mod subresultants;
 #[cfg(test)]
 mod tests;
+mod verdict;
 mod wide;
 
 use rug::Integer;
 
-use self::patterns::SplitPrime;
+use self::irreducibility::SmallSplitPrime;
 use self::subresultants::Subresultants;
+pub use self::verdict::Verdict;
+use crate::primes::without;
 use crate::{QuadraticField, Quintic};
-
-/// The outcome of the second and third tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Verdict {
-    /// The decic is reducible over Q.
-    Reducible,
-    /// The decic is irreducible, and a prime outside S ramifies in its field.
-    Ramified,
-    /// The decic is irreducible, and its field is unramified outside S.
-    Unramified,
-}
 
 /// The three tests for one base field and one set of primes, worked on the quintic.
 ///
@@ -37,7 +34,7 @@ pub enum Verdict {
 pub struct FieldTests {
     field: QuadraticField,
     primes: Vec<u32>,
-    split_primes: Vec<SplitPrime>,
+    split_primes: Vec<SmallSplitPrime>,
 }
 
 impl FieldTests {
@@ -50,12 +47,12 @@ impl FieldTests {
     ///
     /// If a prime of dK is not among `primes`.
     pub fn new(field: QuadraticField, primes: &[u32]) -> Self {
-        let outside = plain::without(field.discriminant().into(), primes);
+        let outside = without(field.discriminant().into(), primes);
         assert!(outside == 1, "S must hold the primes of dK");
         Self {
             field,
             primes: primes.to_vec(),
-            split_primes: patterns::split_primes(field, primes),
+            split_primes: irreducibility::split_primes(field, primes),
         }
     }
 
@@ -111,19 +108,23 @@ impl FieldTests {
         let mut primes = self.split_primes.iter();
         if delta.is_zero() {
             Some(false)
-        } else if patterns::prove_irreducible(g, delta, primes.by_ref().take(Self::FIRST_PRIMES)) {
+        } else if irreducibility::prove_irreducible(
+            g,
+            delta,
+            primes.by_ref().take(Self::FIRST_PRIMES),
+        ) {
             Some(true)
-        } else if factor::finds_factor(self.field, g) {
+        } else if reducibility::finds_factor(self.field, g) {
             Some(false)
         } else {
-            patterns::prove_irreducible(g, delta, primes).then_some(true)
+            irreducibility::prove_irreducible(g, delta, primes).then_some(true)
         }
     }
 
     /// The square root of |N(Δ)| without the primes of S, if it is a positive integer.
     fn root_of_norm(&self, subresultants: &Subresultants) -> Option<Integer> {
         let norm = subresultants.discriminant.norm(self.field);
-        let (root, rest) = plain::without(norm, &self.primes).sqrt_rem(Integer::new());
+        let (root, rest) = without(norm, &self.primes).sqrt_rem(Integer::new());
         (root != 0 && rest == 0).then_some(root)
     }
 }

@@ -18,7 +18,7 @@ use num_integer::{Integer, Roots};
 
 use super::clusters;
 use super::subresultants::Subresultants;
-use super::wide::Wide;
+use super::wide::WideElement;
 use crate::{QuadraticField, Quintic};
 
 /// Whether a prime of m ramifies. `None` if a deep prime stays undecided.
@@ -112,7 +112,7 @@ struct Residue {
 }
 
 impl Residue {
-    fn new(x: Wide, m: u64) -> Self {
+    fn new(x: WideElement, m: u64) -> Self {
         let x = x.map(|c| c.rem_euclid(m.into()));
         Self {
             u: x.u as u64,

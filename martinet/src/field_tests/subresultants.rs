@@ -8,7 +8,7 @@
 use std::num::Wrapping;
 use std::ops::Sub;
 
-use super::wide::Wide;
+use super::wide::WideElement;
 use crate::{Element, QuadraticField, Quintic};
 
 /// R: the shortcuts take the quintics with ‖a_k‖ ≤ Rᵏ. Their roots are below 2R in absolute value.
@@ -17,11 +17,11 @@ pub const RADIUS: i64 = 48;
 /// The subresultants of g and g′.
 pub struct Subresultants {
     /// Δ = disc g.
-    pub discriminant: Wide,
+    pub discriminant: WideElement,
     /// The two coefficients of the subresultant of degree 1.
-    pub linear: [Wide; 2],
+    pub linear: [WideElement; 2],
     /// The three coefficients of the subresultant of degree 2, highest power first.
-    quadratic: [Wide; 3],
+    quadratic: [WideElement; 3],
 }
 
 impl Subresultants {
@@ -33,12 +33,12 @@ impl Subresultants {
         let [a1, a2, a3, a4, _] = g.0;
         let derivative = [Element::ONE * 5, a1 * 4, a2 * 3, a3 * 2, a4];
         let rows = multiples(derivative, g.0, |x, y| field.mul(x, y));
-        // An entry of weight k in row i is at most 5·2ⁱ·Rᵏ < 2⁵¹, so minors of two rows fit 64 bits.
-        // So does an entry times w, whose coordinates grow by about √|n| ≤ 2¹⁰.
+        // An entry of weight k in row i is at most 5·2ⁱ·Rᵏ < 2⁵¹, so minors of two rows fit 64
+        // bits. So does an entry times w, whose coordinates grow by about √|n| ≤ 2¹⁰.
         let pairs = expand(rows[1], &rows[0], PAIRS, |x, y| field.mul(x, y));
-        let times = |x: Element, y: Wide| {
+        let times = |x: Element, y: WideElement| {
             let turned = field.mul(x, Element::new(0, 1));
-            Wide::from(x).scaled(y.u) + Wide::from(turned).scaled(y.v)
+            WideElement::from(x).scaled(y.u) + WideElement::from(turned).scaled(y.v)
         };
         let triples = expand(rows[2], &pairs, TRIPLES, |x, y| times(x, y.into()));
         let quadruples = expand(rows[3], &triples, QUADRUPLES, times);
@@ -51,7 +51,7 @@ impl Subresultants {
     }
 
     /// The discriminant of the subresultant of degree 2.
-    pub fn quadratic_discriminant(&self, field: QuadraticField) -> Wide {
+    pub fn quadratic_discriminant(&self, field: QuadraticField) -> WideElement {
         let [a, b, c] = self.quadratic;
         b.times(b, field) - a.times(c, field).scaled(4)
     }

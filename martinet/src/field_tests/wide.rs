@@ -11,12 +11,12 @@ use crate::{Element, QuadraticField};
 
 /// The integer u + v·w.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wide {
+pub struct WideElement {
     pub u: i128,
     pub v: i128,
 }
 
-impl From<Element> for Wide {
+impl From<Element> for WideElement {
     fn from(x: Element) -> Self {
         Self {
             u: x.u.into(),
@@ -25,7 +25,7 @@ impl From<Element> for Wide {
     }
 }
 
-impl Add for Wide {
+impl Add for WideElement {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         Self {
@@ -35,7 +35,7 @@ impl Add for Wide {
     }
 }
 
-impl Sub for Wide {
+impl Sub for WideElement {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         Self {
@@ -45,7 +45,7 @@ impl Sub for Wide {
     }
 }
 
-impl Wide {
+impl WideElement {
     pub fn is_zero(self) -> bool {
         self == Self::default()
     }

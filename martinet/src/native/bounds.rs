@@ -3,38 +3,41 @@
 //! Roots are scaled so that the region is τ₁ + τ₂ ≤ 1 over a real field, and τ ≤ 1 over an
 //! imaginary one. Only +, −, ×, ÷ and square roots are used, which round alike everywhere.
 
-use super::embedding::{Map, Point};
-use super::geometry::BUDGET;
+use super::embedding::{LinearMap, Point};
 use crate::QuadraticField;
+
+/// A cover holds every quintic whose scaled τ, or τ₁ + τ₂, is at most this. The membership test
+/// accepts none above 1 + 10⁻⁶, and the difference takes up the rounding of sums of lower bounds.
+pub const BUDGET: f32 = 1.000_01;
 
 /// |c| ≤ `C_FACTOR`·τ^(3/2).
 const C_FACTOR: f64 = 0.2684;
 /// |d| ≤ `D_FACTOR`·τ².
 const D_FACTOR: f64 = 0.1125;
 
-/// More than the scaled |b|, |c|, |d| and |e| where τ is at most [`BUDGET`].
+/// Upper bounds on the scaled |b|, |c|, |d| and |e| of a quintic whose τ is at most [`BUDGET`].
 pub const UNIT_RADII: [f32; 4] = [0.500_01, 0.268_41, 0.112_51, 0.017_89];
 
 /// B = 2·(D·dK⁴/25)^(1/8), for the norm D of the relative discriminant.
-pub(super) fn martinet(field_discriminant: f64, discriminant_norm: f64) -> f64 {
+pub(super) fn martinet_bound(field_discriminant: f64, discriminant_norm: f64) -> f64 {
     2.0 * (discriminant_norm / 25.0).sqrt().sqrt().sqrt() * field_discriminant.abs().sqrt()
 }
 
-/// The region of one slice.
+/// Martinet's bound for one slice, with the maps that scale its coefficients.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bounds {
     pub is_real: bool,
     /// T, the value of τ that is scaled to 1: B over a real field, and B/2 over an imaginary one.
     pub scale: f64,
     /// From 25b, 125c, 625d and 3125e to the scaled b, c, d and e.
-    pub of_centred: [Map; 4],
+    pub of_centred: [LinearMap; 4],
     /// From a change in a2, a3, a4 or a5 to the change in the scaled b, c, d or e.
-    pub of_change: [Map; 4],
+    pub of_change: [LinearMap; 4],
 }
 
 impl Bounds {
     pub fn new(field: QuadraticField, discriminant_norm: u128) -> Self {
-        let bound = martinet(field.discriminant() as f64, discriminant_norm as f64);
+        let bound = martinet_bound(field.discriminant() as f64, discriminant_norm as f64);
         Self::with_martinet(field, bound)
     }
 
@@ -42,7 +45,7 @@ impl Bounds {
     pub fn with_martinet(field: QuadraticField, bound: f64) -> Self {
         let scale = if field.is_real() { bound } else { bound / 2.0 };
         let maps = |root: f64| {
-            let mut map = Map::embedding(field).scaled(root.recip());
+            let mut map = LinearMap::embedding(field).scaled(root.recip());
             [(); 4].map(|()| {
                 map = map.scaled(root.recip());
                 map

@@ -5,90 +5,26 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::classes::Classes;
 use super::limits::MAX_CONGRUENCES;
-use super::unit::CongruenceText;
-use crate::generation::ideal::{self, Prime};
-use crate::{Element, Lattice, Modulus, QuadraticField};
+use super::stored::StoredCongruence;
+use crate::ramification::prime::PrimeIdeal;
+use crate::{Element, Lattice, Modulus, QuadraticField, ideal};
 
-/// The classes at one prime.
-#[derive(Clone, Debug)]
-pub(super) struct Classes {
-    pub levels: [u8; 4],
-    pub moduli: [Modulus; 4],
-    /// The indices of the residues of a2 … a5, in rising order.
-    pub list: Vec<[u16; 4]>,
-}
-
-impl Classes {
-    /// The most classes that can be numbered: every number is exact in double precision.
-    pub const MAX_NUMBER: u128 = 1 << 53;
-
-    /// `None` unless the text lists classes that exist, at least one and none twice.
-    pub fn decode(prime: &Prime, text: &CongruenceText) -> Option<Self> {
-        let levels = text.levels.map(usize::from);
-        let moduli = (levels.iter().all(|&m| m < prime.powers.len()))
-            .then(|| levels.map(|m| prime.powers[m]))?;
-        let count: u128 = moduli
-            .iter()
-            .map(|modulus| modulus.norm() as u128)
-            .product();
-        let last: u128 = text.classes.iter().map(|&gap| u128::from(gap)).sum();
-        if last >= count || count > Self::MAX_NUMBER || text.classes.get(1..)?.contains(&0) {
-            return None;
-        }
-        let mut number = 0;
-        let class = |gap: &u64| {
-            number += gap;
-            let (mut rest, mut indices) = (number, [0; 4]);
-            for k in (0..4).rev() {
-                let norm = moduli[k].norm() as u64;
-                (rest, indices[k]) = (rest / norm, (rest % norm) as u16);
-            }
-            indices
-        };
-        Some(Self {
-            levels: text.levels,
-            moduli,
-            list: text.classes.iter().map(class).collect(),
-        })
-    }
-
-    pub fn encode(&self, p: u32, prime: usize) -> CongruenceText {
-        let mut last = 0;
-        let gap = |class: &[u16; 4]| {
-            let digit =
-                |number, k: usize| number * self.moduli[k].norm() as u64 + u64::from(class[k]);
-            let number = (0..4).fold(0, digit);
-            number - std::mem::replace(&mut last, number)
-        };
-        CongruenceText {
-            p,
-            prime,
-            levels: self.levels,
-            classes: self.list.iter().map(gap).collect(),
-        }
-    }
-
-    /// The most classes that share their a2 and a3.
-    pub fn most_in_a_family(&self) -> usize {
-        let runs = self.list.chunk_by(|x, y| x[..2] == y[..2]);
-        runs.map(<[_]>::len).max().unwrap_or(0)
-    }
-}
-
-/// The share of one class at one prime in a4 and a5, as coordinates (u, v) under 2²¹. One lift
-/// from each prime add up to a4 and a5, modulo their lattices.
+/// The lift of a class at one prime to the integers of K: an a4 and an a5 that lie in the class at
+/// that prime, and are zero at the other primes. By the Chinese remainder theorem, the sums of one
+/// lift from each prime give all the allowed cosets of a4 and a5. Coordinates (u, v) are under 2²¹.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Lift {
-    /// The share in a4.
+    /// The lift of the residue of a4.
     pub a4: [i32; 2],
-    /// The share in a5.
+    /// The lift of the residue of a5.
     pub a5: [i32; 2],
 }
 
 impl Lift {
-    /// Fills an empty list with the sums of the shares in a5 of one lift from each run. No run is empty.
+    /// Fills the empty list `sums` with every sum of one `a5` from each list. No list is empty.
     pub fn sum_a5(runs: &[&[Self]], sums: &mut Vec<[i32; 2]>) {
         let add = |x: [i32; 2], y: [i32; 2]| [x[0] + y[0], x[1] + y[1]];
         sums.push([0; 2]);
@@ -116,19 +52,19 @@ pub(super) struct Congruences {
     indices: Vec<[u16; 4]>,
     /// The lattices in whose cosets a2 … a5 lie.
     pub lattices: [Lattice; 4],
-    /// For each class, its share in a3.
+    /// For each class, the lift of its residue of a3.
     a3_lifts: Vec<Element>,
     pub lifts: Vec<Lift>,
 }
 
 impl Congruences {
-    pub fn new(field: QuadraticField, texts: &[CongruenceText]) -> Self {
-        let decode = |text: &CongruenceText| {
-            let prime = Prime::above(field, text.p).swap_remove(text.prime);
-            let classes = Classes::decode(&prime, text).expect("the unit was checked");
+    pub fn new(field: QuadraticField, all_stored: &[StoredCongruence]) -> Self {
+        let decode = |stored: &StoredCongruence| {
+            let prime = PrimeIdeal::above(field, stored.p).swap_remove(stored.prime);
+            let classes = Classes::decode(&prime, stored).expect("the unit was checked");
             (prime, classes)
         };
-        let locals: Vec<_> = texts.iter().map(decode).collect();
+        let locals: Vec<_> = all_stored.iter().map(decode).collect();
         let product = |k: usize, left_out: Option<usize>| {
             let others = (0..locals.len()).filter(|&i| Some(i) != left_out);
             others.fold(ideal::whole_ring(), |m, i| {
@@ -205,7 +141,7 @@ impl Congruences {
     }
 
     /// The cosets of a5 among classes that share their a2, a3 and a4: an element of each.
-    pub fn a5_shares(&self, ranges: &Ranges) -> Vec<[i32; 2]> {
+    pub fn a5_cosets(&self, ranges: &Ranges) -> Vec<[i32; 2]> {
         let run = |range: &Range<u32>| &self.lifts[range.start as usize..range.end as usize];
         let runs: Vec<_> = ranges[..self.len()].iter().map(run).collect();
         let mut sums = Vec::new();

@@ -10,9 +10,9 @@ pub(super) type Rectangle = [[f64; 2]; 2];
 
 /// A linear map of the plane, as the images of the two coordinate vectors.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Map(pub [Point; 2]);
+pub(super) struct LinearMap(pub [Point; 2]);
 
-impl Map {
+impl LinearMap {
     /// The map from the coordinates (u, v) of an element to its point.
     pub fn embedding(field: QuadraticField) -> Self {
         let half_trace = field.t() as f64 / 2.0;
@@ -56,15 +56,15 @@ impl Map {
 /// Lists the points of a lattice's cosets that lie in rectangles, and perhaps a few that miss
 /// them by under 10⁻⁶ of a step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid {
+pub(super) struct EmbeddedLattice {
     /// The reciprocals of the coordinates of the first basis vector, none of them infinite.
     reciprocals: Point,
     second: Point,
-    inverse: Map,
+    inverse: LinearMap,
 }
 
-impl Grid {
-    pub fn new(basis: Map) -> Self {
+impl EmbeddedLattice {
+    pub fn new(basis: LinearMap) -> Self {
         Self {
             reciprocals: basis.0[0].map(|x| x.recip().clamp(-1e30, 1e30)),
             second: basis.0[1],
@@ -85,17 +85,20 @@ impl Grid {
         origin: Point,
         rectangle: Rectangle,
     ) -> impl Iterator<Item = (i64, std::ops::Range<i64>)> + use<> {
-        let grid = *self;
+        let embedded = *self;
         // Wider by far more than rounding, which also keeps a row along an edge.
         let ends = [0, 1].map(|i| {
             let [low, high] = rectangle[i].map(|end| end - origin[i]);
             let margin = 1e-12 * (1.0 + origin[i].abs() + low.abs() + high.abs());
             [low - margin, high + margin]
         });
-        let [first, second] = [0, 1].map(|i| ordered(ends[i].map(|x| x * grid.inverse.0[i][1])));
+        let [first, second] =
+            [0, 1].map(|i| ordered(ends[i].map(|x| x * embedded.inverse.0[i][1])));
         integers(first[0] + second[0], first[1] + second[1]).map(move |y| {
             let [first, second] = [0, 1].map(|i| {
-                ordered(ends[i].map(|x| (x - y as f64 * grid.second[i]) * grid.reciprocals[i]))
+                ordered(
+                    ends[i].map(|x| (x - y as f64 * embedded.second[i]) * embedded.reciprocals[i]),
+                )
             });
             (
                 y,

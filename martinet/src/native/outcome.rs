@@ -1,143 +1,14 @@
-//! From the quintics that pass the sieve to the outcome of each part, and the interface of the
-//! back ends that find them.
+//! What the search of one part finds.
 
-use std::ops::Range;
+use crate::Decic;
 
-use sha2::{Digest, Sha256};
-
-use super::centring::generator;
-use super::families::Family;
-use super::region::Region;
-use super::slice::{Slice, key};
-use super::unit::Key;
-use crate::{Control, Decic, FieldTests, Quintic, Stage, Stopped, Verdict};
-
-/// What a part holds. It does not depend on the back end.
+/// What one part holds. It is the same on every back end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
-    /// The number of quintics that pass the sieve and that the judge accepts.
+    /// The number of its witnesses: the quintics that pass the sieve and lie in the region.
     pub witnesses: u64,
     /// 64 bits of their SHA-256, or 0 if there is none.
     pub hash: u64,
-    /// The decics of those that give a field unramified outside S.
+    /// The decics of the witnesses that give a field unramified outside S.
     pub decics: Vec<Decic>,
-}
-
-/// A batch of parts under way. Calling it waits for their outcomes; dropping it abandons them.
-pub type Pending<'a> = Box<dyn FnOnce() -> anyhow::Result<Vec<Outcome>> + 'a>;
-
-/// A way of searching native units. Any number of threads may use one at once.
-pub trait Backend: Sync {
-    /// The back end and its device, for people to read.
-    fn describe(&self) -> String;
-
-    /// The [`Region::microseconds`] that the next batch should have.
-    fn batch_cost(&self) -> f64;
-
-    /// Whether a batch advances between `start` and the call of its [`Pending`].
-    fn overlaps(&self) -> bool {
-        false
-    }
-
-    /// The most threads that gain anything.
-    fn most_threads(&self) -> usize {
-        usize::MAX
-    }
-
-    /// Starts on some parts. Both steps fail with [`Stopped`] soon after `control` is stopped.
-    fn start<'a>(
-        &'a self,
-        region: &Region,
-        parts: Range<usize>,
-        control: &'a Control,
-    ) -> anyhow::Result<Pending<'a>>;
-}
-
-/// Consecutive parts of one slice.
-#[derive(Clone, Copy)]
-pub struct Span<'a> {
-    /// The slice.
-    pub slice: &'a Slice,
-    /// The start of each part, and the end of the last.
-    pub(super) cuts: &'a [Key],
-    pub(super) tests: &'a FieldTests,
-}
-
-impl Span<'_> {
-    fn keys(&self) -> Range<Key> {
-        self.cuts[0]..self.cuts[self.cuts.len() - 1]
-    }
-
-    /// Visits the families of the parts, until `visit` fails.
-    pub fn each_family<E>(&self, visit: impl FnMut(&Family) -> Result<(), E>) -> Result<(), E> {
-        self.slice.each_family(self.keys(), visit)
-    }
-
-    /// Whether some quintic of the parts can begin with these coefficients after a1.
-    pub fn may_begin_with(&self, coefficients: &[crate::Element]) -> bool {
-        let numbers = coefficients.iter().flat_map(|a| [a.v as i32, a.u as i32]);
-        let prefix: Vec<_> = numbers.take(5).collect();
-        let Range { start, end } = self.keys();
-        start[..prefix.len()] <= prefix[..] && prefix[..] <= end[..prefix.len()]
-    }
-
-    /// Whether the quintic belongs to one of the parts, wherever its roots are.
-    pub fn admits(&self, g: &Quintic) -> bool {
-        self.slice.admits(g) && self.keys().contains(&key(g))
-    }
-
-    /// The witnesses in order, from quintics of the parts that pass the sieve.
-    pub fn witnesses(&self, mut survivors: Vec<Quintic>) -> Vec<Quintic> {
-        Stage::ExactTest.enter();
-        survivors.retain(|g| self.slice.accepts(g));
-        survivors.sort_unstable_by_key(|g| g.0);
-        survivors
-    }
-
-    /// The quintic whose decic stands for a witness, and takes the three field tests.
-    pub fn generator(&self, witness: &Quintic) -> Quintic {
-        generator(self.slice.field, witness)
-    }
-
-    /// The outcome of each part. `is_field` gets the place of a witness and its generator.
-    pub fn outcomes_by(
-        &self,
-        witnesses: &[Quintic],
-        control: &Control,
-        is_field: impl Fn(&FieldTests, usize, &Quintic) -> bool,
-    ) -> Result<Vec<Outcome>, Stopped> {
-        Stage::FieldTests.enter();
-        let mut start = 0;
-        let outcome = |until: &Key| {
-            let end = witnesses.partition_point(|g| key(g) < *until);
-            let (mut hasher, mut outcome) = (Sha256::new(), Outcome::default());
-            for (i, g) in witnesses.iter().enumerate().take(end).skip(start) {
-                control.check()?;
-                (g.0.iter().flat_map(|a| [a.u, a.v])).for_each(|x| hasher.update(x.to_le_bytes()));
-                let generator = self.generator(g);
-                if is_field(self.tests, i, &generator) {
-                    outcome.decics.push(generator.decic(self.slice.field));
-                }
-            }
-            if end > start {
-                let digest: [u8; 32] = hasher.finalize().into();
-                outcome.hash = u64::from_be_bytes(*digest.first_chunk().expect("32 bytes"));
-                outcome.witnesses = (end - start) as u64;
-            }
-            start = end;
-            Ok(outcome)
-        };
-        self.cuts[1..].iter().map(outcome).collect()
-    }
-
-    /// The outcome of each part, with all three field tests on this thread.
-    pub fn outcomes(
-        &self,
-        witnesses: &[Quintic],
-        control: &Control,
-    ) -> Result<Vec<Outcome>, Stopped> {
-        self.outcomes_by(witnesses, control, |tests, _, g| {
-            tests.has_square_discriminant(g) && tests.judge(g) == Verdict::Unramified
-        })
-    }
 }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::centring::{generator, shifted};
-use super::outcome::Span;
 use super::slice::Slice;
-use super::unit::{Key, Unit};
-use crate::audit::splitting;
-use crate::{Decic, Element, FieldTests, Quintic, Verdict, plain};
+use super::span::Span;
+use super::stored::Key;
+use super::unit::Unit;
+use crate::{FieldTests, Quintic};
 
 /// The parts of a unit, numbered from 0 through all its slices. A clone shares them.
 #[derive(Clone)]
@@ -17,12 +16,12 @@ pub struct Region(Arc<Shared>);
 struct Shared {
     unit: Unit,
     tests: OnceLock<FieldTests>,
-    slices: Vec<Entry>,
+    slices: Vec<SliceEntry>,
     /// The microseconds and the candidates before each part, and after the last.
     sums: Vec<(u64, f64)>,
 }
 
-struct Entry {
+struct SliceEntry {
     first_part: usize,
     cuts: Vec<Key>,
     /// Prepared when it is first searched.
@@ -30,16 +29,16 @@ struct Entry {
 }
 
 impl Region {
-    /// The region of a unit.
+    /// Prepares a unit for its search.
     pub fn new(unit: Unit) -> Self {
         let (mut sums, mut slices) = (vec![(0, 0.0)], Vec::new());
-        for text in &unit.slices {
-            slices.push(Entry {
+        for stored in &unit.slices {
+            slices.push(SliceEntry {
                 first_part: sums.len() - 1,
-                cuts: text.cuts(),
+                cuts: stored.cuts(),
                 slice: OnceLock::new(),
             });
-            for part in &text.parts {
+            for part in &stored.parts {
                 let (time, candidates) = sums[sums.len() - 1];
                 sums.push((time + u64::from(part.0), candidates + part.1 as f64));
             }
@@ -73,6 +72,7 @@ impl Region {
     }
 
     /// Some parts, slice by slice.
+    #[doc(hidden)]
     pub fn spans(&self, parts: Range<usize>) -> impl Iterator<Item = Span<'_>> {
         let Shared {
             unit,
@@ -81,16 +81,16 @@ impl Region {
             ..
         } = &*self.0;
         let first = slices.partition_point(|entry| entry.first_part <= parts.start) - 1;
-        (slices.iter().zip(&unit.slices).skip(first)).map_while(move |(entry, text)| {
+        (slices.iter().zip(&unit.slices).skip(first)).map_while(move |(entry, stored)| {
             let start = parts.start.saturating_sub(entry.first_part);
             let end = parts
                 .end
                 .saturating_sub(entry.first_part)
-                .min(text.parts.len());
+                .min(stored.parts.len());
             (start < end).then(|| Span {
                 slice: entry
                     .slice
-                    .get_or_init(|| Slice::new(unit.field, &unit.primes, text)),
+                    .get_or_init(|| Slice::new(unit.field, &unit.primes, stored)),
                 cuts: &entry.cuts[start..=end],
                 tests: tests.get_or_init(|| FieldTests::new(unit.field, &unit.primes)),
             })
@@ -100,41 +100,10 @@ impl Region {
     /// Whether the quintic is a witness of some part.
     pub fn has_witness(&self, g: &Quintic) -> bool {
         (self.0.slices.iter().zip(&self.unit().slices))
-            .filter(|(_, text)| text.a1() == g.0[0])
-            .flat_map(|(entry, text)| {
-                self.spans(entry.first_part..entry.first_part + text.parts.len())
+            .filter(|(_, stored)| stored.a1() == g.0[0])
+            .flat_map(|(entry, stored)| {
+                self.spans(entry.first_part..entry.first_part + stored.parts.len())
             })
             .any(|span| span.admits(g) && span.slice.passes_sieve(g) && span.slice.accepts(g))
-    }
-
-    /// Checks by the plain field tests that a decic gives a field unramified outside S, and that it
-    /// stands for a witness of the unit. The error says which is false.
-    pub fn confirm(&self, decic: &Decic) -> Result<(), String> {
-        let Unit { field, primes, .. } = self.unit();
-        if decic.0[0] != 1 {
-            return Err("it is not monic".into());
-        }
-        match plain::judge(decic, primes) {
-            Verdict::Reducible => return Err("it is reducible".into()),
-            Verdict::Ramified => return Err("a prime outside the set ramifies in its field".into()),
-            Verdict::Unramified => {}
-        }
-        let stands_for_witness = |h: &Quintic| {
-            let is_small =
-                h.0.iter()
-                    .all(|a| a.u.unsigned_abs().max(a.v.unsigned_abs()) < 1 << 30);
-            let origins = || [*h, shifted(*field, h, Element::new(0, -1))];
-            is_small
-                && field.length_squared(h.0[0]) < 1 << 16
-                && origins()
-                    .iter()
-                    .any(|g| generator(*field, g) == *h && self.has_witness(g))
-        };
-        let quintics = splitting::quintics(decic, &plain::discriminant(decic), *field);
-        if quintics.iter().any(stands_for_witness) {
-            Ok(())
-        } else {
-            Err("it is the decic of no witness of the unit".into())
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 
 use sha2::{Digest, Sha256};
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::syntax::cursor::{Cursor, Lines};
 use crate::syntax::polynomial::push_decic;
 use crate::{Decic, SyntaxError};
@@ -17,7 +17,7 @@ const VERSION: u64 = 1;
 /// The result of a native unit. Two true results of a unit differ only in their time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
-    /// The digest of the unit.
+    /// The [digest](super::Unit::digest) of the unit that was searched.
     pub unit: [u8; 32],
     /// The outcome of each part, in order.
     pub parts: Vec<Outcome>,
@@ -188,7 +188,7 @@ mod tests {
                     .eq(sample().decics())
             );
         }
-        assert!(!Report::is_native(&crate::Report::default().to_string()));
+        assert!(!Report::is_native("#   The search is complete. Stats:\n"));
     }
 
     #[test]

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use rug::Integer;
 use rug::integer::IsPrime;
 
-use super::{Result, SyntaxError, Warning};
-use crate::Element;
+use super::{Result, Warning};
+use crate::{Element, SyntaxError};
 
 /// The most digits in a row.
 const MAX_DIGITS: usize = 100;

@@ -1,16 +1,11 @@
-//! Units, results and polynomials as text, in the syntax of PARI/GP.
+//! Polynomials and numbers as text, in the syntax of PARI/GP. The units and results of both
+//! searches are read with these parts.
 //!
-//! Every format holds one item a line and has a fixed depth, so the parsers read straight into
-//! the final values, with no recursion and no syntax tree.
+//! Every format holds one item a line and has a fixed depth, so the parsers read straight into the
+//! final values, with no recursion and no syntax tree.
 
 pub(crate) mod cursor;
-mod modulus;
-mod options;
 pub(crate) mod polynomial;
-mod report;
-#[cfg(test)]
-mod tests;
-mod unit;
 
 use std::fmt;
 
@@ -41,4 +36,4 @@ impl fmt::Display for Warning {
     }
 }
 
-type Result<T> = std::result::Result<T, SyntaxError>;
+pub(crate) type Result<T> = std::result::Result<T, SyntaxError>;

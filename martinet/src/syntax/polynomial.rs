@@ -1,10 +1,11 @@
 //! Polynomials in one variable with 64-bit coefficients.
 
 use std::fmt;
+use std::str::FromStr;
 
 use super::Result;
 use super::cursor::{Cursor, Lines};
-use crate::Decic;
+use crate::{Decic, SyntaxError};
 
 /// The most polynomials in one file.
 const MAX_DECICS: usize = 1_000_000;
@@ -125,5 +126,21 @@ impl Decic {
 impl fmt::Display for Decic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_monic(f, &self.0)
+    }
+}
+
+/// Reads exactly one monic decic, such as `x^10 - 5`.
+impl FromStr for Decic {
+    type Err = SyntaxError;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match Self::parse_lines(text)?[..] {
+            [decic] => Ok(decic),
+            _ => Err(SyntaxError {
+                line: 1,
+                column: 1,
+                cause: "expected one polynomial".into(),
+            }),
+        }
     }
 }

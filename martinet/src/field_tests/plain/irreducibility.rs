@@ -6,12 +6,13 @@ use rug::ops::Pow;
 use super::kernel::relations;
 use super::polynomial::Polynomial;
 use crate::Decic;
+use crate::primes::is_prime;
 
 /// Whether a monic decic, whose discriminant is not zero, is irreducible over Q.
 pub fn is_irreducible(decic: &Decic, discriminant: &Integer) -> bool {
     let f = &Polynomial::from(decic);
     let p = (2u32..)
-        .filter(|p| (2..=p.isqrt()).all(|d| p % d != 0))
+        .filter(|&p| is_prime(p))
         .find(|&p| !discriminant.is_divisible_u(p))
         .expect("a nonzero integer has few prime factors");
     let factors = factors_modulo(f, p);

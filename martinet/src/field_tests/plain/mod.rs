@@ -12,10 +12,11 @@ mod ramification;
 
 use rug::Integer;
 
+use super::verdict::Verdict;
+use crate::Decic;
+use crate::primes::without;
 pub use discriminant::discriminant;
 pub(super) use ramification::some_prime_ramifies;
-
-use crate::{Decic, Verdict};
 
 /// Whether `n` is not zero, and |n| without its factors in `primes` is a square.
 pub fn is_square_apart_from(n: &Integer, primes: &[u32]) -> bool {
@@ -33,15 +34,4 @@ pub fn judge(decic: &Decic, primes: &[u32]) -> Verdict {
     } else {
         Verdict::Unramified
     }
-}
-
-/// |n| without its factors in `primes`.
-pub(crate) fn without(n: Integer, primes: &[u32]) -> Integer {
-    let mut rest = n.abs();
-    for &p in primes {
-        if rest.is_divisible_u(p) {
-            rest.remove_factor_mut(&p.into());
-        }
-    }
-    rest
 }

@@ -15,8 +15,8 @@ use rug::Integer;
 use super::kernel::{Divisor, relations};
 use super::order::Order;
 use super::polynomial::Polynomial;
-use super::without;
 use crate::Decic;
+use crate::primes::without;
 
 /// The primes up to the degree, at which the trace form does not show nilpotence.
 const SMALL_PRIMES: [u32; 4] = [2, 3, 5, 7];
@@ -70,8 +70,8 @@ fn ramifies(order: &mut Order, q: &Integer) -> Result<bool, Divisor> {
 fn nilpotent(order: &Order, q: &Integer) -> Result<Option<Polynomial>, Divisor> {
     let basis = order.basis();
     let image = |x: &Polynomial| match q.to_u32().filter(|p| SMALL_PRIMES.contains(p)) {
-        // Raising to the power p is linear modulo p. If it kills nothing, O/pO has no nilpotents, so
-        // it is a product of fields and p does not divide disc O.
+        // Raising to the power p is linear modulo p. If it kills nothing, O/pO has no nilpotents,
+        // so it is a product of fields and p does not divide disc O.
         Some(p) => order.coordinates((1..p).fold(x.clone(), |y, _| order.product(&y, x))),
         // If q divides Tr(x·y) for all y, it divides the trace of each power of x, and then, by
         // Newton's identities, each coefficient of its characteristic polynomial but the first.

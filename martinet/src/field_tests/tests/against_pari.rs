@@ -4,8 +4,10 @@ use fastrand::Rng;
 use rug::Integer;
 
 use super::part;
+use crate::Decic;
+use crate::field_tests::plain;
+use crate::field_tests::verdict::Verdict;
 use crate::testing::{cases, gp};
-use crate::{Decic, Verdict, plain};
 
 /// A monic polynomial, highest power first, with coefficients of up to `bits` bits.
 fn monic(rng: &mut Rng, degree: usize, bits: u32) -> Vec<i128> {

@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use rug::Integer;
 
-use super::super::factor::finds_factor;
-use super::super::ramification::{factors_if_cubeful, some_prime_ramifies};
-use super::super::subresultants::{RADIUS, Subresultants};
 use super::part;
+use crate::field_tests::ramification::{factors_if_cubeful, some_prime_ramifies};
+use crate::field_tests::reducibility::finds_factor;
+use crate::field_tests::subresultants::{RADIUS, Subresultants};
+use crate::field_tests::verdict::Verdict;
+use crate::field_tests::{FieldTests, plain};
 use crate::testing::cases;
-use crate::{Element, FieldTests, QuadraticField, Quintic, Verdict, plain};
+use crate::{Element, QuadraticField, Quintic};
 
 /// A source of polynomials over one field, highest power first.
 struct Source {
@@ -122,7 +124,7 @@ impl Source {
                 .field
                 .mul(source.power(base, exponent), source.element(1))
         };
-        let shapes: [&[(u32, usize)]; 7] = [
+        let factorisations: [&[(u32, usize)]; 7] = [
             &[(1, 2), (3, 1)],
             &[(1, 2), (1, 2), (1, 1)],
             &[(2, 2), (1, 1)],
@@ -132,7 +134,7 @@ impl Source {
             &[(1, 5)],
         ];
         let mut g = vec![Element::ONE];
-        for &(degree, count) in self.rng.choice(shapes).unwrap() {
+        for &(degree, count) in self.rng.choice(factorisations).unwrap() {
             let centre = self.monic(degree, 1);
             let apart = self.rng.bool();
             for _ in 0..count {

@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::field_tests::verdict::Verdict;
+use crate::field_tests::{FieldTests, plain};
 use crate::testing::{cases, gp, skip};
-use crate::{Decic, Element, FieldTests, QuadraticField, Quintic, Verdict, plain};
+use crate::{Decic, Element, QuadraticField, Quintic};
 
 const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
 

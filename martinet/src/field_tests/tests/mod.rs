@@ -6,9 +6,9 @@ mod known_fields;
 
 use rug::Integer;
 
-use super::plain;
+use crate::primes::without;
 
 /// The greatest divisor of n that is made of `primes`.
 fn part(n: &Integer, primes: &[u32]) -> Integer {
-    n.clone().abs() / plain::without(n.clone(), primes)
+    n.clone().abs() / without(n.clone(), primes)
 }

@@ -1,7 +1,7 @@
 //! The size of a slice and its time on one core. These estimates choose the congruences and the
 //! ends of the parts, and completeness never rests on them.
 
-use super::local::Choice;
+use super::local::LocalCongruence;
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES, MAX_MODULUS};
 
 /// About how many candidates of a large search one core takes in a second.
@@ -17,8 +17,9 @@ const PLANE: f64 = 5e-9;
 const CANDIDATE: f64 = 1e-10;
 const WITNESS: f64 = 1.2e-5;
 
-/// What differs between imaginary and real fields. A family whose region alone would take w seconds
-/// loses the less of `excess`·w and `cover`·√w to its cover, and to what that holds besides.
+/// The rates that differ between imaginary and real fields. Suppose that the candidates of a family
+/// alone would take w seconds. Making its cover, and searching what the cover holds beyond the
+/// region, then add the smaller of `excess`·w and `cover`·√w.
 #[derive(Clone, Copy, Debug)]
 struct Rates {
     plane_side: f64,
@@ -85,7 +86,7 @@ impl Volume {
     }
 
     /// With one choice at each prime. The time is infinite if they are beyond the limits.
-    pub fn size<'a>(&self, choices: impl Iterator<Item = &'a Choice>) -> Size {
+    pub fn size<'a>(&self, choices: impl Iterator<Item = &'a LocalCongruence>) -> Size {
         let (mut norms, mut shares) = ([1.0; 4], [1.0; 4]);
         let (mut in_a_family, mut stored, mut primes) = (1.0, 0.0, 0);
         for choice in choices.filter(|choice| choice.classes.levels != [0; 4]) {
@@ -128,7 +129,7 @@ impl Volume {
     }
 
     /// A choice at each prime that no change at one or two primes improves.
-    pub fn best(&self, choices: &[&[Choice]]) -> (Vec<usize>, Size) {
+    pub fn best(&self, choices: &[&[LocalCongruence]]) -> (Vec<usize>, Size) {
         let size = |picks: &[usize]| self.size(choices.iter().zip(picks).map(|(all, &i)| &all[i]));
         let mut picks = vec![0; choices.len()];
         let mut best = size(&picks);

@@ -1,14 +1,14 @@
 //! The congruences that a slice may take at one prime. Each holds every quintic of the slice's
 //! fields; they differ only in cost.
 
-use crate::generation::classes::Ring;
-use crate::generation::ideal::{self, Prime};
-use crate::generation::structure::{Detail, Structure};
-use crate::native::congruences::Classes;
-use crate::{Element, QuadraticField};
+use crate::native::classes::Classes;
+use crate::ramification::classes::ResidueRing;
+use crate::ramification::prime::PrimeIdeal;
+use crate::ramification::structure::{Detail, Structure};
+use crate::{Element, QuadraticField, ideal};
 
 /// One list of classes, with what the cost of a search needs to know of it.
-pub(in crate::native) struct Choice {
+pub(in crate::native) struct LocalCongruence {
     pub classes: Classes,
     /// The norms of the moduli of a2 … a5.
     pub norms: [f64; 4],
@@ -17,7 +17,7 @@ pub(in crate::native) struct Choice {
     pub most_in_a_family: f64,
 }
 
-impl Choice {
+impl LocalCongruence {
     fn new(classes: Classes) -> Self {
         let norms = classes.moduli.map(|modulus| modulus.norm() as f64);
         let share = |k: usize| {
@@ -34,7 +34,7 @@ impl Choice {
 }
 
 /// The highest useful power of the prime modulo which there are about `most` classes or fewer.
-pub(in crate::native) fn level(prime: &Prime, structures: &[Structure], most: f64) -> usize {
+pub(in crate::native) fn level(prime: &PrimeIdeal, structures: &[Structure], most: f64) -> usize {
     let place = prime.place;
     let useful = structures.iter().map(|s| place.level(s)).max().unwrap_or(0);
     let fits = |&m: &u32| {
@@ -46,15 +46,16 @@ pub(in crate::native) fn level(prime: &Prime, structures: &[Structure], most: f6
     (1..=highest).rev().find(fits).unwrap_or(0) as usize
 }
 
-/// The choices up to a level, from the one that says nothing. None, if no quintic has this a1.
+/// The congruences to choose from, modulo powers of the prime up to `level`. The first allows every
+/// quintic. The list is empty if no quintic with this a1 ramifies in these ways.
 pub(in crate::native) fn choices(
     field: QuadraticField,
-    prime: &Prime,
+    prime: &PrimeIdeal,
     structures: &[Structure],
     a1: Element,
     level: usize,
-) -> Vec<Choice> {
-    let list = Ring::new(field, prime, level).classes(structures, Detail::Sharp, a1);
+) -> Vec<LocalCongruence> {
+    let list = ResidueRing::new(field, prime, level).classes(structures, Detail::Sharp, a1);
     if list.is_empty() {
         return Vec::new();
     }
@@ -66,7 +67,7 @@ pub(in crate::native) fn choices(
             .map(|class| class.indices().map(|i| i as u16))
             .collect(),
     };
-    let mut choices: Vec<Choice> = Vec::new();
+    let mut choices: Vec<LocalCongruence> = Vec::new();
     for m in (0..=level as u8).rev() {
         finest = shortened(
             prime,
@@ -78,7 +79,7 @@ pub(in crate::native) fn choices(
                 .iter()
                 .all(|choice| choice.classes.levels != classes.levels)
             {
-                choices.push(Choice::new(classes.clone()));
+                choices.push(LocalCongruence::new(classes.clone()));
             }
             let [m2, m3, m4, m5 @ 1..=u8::MAX] = classes.levels else {
                 break;
@@ -91,7 +92,7 @@ pub(in crate::native) fn choices(
 }
 
 /// The classes modulo lower powers.
-fn coarser(prime: &Prime, classes: &Classes, levels: [u8; 4]) -> Classes {
+fn coarser(prime: &PrimeIdeal, classes: &Classes, levels: [u8; 4]) -> Classes {
     let moduli = levels.map(|m| prime.powers[usize::from(m)]);
     let images: [Vec<u16>; 4] = std::array::from_fn(|k| {
         ideal::residues(classes.moduli[k])
@@ -110,7 +111,7 @@ fn coarser(prime: &Prime, classes: &Classes, levels: [u8; 4]) -> Classes {
 }
 
 /// The same set of quintics, with each level as low as it can be.
-fn shortened(prime: &Prime, mut classes: Classes) -> Classes {
+fn shortened(prime: &PrimeIdeal, mut classes: Classes) -> Classes {
     for k in 0..4 {
         while classes.levels[k] > 0 {
             let (modulus, mut levels) = (classes.moduli[k], classes.levels);

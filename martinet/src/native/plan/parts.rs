@@ -6,16 +6,16 @@ use crate::Element;
 use crate::native::centring::centred;
 use crate::native::congruences::Ranges;
 use crate::native::embedding::Point;
-use crate::native::families::A2;
 use crate::native::slice::Slice;
-use crate::native::unit::PartText;
+use crate::native::slice::families::A2;
+use crate::native::stored::StoredPart;
 
 /// The standard deviations of each coordinate of the scaled b, c and d in the region, over an
 /// imaginary and over a real field.
 const DEVIATIONS: [[f64; 3]; 2] = [[0.158, 0.0645, 0.0238], [0.114, 0.035, 0.010]];
 
-/// A share of a slice, and the key at which it begins.
-type Piece = (Vec<i32>, f64);
+/// The key at which some quintics of a slice begin, and their share of its cost.
+type KeyedShare = (Vec<i32>, f64);
 
 /// The parts of a slice. They leave no gap whatever the estimates are, as each begins where the one
 /// before it ends, the first at the start and the last at the end.
@@ -23,7 +23,7 @@ pub(in crate::native) fn parts(
     slice: Slice,
     size: Size,
     part_seconds: f64,
-) -> impl Iterator<Item = PartText> + Send {
+) -> impl Iterator<Item = StoredPart> + Send {
     let share = 1.0 / (size.seconds / part_seconds).round().max(1.0);
     let far = Element::new(0, 1 << 30);
     let values = slice
@@ -36,21 +36,21 @@ pub(in crate::native) fn parts(
         )
     };
     let values = normalised(values.map(weighed).collect(), 1.0);
-    let mut pieces = values
+    let mut shares = values
         .into_iter()
-        .flat_map(move |(a2, own)| pieces(&slice, size, a2, own, share))
+        .flat_map(move |(a2, own)| shares(&slice, size, a2, own, share))
         .peekable();
 
     let mut is_done = false;
     std::iter::from_fn(move || {
-        let mut sum = pieces.next().map_or(1.0, |(_, own)| own);
-        while let Some((_, own)) = pieces.next_if(|(_, own)| sum + own / 2.0 < share) {
+        let mut sum = shares.next().map_or(1.0, |(_, own)| own);
+        while let Some((_, own)) = shares.next_if(|(_, own)| sum + own / 2.0 < share) {
             sum += own;
         }
-        let until = pieces.peek().map_or(Vec::new(), |(key, _)| key.clone());
+        let until = shares.peek().map_or(Vec::new(), |(key, _)| key.clone());
         let microseconds = (sum * size.seconds * 1e6).ceil() as u32;
         let was_done = std::mem::replace(&mut is_done, until.is_empty());
-        (!was_done).then_some(PartText(
+        (!was_done).then_some(StoredPart(
             microseconds,
             (sum * size.candidates) as u64,
             until,
@@ -71,8 +71,9 @@ fn normalised(mut values: Vec<(Element, f64)>, total: f64) -> Vec<(Element, f64)
     values
 }
 
-/// The pieces of one a2 with the share `own`, few of them above `share`.
-fn pieces(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<Piece> {
+/// Divides the quintics with one a2, which have the share `own` of the slice, so that few of the
+/// resulting shares exceed `share`.
+fn shares(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<KeyedShare> {
     let key = |elements: &[Element]| {
         elements
             .iter()
@@ -92,9 +93,9 @@ fn pieces(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<P
     if families.is_empty() {
         return vec![(key(&[a2]), own.min(share))];
     }
-    let mut pieces: Vec<Piece> = Vec::new();
+    let mut shares: Vec<KeyedShare> = Vec::new();
     for (a3, own) in normalised(families, own) {
-        if let Some((_, last)) = pieces
+        if let Some((_, last)) = shares
             .last_mut()
             .filter(|(_, last)| last + own < share / 8.0)
         {
@@ -102,18 +103,18 @@ fn pieces(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<P
             continue;
         }
         let (count, start) = ((own / share).round().max(1.0), key(&[a2, a3]));
-        pieces.push((start, own / count));
+        shares.push((start, own / count));
         for k in 1..count as u32 {
-            let (last, sum) = pieces.last_mut().expect("a piece");
+            let (last, sum) = shares.last_mut().expect("a share");
             let cut = [&last[..4], &[row(slice, a2, a3, f64::from(k) / count)]].concat();
             if cut > *last {
-                pieces.push((cut, own / count));
+                shares.push((cut, own / count));
             } else {
                 *sum += own / count;
             }
         }
     }
-    pieces
+    shares
 }
 
 /// The v of a4 below which about this share of a family lies.

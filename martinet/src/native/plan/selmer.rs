@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use num_integer::Integer as _;
 use rug::Integer;
 
-use crate::generation::ideal::Prime;
-use crate::generation::structure::{Factor, Place};
+use crate::ramification::prime::PrimeIdeal;
+use crate::ramification::structure::{Factor, Place};
 use crate::{Element, QuadraticField};
 
 /// The class of x·r. No integer above 1 divides x, whose coordinates are under 2²⁵; |r| < 2⁵⁰.
@@ -69,12 +69,12 @@ impl Selmer {
     pub fn classes(
         &mut self,
         field: QuadraticField,
-        primes: &[Prime],
+        primes: &[PrimeIdeal],
         exponents: &[u32],
     ) -> Vec<SquareClass> {
         let target: Vec<_> = primes.iter().zip(exponents.iter().copied()).collect();
         let by_p = || target.chunk_by(|x, y| x.0.place.p == y.0.place.p);
-        let has_odd_norm = |above: &&[(&Prime, u32)]| {
+        let has_odd_norm = |above: &&[(&PrimeIdeal, u32)]| {
             let place = above[0].0.place;
             place.norm == u64::from(place.p) && above.iter().map(|(_, d)| d).sum::<u32>() % 2 == 1
         };

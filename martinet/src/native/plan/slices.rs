@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::Plan;
 use super::cost::{Size, Volume};
-use super::local::{self, Choice};
+use super::local::{self, LocalCongruence};
 use super::selmer::Selmer;
+use super::targets::Plan;
 use crate::Element;
-use crate::native::bounds::martinet;
-use crate::native::ideals::Ideal;
+use crate::native::bounds::martinet_bound;
 use crate::native::limits::MAX_IDEALS;
-use crate::native::slice::fewest_ideals;
+use crate::native::sieve::ideals::{Ideal, fewest_ideals};
+use crate::native::stored::StoredSlice;
 use crate::native::symmetry::{self, Symmetry};
-use crate::native::unit::SliceText;
 
-/// A part expects at most so many witnesses by chance. A large one expects at least half as many.
+/// The sieve gets so many ideals that at most about this many quintics of a part pass it by chance.
+/// In a large slice, at least half as many do.
 const WITNESSES: f64 = 32.0;
 
 /// Makes slices, and remembers what they share.
@@ -25,7 +25,7 @@ pub(in crate::native) struct Slicer<'a> {
     ideals: Vec<[u32; 2]>,
     selmer: Selmer,
     /// By prime, exponent, a1 and level.
-    choices: HashMap<(usize, u32, Element, usize), Vec<Choice>>,
+    choices: HashMap<(usize, u32, Element, usize), Vec<LocalCongruence>>,
 }
 
 impl<'a> Slicer<'a> {
@@ -43,7 +43,7 @@ impl<'a> Slicer<'a> {
     }
 
     /// The slices of the target with these exponents, without their parts.
-    pub fn slices(&mut self, exponents: &[u32]) -> Vec<(SliceText, Size)> {
+    pub fn slices(&mut self, exponents: &[u32]) -> Vec<(StoredSlice, Size)> {
         let characters = self.characters(exponents);
         if characters.is_empty() {
             return Vec::new();
@@ -68,7 +68,7 @@ impl<'a> Slicer<'a> {
         exponents: &[u32],
         a1: Element,
         characters: &[u64],
-    ) -> Option<(SliceText, Size)> {
+    ) -> Option<(StoredSlice, Size)> {
         let Plan {
             field,
             above,
@@ -77,7 +77,7 @@ impl<'a> Slicer<'a> {
         } = self.plan;
         let (discriminant, discriminant_norm) =
             (field.discriminant() as f64, self.plan.norm(exponents));
-        let bound = martinet(discriminant, discriminant_norm as f64);
+        let bound = martinet_bound(discriminant, discriminant_norm as f64);
         let volume = Volume::new(
             discriminant,
             bound,
@@ -129,7 +129,7 @@ impl<'a> Slicer<'a> {
         };
         let ideals = (self.ideals.iter().take_while(is_needed).count())
             .max(fewest_ideals(&self.ideals, bound));
-        let text = SliceText {
+        let stored = StoredSlice {
             discriminant_norm,
             a1: [a1.u as i32, a1.v as i32],
             ideals,
@@ -138,6 +138,6 @@ impl<'a> Slicer<'a> {
             from: Vec::new(),
             parts: Vec::new(),
         };
-        Some((text, size))
+        Some((stored, size))
     }
 }

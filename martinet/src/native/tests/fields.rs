@@ -1,4 +1,5 @@
-//! For each of many fields, PARI/GP finds the short integers, and a part of the plan must hold each.
+//! For each of many fields, PARI/GP finds the short integers, and a part of the plan must hold
+//! each.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -6,17 +7,21 @@ use std::fmt::Write;
 use rug::Integer;
 use rug::ops::Pow;
 
-use super::{SCRIPT, ideals, quintic};
-use crate::generation::ideal::Prime;
-use crate::native::bounds::martinet;
+use super::{ideals, quintic};
+use crate::native::bounds::martinet_bound;
 use crate::native::centring::shifted;
 use crate::native::plan::parts::parts;
 use crate::native::plan::slices::Slicer;
+use crate::native::plan::targets::Plan;
+use crate::native::region::Region;
+use crate::native::slice::Slice;
+use crate::native::stored::StoredSlice;
 use crate::native::symmetry::{Symmetry, traces};
-use crate::native::unit::SliceText;
-use crate::native::{Plan, Region, Slice, Unit};
+use crate::native::unit::Unit;
+use crate::ramification::prime::PrimeIdeal;
 use crate::testing::{
-    DecicField, SHAPES, cases, gp, gp_numbers, is_wild, known_fields, places, polynomial,
+    DecicField, INTEGERS_GP, SPLITTING_TYPES, cases, gp, gp_numbers, is_wild, known_fields, places,
+    polynomial,
 };
 use crate::{Element, Quintic};
 
@@ -26,20 +31,20 @@ struct Short {
     quintic: Quintic,
 }
 
-fn above(field: &DecicField) -> Vec<Prime> {
+fn above(field: &DecicField) -> Vec<PrimeIdeal> {
     (field.primes.iter())
-        .flat_map(|&p| Prime::above(field.base, p))
+        .flat_map(|&p| PrimeIdeal::above(field.base, p))
         .collect()
 }
 
 fn norm(field: &DecicField, exponents: &[u32]) -> Integer {
-    let power = |(prime, &d): (&Prime, &u32)| Integer::from(prime.place.norm).pow(d);
+    let power = |(prime, &d): (&PrimeIdeal, &u32)| Integer::from(prime.place.norm).pow(d);
     above(field).iter().zip(exponents).map(power).product()
 }
 
 /// For each field, those of a reduced basis. There is at least one.
 fn short_integers(fields: &[DecicField]) -> Option<Vec<Vec<Short>>> {
-    let mut script = format!("{SCRIPT}\nsetrand(6);\n");
+    let mut script = format!("{INTEGERS_GP}\nsetrand(6);\n");
     for (number, field) in fields.iter().enumerate() {
         let (k, ideals) = (polynomial(field.base), ideals(&above(field)));
         writeln!(
@@ -54,7 +59,7 @@ fn short_integers(fields: &[DecicField]) -> Option<Vec<Vec<Short>>> {
         let field = &fields[line[0] as usize];
         let (exponents, rest) = line[2..].split_at(line.len() - 13);
         let exponents: Vec<_> = exponents.iter().map(|&d| d as u32).collect();
-        let bound = martinet(
+        let bound = martinet_bound(
             field.base.discriminant() as f64,
             norm(field, &exponents).to_f64(),
         );
@@ -120,12 +125,12 @@ fn unit(field: &DecicField, integers: &[Short]) -> Unit {
             !characters.is_empty(),
             "the target of {field:?} is called void"
         );
-        let (text, size) = slicer
+        let (stored, size) = slicer
             .slice(exponents, a1, &characters)
             .expect("a slice that is not empty");
-        let slice = Slice::new(field.base, &field.primes, &text);
+        let slice = Slice::new(field.base, &field.primes, &stored);
         let parts = parts(slice, size, size.seconds / 40.0).collect();
-        slices.push(SliceText { parts, ..text });
+        slices.push(StoredSlice { parts, ..stored });
     }
     let unit = Unit {
         field: field.base,
@@ -152,7 +157,7 @@ fn assert_held(fields: &[DecicField]) -> Option<HashSet<(u64, u32, u32)>> {
     for (field, integers) in fields.iter().zip(short_integers(fields)?) {
         let mut unit = unit(field, &integers);
         assert!(holds(unit.clone(), field, &integers), "{field:?}");
-        let way = |(prime, &d): (&Prime, _)| (prime.place.norm, prime.place.ramification, d);
+        let way = |(prime, &d): (&PrimeIdeal, _)| (prime.place.norm, prime.place.ramification, d);
         ways.extend(above(field).iter().zip(&integers[0].exponents).map(way));
 
         // A wrong character at one ideal must show, unless Δ happens to vanish there.
@@ -184,11 +189,11 @@ fn a_part_holds_each_short_integer_of_fields_that_ramify_in_many_ways() {
     let places = places();
     let mut script = format!("{}\nsetrand(7);\n", include_str!("smooth.gp"));
     for (index, &(field, p)) in places.iter().enumerate() {
-        for shape in SHAPES {
-            let count = cases(if is_wild(shape, p) { 2 } else { 1 });
+        for splitting in SPLITTING_TYPES {
+            let count = cases(if is_wild(splitting, p) { 2 } else { 1 });
             writeln!(
                 script,
-                "for(i=1,{count},smooth([{index}],{},{p},{shape}))",
+                "for(i=1,{count},smooth([{index}],{},{p},{splitting}))",
                 polynomial(field)
             )
             .unwrap();
@@ -204,7 +209,7 @@ fn a_part_holds_each_short_integer_of_fields_that_ramify_in_many_ways() {
         return;
     };
     let ways_at = |&(field, p): &(_, u32)| {
-        let place = Prime::above(field, p)[0].place;
+        let place = PrimeIdeal::above(field, p)[0].place;
         place
             .structures()
             .into_keys()

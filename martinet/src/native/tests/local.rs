@@ -4,14 +4,16 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::{SCRIPT, ideals, quintic};
-use crate::generation::ideal::{self, Prime};
-use crate::native::plan::local::{self, Choice};
+use super::{ideals, quintic};
+use crate::native::plan::local::{self, LocalCongruence};
 use crate::native::symmetry::traces;
-use crate::testing::{SHAPES, cases, gp_numbers, is_wild, places, polynomial};
-use crate::{Element, QuadraticField, Quintic};
+use crate::ramification::prime::PrimeIdeal;
+use crate::testing::{
+    INTEGERS_GP, SPLITTING_TYPES, cases, gp_numbers, is_wild, places, polynomial,
+};
+use crate::{Element, QuadraticField, Quintic, ideal};
 
-fn holds(Choice { classes, .. }: &Choice, g: &Quintic) -> bool {
+fn holds(LocalCongruence { classes, .. }: &LocalCongruence, g: &Quintic) -> bool {
     let class = [0, 1, 2, 3].map(|k| ideal::index(classes.moduli[k], g.0[k + 1]) as u16);
     classes.list.binary_search(&class).is_ok()
 }
@@ -40,22 +42,22 @@ fn with_a1_modulo(field: QuadraticField, g: Quintic, a1: Element, period: i64) -
 #[test]
 fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
     let places = places();
-    let mut script = format!("{SCRIPT}\nsetrand(5);\n");
+    let mut script = format!("{INTEGERS_GP}\nsetrand(5);\n");
     // A power of p that lies in every power of the prime that can be a modulus.
-    let period = |prime: &Prime| prime.powers.last().unwrap().basis()[0].u;
+    let period = |prime: &PrimeIdeal| prime.powers.last().unwrap().basis()[0].u;
     for (index, &(field, p)) in places.iter().enumerate() {
-        let above = Prime::above(field, p);
+        let above = PrimeIdeal::above(field, p);
         let arguments = format!(
             "{},{p},{},{}",
             polynomial(field),
             ideals(&above[..1]),
             5 * period(&above[0])
         );
-        for shape in SHAPES {
-            let count = cases(if is_wild(shape, p) { 20 } else { 2 });
+        for splitting in SPLITTING_TYPES {
+            let count = cases(if is_wild(splitting, p) { 20 } else { 2 });
             writeln!(
                 script,
-                "for(i=1,{count},ramified([{index}],{arguments},{shape}))"
+                "for(i=1,{count},ramified([{index}],{arguments},{splitting}))"
             )
             .unwrap();
         }
@@ -71,7 +73,7 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
             line[2] as u32,
             quintic(&line[3..]),
         );
-        let (prime, traces) = (&Prime::above(field, p)[0], traces(field));
+        let (prime, traces) = (&PrimeIdeal::above(field, p)[0], traces(field));
         // Modulo a prime that is not above 5, moving the roots gives any a1.
         let wanted = if p == 5 {
             &traces[..]
@@ -84,13 +86,14 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
         else {
             continue;
         };
-        let all: &Vec<Choice> = choices
-            .entry((line[0], exponent, g.0[0]))
-            .or_insert_with(|| {
-                let structures = &prime.place.structures()[&exponent];
-                let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
-                local::choices(field, prime, structures, g.0[0], level)
-            });
+        let all: &Vec<LocalCongruence> =
+            choices
+                .entry((line[0], exponent, g.0[0]))
+                .or_insert_with(|| {
+                    let structures = &prime.place.structures()[&exponent];
+                    let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
+                    local::choices(field, prime, structures, g.0[0], level)
+                });
         assert!(
             !all.is_empty() && all.iter().all(|choice| holds(choice, g)),
             "{field:?} {prime:?} {exponent} {g:?}"
@@ -100,7 +103,7 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
         altered.0[4].u += 1;
         caught += usize::from(!all.iter().all(|choice| holds(choice, &altered)));
     }
-    let count = |&(field, p): &(_, u32)| Prime::above(field, p)[0].place.structures().len();
+    let count = |&(field, p): &(_, u32)| PrimeIdeal::above(field, p)[0].place.structures().len();
     let possible: usize = places.iter().map(count).sum();
     eprintln!(
         "{} of {possible} pairs of a prime and an exponent; {caught} of {} altered quintics failed",

@@ -8,13 +8,11 @@ mod square_planes;
 
 use std::fmt::Write;
 
-use crate::generation::ideal::Prime;
+use crate::ramification::prime::PrimeIdeal;
 use crate::{Element, Quintic};
 
-const SCRIPT: &str = include_str!("../../generation/tests/integers.gp");
-
 /// The argument `ideals` of the script.
-fn ideals(above: &[Prime]) -> String {
+fn ideals(above: &[PrimeIdeal]) -> String {
     let mut text = String::new();
     for prime in above {
         // A large inert prime has no listed powers.

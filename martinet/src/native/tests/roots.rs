@@ -1,4 +1,5 @@
-//! The bounds in closed form, the judge and the discriminant, on quintics whose roots are known.
+//! The bounds in closed form, the membership test and the discriminant, on quintics whose roots are
+//! known.
 
 use std::fmt::Write;
 
@@ -7,8 +8,9 @@ use num_complex::Complex64;
 
 use crate::native::bounds::{Bounds, b_radius, c_radius, d_radius, e_radius};
 use crate::native::centring::centred;
-use crate::native::ideals::{Discriminant, Ideal};
-use crate::native::judge;
+use crate::native::membership;
+use crate::native::sieve::discriminant::Discriminant;
+use crate::native::sieve::ideals::Ideal;
 use crate::testing::{cases, gp_numbers, polynomial};
 use crate::{Element, QuadraticField, Quintic};
 
@@ -84,7 +86,7 @@ fn assignments(field: QuadraticField, g: &Quintic) -> String {
 }
 
 #[test]
-fn the_judge_accepts_up_to_the_bound_and_nothing_a_millionth_above_it() {
+fn the_membership_test_accepts_up_to_the_bound_and_nothing_a_millionth_above_it() {
     let samples = samples(2, 150);
     let mut script = String::from("tau(h) = norml2([z + polcoef(h, 4) / 5 | z <- polroots(h)]);\n");
     for (field, g) in &samples {
@@ -111,8 +113,8 @@ fn the_judge_accepts_up_to_the_bound_and_nothing_a_millionth_above_it() {
         ] {
             let bound = tau * factor * (1.0 + 1e-12);
             let bounds = Bounds::with_martinet(*field, bound);
-            let fast = judge::in_double_precision(&bounds, &centred);
-            let slow = judge::in_fixed_point(*field, &bounds, &centred);
+            let fast = membership::in_double_precision(&bounds, &centred);
+            let slow = membership::in_fixed_point(*field, &bounds, &centred);
             assert_eq!(
                 [fast.unwrap_or(slow), slow],
                 [is_inside; 2],

@@ -1,7 +1,8 @@
 //! The power test against the plain field tests.
 
 use crate::native::centring::generator;
-use crate::native::{Plan, Region};
+use crate::native::plan::targets::Plan;
+use crate::native::region::Region;
 use crate::testing::cases;
 use crate::{Element, QuadraticField, Quintic, Verdict, plain};
 
@@ -25,12 +26,12 @@ fn the_power_test_keeps_every_quintic_that_gives_a_field_and_few_others() {
         .unwrap();
         let region = Region::new(plan.units(1.0).next().unwrap());
         let slice = region.spans(0..1).next().unwrap().slice;
-        for shape in (0..4).cycle().take(cases(800)) {
+        for kind in (0..4).cycle().take(cases(800)) {
             let mut element =
                 |most: i64| Element::new(rng.i64(-most..=most), rng.i64(-most..=most) / most);
             let (s, zero) = (element(2), Element::ZERO);
             let power = |k: usize| (0..k).fold(Element::ONE, |x, _| field.mul(x, s));
-            let [b, c, d, e] = match shape {
+            let [b, c, d, e] = match kind {
                 0 => [zero, zero, zero, element(50)],
                 1 => [s * 5, zero, power(2) * 5, element(50)],
                 2 => [s * 10, zero, power(2) * 45, element(50)],
@@ -48,12 +49,12 @@ fn the_power_test_keeps_every_quintic_that_gives_a_field_and_few_others() {
             let passes = slice.passes_power_test(&g);
             if plain::judge(&generator(field, &g).decic(field), primes) == Verdict::Unramified {
                 assert!(passes, "{field:?} {g:?}");
-                fields[shape] += 1;
+                fields[kind] += 1;
             }
-            dropped[shape] += usize::from(!passes);
-            all[shape] += 1;
+            dropped[kind] += usize::from(!passes);
+            all[kind] += 1;
         }
     }
     eprintln!("{fields:?} fields, and {dropped:?} dropped of {all:?}");
-    assert!((0..4).all(|shape| fields[shape] > 5 && 3 * dropped[shape] > all[shape]));
+    assert!((0..4).all(|kind| fields[kind] > 5 && 3 * dropped[kind] > all[kind]));
 }

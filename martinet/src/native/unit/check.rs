@@ -1,13 +1,13 @@
 //! What must hold of a unit for the search of it to stay within its ranges.
 
-use super::{CongruenceText, SliceText};
-use crate::generation::ideal::Prime;
-use crate::native::bounds::martinet;
-use crate::native::congruences::Classes;
-use crate::native::ideals::{Ideal, is_prime};
+use crate::QuadraticField;
+use crate::native::bounds::martinet_bound;
+use crate::native::classes::Classes;
 use crate::native::limits::{self, MAX_CHARACTERS, MAX_CONGRUENCES, MAX_IDEALS};
-use crate::native::slice::fewest_ideals;
-use crate::{QuadraticField, plain};
+use crate::native::sieve::ideals::{Ideal, fewest_ideals};
+use crate::native::stored::{StoredCongruence, StoredSlice};
+use crate::primes::{is_prime, without};
+use crate::ramification::prime::PrimeIdeal;
 
 fn require(holds: bool, cause: impl Into<String>) -> Result<(), String> {
     if holds { Ok(()) } else { Err(cause.into()) }
@@ -20,7 +20,7 @@ pub(super) fn field([t, n]: [i64; 2], primes: &[u32]) -> Result<QuadraticField, 
     limits::check_field(field, primes).map_err(|error| error.to_string())?;
     let are_primes = primes.iter().all(|&p| is_prime(p)) && primes.is_sorted_by(|p, q| p < q);
     require(are_primes, "the primes must be primes, in rising order")?;
-    let outside = plain::without(field.discriminant().into(), primes);
+    let outside = without(field.discriminant().into(), primes);
     require(
         outside == 1,
         "a prime that ramifies in the base field is not among the primes",
@@ -31,14 +31,14 @@ pub(super) fn field([t, n]: [i64; 2], primes: &[u32]) -> Result<QuadraticField, 
 pub(super) fn slice(
     field: QuadraticField,
     primes: &[u32],
-    slice: &SliceText,
+    slice: &StoredSlice,
 ) -> Result<(), String> {
     let norm = slice.discriminant_norm;
     require(
-        norm > 0 && plain::without(norm.into(), primes) == 1,
+        norm > 0 && without(norm.into(), primes) == 1,
         "the norm of the discriminant is no product of the primes",
     )?;
-    let bound = martinet(field.discriminant() as f64, norm as f64);
+    let bound = martinet_bound(field.discriminant() as f64, norm as f64);
     limits::check_bound(bound).map_err(|error| error.to_string())?;
     require(
         slice.a1.iter().all(|x| (-64..=64).contains(x))
@@ -77,20 +77,20 @@ pub(super) fn slice(
 fn congruences(
     field: QuadraticField,
     primes: &[u32],
-    texts: &[CongruenceText],
+    all_stored: &[StoredCongruence],
 ) -> Result<(), String> {
     require(
-        texts.len() <= MAX_CONGRUENCES
-            && texts.is_sorted_by(|x, y| (x.p, x.prime) < (y.p, y.prime)),
+        all_stored.len() <= MAX_CONGRUENCES
+            && all_stored.is_sorted_by(|x, y| (x.p, x.prime) < (y.p, y.prime)),
         format!("there may be congruences at up to {MAX_CONGRUENCES} primes, in rising order"),
     )?;
     let (mut norms, mut pairs) = ([1.0; 4], 1.0);
-    for text in texts {
-        let p = text.p;
+    for stored in all_stored {
+        let p = stored.p;
         require(primes.contains(&p), format!("{p} is not among the primes"))?;
-        let above = Prime::above(field, p);
-        let prime = (above.get(text.prime)).ok_or(format!("there is no such prime above {p}"))?;
-        let classes = Classes::decode(prime, text)
+        let above = PrimeIdeal::above(field, p);
+        let prime = (above.get(stored.prime)).ok_or(format!("there is no such prime above {p}"))?;
+        let classes = Classes::decode(prime, stored)
             .ok_or(format!("the levels or the classes at {p} are out of range"))?;
         (0..4).for_each(|k| norms[k] *= classes.moduli[k].norm() as f64);
         pairs *= classes.most_in_a_family() as f64;

@@ -1,4 +1,4 @@
-//! A native unit and its file, which `docs/native-units.md` describes.
+//! A native unit and its file.
 
 mod check;
 
@@ -8,19 +8,21 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Element, QuadraticField, SyntaxError};
+use super::stored::StoredSlice;
+use crate::{QuadraticField, SyntaxError};
 
 const FORMAT: &str = "getdecics native unit";
 const VERSION: u64 = 1;
 
-/// A list of parts over one base field. Every unit was checked, or made by a plan.
+/// A list of parts over one base field, made by a [`Plan`](super::Plan) or read from a file. It
+/// displays as its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unit {
-    /// K.
+    /// The base field K.
     pub field: QuadraticField,
-    /// S, in rising order.
+    /// The set S of the primes that may ramify, in rising order.
     pub primes: Vec<u32>,
-    pub(super) slices: Vec<SliceText>,
+    pub(super) slices: Vec<StoredSlice>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,60 +34,6 @@ struct File<Slices> {
     field: [i64; 2],
     primes: Vec<u32>,
     slices: Slices,
-}
-
-/// A slice as a unit states it, with those of its parts that the unit holds.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SliceText {
-    pub discriminant_norm: u128,
-    pub a1: [i32; 2],
-    /// The sieve takes so many ideals from the start of [`super::Ideal::all`].
-    pub ideals: usize,
-    /// For each class δ, bit i is set if it is no square at ideal i.
-    pub characters: Vec<u64>,
-    pub congruences: Vec<CongruenceText>,
-    /// Where the first part begins.
-    pub from: Vec<i32>,
-    pub parts: Vec<PartText>,
-}
-
-/// The classes at one prime of K.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct CongruenceText {
-    pub p: u32,
-    /// 0, or 1 for the second prime above a p that splits.
-    pub prime: usize,
-    /// The powers of the prime modulo which a2 … a5 are taken.
-    pub levels: [u8; 4],
-    /// The numbers of the classes: the first, and then each one less the one before.
-    pub classes: Vec<u64>,
-}
-
-/// The estimated microseconds and candidates of a part, and where it ends.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct PartText(pub u32, pub u64, pub Vec<i32>);
-
-/// A place in the order of a slice: a2.v, a2.u, a3.v, a3.u and a4.v.
-pub(super) type Key = [i32; 5];
-
-impl SliceText {
-    pub fn a1(&self) -> Element {
-        Element::new(self.a1[0].into(), self.a1[1].into())
-    }
-
-    /// The start of each part, and the end of the last.
-    pub fn cuts(&self) -> Vec<Key> {
-        let key = |numbers: &[i32]| std::array::from_fn(|i| *numbers.get(i).unwrap_or(&i32::MIN));
-        let end = |PartText(.., until): &PartText| match until.len() {
-            0 => [i32::MAX; 5],
-            _ => key(until),
-        };
-        std::iter::once(key(&self.from))
-            .chain(self.parts.iter().map(end))
-            .collect()
-    }
 }
 
 impl Unit {
@@ -118,7 +66,7 @@ impl Unit {
                 format!("the unit has version {version}, and this program reads version {VERSION}");
             return Err(at_line(1, cause));
         }
-        let file: File<Vec<SliceText>> = serde_json::from_str(text).map_err(syntax_error)?;
+        let file: File<Vec<StoredSlice>> = serde_json::from_str(text).map_err(syntax_error)?;
         let field = check::field(file.field, &file.primes).map_err(|cause| at_line(1, cause))?;
         if file.slices.is_empty() {
             return Err(at_line(1, "the unit has no slice".into()));
@@ -148,7 +96,7 @@ impl Unit {
                 let from = start
                     .checked_sub(1)
                     .map_or(&text.from, |last| &text.parts[last].2);
-                slices.push(SliceText {
+                slices.push(StoredSlice {
                     from: from.clone(),
                     parts: text.parts[start..end].to_vec(),
                     ..text.clone()

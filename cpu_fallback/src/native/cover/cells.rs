@@ -1,0 +1,303 @@
+//! The cover of a large family: a grid of cells of d, each with a polygon that holds its values of
+//! e.
+//!
+//! Every quintic of the region whose d is within the margin of a cell has its e in that cell's
+//! polygon. The first cover is one cell with the bounds in closed form. Each *round* lays a finer
+//! grid over the cells that are left, and rounds go on for as long as they save time.
+
+use martinet::native::{BUDGET, Family, Geometry, Round};
+
+use super::polygons::{
+    Axis, Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, centred, greater, hull, is_empty,
+    is_polygon, lesser, subinterval,
+};
+use super::tiles::{Cell, Tiles};
+use crate::simd::Floats;
+
+/// The nanoseconds of a tile on one core.
+const TILE: f32 = 50.0;
+
+/// A cover, with the memory that making one needs.
+#[derive(Default)]
+pub(super) struct CellCover {
+    axes: [Axis; 2],
+    rectangle: Rectangle,
+    /// b and c.
+    centres: [[f32; 2]; 2],
+    is_real: bool,
+    /// Over an imaginary field, the greatest |d|², and the polygon of each cell.
+    d_norm: f32,
+    polygons: Vec<Sides>,
+    /// What holds e. Over an imaginary field there is one for each cell. Over a real one the first
+    /// interval of entry i belongs to cell i of the first axis, and the second to that of the
+    /// second.
+    boxes: Vec<Rectangle>,
+    directions: Directions,
+    unit_disc: Sides,
+    cells: Vec<Cell>,
+    /// The place on the grid of each of `cells`.
+    places: Vec<[usize; 2]>,
+    tiles: Tiles,
+    /// Over a real field, for each axis, cell and level, the centre and the radius of the values of
+    /// e in the tiles up to that level.
+    intervals: Vec<[f32; 2]>,
+    levels: usize,
+    /// For each cell of the two axes, the first level that has a tile.
+    lowest: Vec<[usize; 2]>,
+}
+
+impl Cover for CellCover {
+    #[inline(always)]
+    fn rectangle(&self) -> Rectangle {
+        self.rectangle
+    }
+
+    #[inline(always)]
+    fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
+        let (n, [x, y]) = (self.axes[0].cells, [0, 1].map(|i| self.axes[i].cell(d[i])));
+        if !self.is_real {
+            let polygon = self.polygons[y * n + x];
+            return (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm)
+                .then_some(polygon);
+        }
+        let (levels, lowest) = (self.levels, [self.lowest[x][0], self.lowest[y][1]]);
+        let count = levels
+            .checked_sub(lowest[0] + lowest[1])
+            .filter(|&count| count > 0)?;
+        let first = &self.intervals[x * levels + lowest[0]..][..count];
+        let second = &self.intervals[(n + y) * levels + lowest[1]..][..count];
+        let mut polygon = NO_POLYGON;
+        for (&[x, x_radius], &[y, y_radius]) in first.iter().zip(second.iter().rev()) {
+            self.directions
+                .widen(&mut polygon, [x, y], [x_radius, y_radius]);
+        }
+        Some(polygon)
+    }
+}
+
+impl CellCover {
+    pub fn new(directions: Directions, is_real: bool) -> Self {
+        Self {
+            unit_disc: directions.lengths(),
+            directions,
+            is_real,
+            ..Self::default()
+        }
+    }
+
+    /// The cover by the bounds in closed form, for the values of d in a rectangle.
+    #[inline(always)]
+    pub fn start(&mut self, family: &Family, rectangle: Rectangle, margin: f32) {
+        let (d_radius, e_radii) = (family.d_ranges[0][1] + margin, family.e_radii);
+        self.rectangle = rectangle;
+        self.axes = self.rectangle.map(|range| Axis::new(range, 1));
+        self.clear(1);
+        self.boxes[0] = e_radii.map(|radius| [-radius, radius]);
+        if self.is_real {
+            (self.levels, self.lowest[0]) = (1, [0; 2]);
+            self.intervals.clear();
+            self.intervals.extend(e_radii.map(|radius| [0.0, radius]));
+        } else {
+            self.d_norm = d_radius * d_radius;
+            self.polygons[0] = self.unit_disc.map(|side| side * e_radii[0]);
+        }
+    }
+
+    /// Takes the rounds that repay a family with so many classes. Returns whether anything is left.
+    #[inline(always)]
+    pub fn refine<F: Floats>(
+        &mut self,
+        geometry: &Geometry,
+        family: &Family,
+        classes: f32,
+    ) -> bool {
+        self.centres = [family.scaled[0], family.scaled[1]];
+        for round in Round::all(self.is_real) {
+            let nanoseconds = classes * self.nanoseconds::<F>(geometry, self.axes[0].cells.min(6));
+            if round.gain * nanoseconds < TILE * round.tiles_in_all(self.is_real) {
+                break;
+            }
+            if !self.round::<F>(round, family.least, geometry.d_margin) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Lays a finer grid. Returns whether anything is left.
+    #[inline(always)]
+    fn round<F: Floats>(
+        &mut self,
+        &Round { cells, tiles, .. }: &Round,
+        least: [f32; 2],
+        margin: f32,
+    ) -> bool {
+        let axes = self.rectangle.map(|range| Axis::new(range, cells));
+        self.cells.clear();
+        self.places.clear();
+        self.rectangle = [EMPTY; 2];
+        if self.is_real {
+            self.list_real_cells(axes, margin);
+        } else {
+            self.list_imaginary_cells(axes, margin);
+        }
+        self.tiles
+            .bound::<F>(&self.cells, [tiles, if self.is_real { 1 } else { tiles }]);
+        self.axes = axes;
+        self.clear(cells);
+        if self.is_real {
+            self.keep_real_tiles(least, tiles, margin);
+        } else {
+            self.keep_imaginary_tiles(tiles, margin);
+        }
+        !self.rectangle.iter().any(is_empty)
+    }
+
+    #[inline(always)]
+    fn list_imaginary_cells(&mut self, axes: [Axis; 2], margin: f32) {
+        let n = axes[0].cells;
+        for place in (0..n * n).map(|i| [i % n, i / n]) {
+            let [columns, rows] =
+                [0, 1].map(|i| self.axes[i].meeting(axes[i].interval(place[i], 2.0 * margin)));
+            let mut e_ranges = [EMPTY; 2];
+            for row in rows {
+                for parent in &self.boxes[row * self.axes[0].cells..][columns.clone()] {
+                    e_ranges = [0, 1].map(|i| hull(e_ranges[i], parent[i]));
+                }
+            }
+            let nearest = |i: usize| {
+                greater(
+                    axes[i].centre(place[i]).abs() - 0.5 * axes[i].width - margin,
+                    0.0,
+                )
+            };
+            let [x, y] = [0, 1].map(nearest);
+            if !is_empty(&e_ranges[0]) && x * x + y * y <= self.d_norm {
+                self.places.push(place);
+                self.cells.push(Cell {
+                    centres: [
+                        self.centres[0],
+                        self.centres[1],
+                        [0, 1].map(|i| axes[i].centre(place[i])),
+                    ],
+                    radii: [
+                        [0.0; 2],
+                        [0.0; 2],
+                        axes.map(|axis| 0.5 * axis.width + margin),
+                    ],
+                    e_ranges,
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn keep_imaginary_tiles(&mut self, tiles: usize, margin: f32) {
+        let (axes, n) = (self.axes, self.axes[0].cells);
+        for (i, (cell, &place)) in self.cells.iter().zip(&self.places).enumerate() {
+            let (mut polygon, mut e_box) = (NO_POLYGON, [EMPTY; 2]);
+            let mut bounds = self.tiles.of(i);
+            for row in 0..tiles {
+                let mut kept = 0_u32;
+                for (column, bound) in bounds.by_ref().take(tiles).enumerate() {
+                    kept |= u32::from(bound <= BUDGET) << column;
+                }
+                if kept != 0 {
+                    let ends = [kept.trailing_zeros() as usize, kept.ilog2() as usize];
+                    let x = subinterval(cell.e_ranges[0], tiles, ends);
+                    let y = subinterval(cell.e_ranges[1], tiles, [row; 2]);
+                    e_box = [hull(e_box[0], x), hull(e_box[1], y)];
+                    let (x, y) = (centred(x), centred(y));
+                    self.directions
+                        .widen(&mut polygon, [x[0], y[0]], [x[1], y[1]]);
+                }
+            }
+            if is_polygon(&polygon) {
+                let index = place[1] * n + place[0];
+                (self.polygons[index], self.boxes[index]) = (polygon, e_box);
+                self.rectangle =
+                    [0, 1].map(|i| hull(self.rectangle[i], axes[i].interval(place[i], margin)));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn list_real_cells(&mut self, axes: [Axis; 2], margin: f32) {
+        let n = axes[0].cells;
+        for (axis, cell) in (0..2 * n).map(|i| (i / n, i % n)) {
+            let parents = self.axes[axis].meeting(axes[axis].interval(cell, 2.0 * margin));
+            let e_range = self.boxes[parents]
+                .iter()
+                .map(|parent| parent[axis])
+                .fold(EMPTY, hull);
+            if !is_empty(&e_range) {
+                let [b, c] = [0, 1].map(|k| self.centres[k][axis]);
+                self.places.push([axis, cell]);
+                let d = [axes[axis].centre(cell), 0.5 * axes[axis].width + margin];
+                self.cells
+                    .push(Cell::real([[b, 0.0], [c, 0.0], d], e_range));
+            }
+        }
+    }
+
+    /// The embeddings share the budget. What is left of it above their least bounds is cut into
+    /// levels, and two tiles go together only if their levels add up to less than the whole.
+    #[inline(always)]
+    fn keep_real_tiles(&mut self, known_least: [f32; 2], tiles: usize, margin: f32) {
+        let (axes, n, levels) = (self.axes, self.axes[0].cells, tiles);
+        let mut least = [2.0; 2];
+        for (i, &[axis, _]) in self.places.iter().enumerate() {
+            least[axis] = self.tiles.of(i).fold(least[axis], lesser);
+        }
+        let least = [0, 1].map(|axis| greater(least[axis], known_least[axis]));
+        let rest = BUDGET - least[0] - least[1];
+        if rest <= 0.0 {
+            return;
+        }
+
+        let scale = levels as f32 / rest;
+        self.levels = levels;
+        self.intervals.resize(2 * n * levels, [0.0; 2]);
+        for (i, (cell, &[axis, place])) in self.cells.iter().zip(&self.places).enumerate() {
+            let mut ends = [[u8::MAX, 0]; Round::MOST_TILES + 1];
+            for (tile, bound) in self.tiles.of(i).enumerate() {
+                let [first, last] =
+                    &mut ends[(((bound - least[axis]) * scale) as usize).min(levels)];
+                (*first, *last) = ((*first).min(tile as u8), tile as u8);
+            }
+            let Some(first_level) = ends[..levels]
+                .iter()
+                .position(|[first, last]| first <= last)
+            else {
+                continue;
+            };
+            let mut e_range = EMPTY;
+            for (level, ends) in ends.iter().enumerate().take(levels).skip(first_level) {
+                if ends[0] <= ends[1] {
+                    e_range = hull(
+                        e_range,
+                        subinterval(cell.e_ranges[0], tiles, ends.map(usize::from)),
+                    );
+                }
+                self.intervals[(axis * n + place) * levels + level] = centred(e_range);
+            }
+            (self.lowest[place][axis], self.boxes[place][axis]) = (first_level, e_range);
+            self.rectangle[axis] = hull(self.rectangle[axis], axes[axis].interval(place, margin));
+        }
+    }
+
+    /// Empties a grid of n cells along each axis.
+    #[inline(always)]
+    fn clear(&mut self, n: usize) {
+        self.boxes.clear();
+        if self.is_real {
+            self.boxes.resize(n, [EMPTY; 2]);
+            self.lowest.clear();
+            self.lowest.resize(n, [Round::MOST_TILES; 2]);
+        } else {
+            self.boxes.resize(n * n, [EMPTY; 2]);
+            self.polygons.clear();
+            self.polygons.resize(n * n, NO_POLYGON);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Chooses the cover of each family by what its search would cost.
+
+use martinet::native::{Family, Geometry};
+
+use super::cells::CellCover;
+use super::discs::DiscCover;
+use super::polygons::{Cover, Directions, Rectangle, Sides, is_empty};
+use super::scaled::ScaledCover;
+use crate::simd::{Floats, InstructionSet};
+
+/// A family gets cells of its own if the search of its disc cover (over an imaginary field) or its
+/// scaled cover (over a real one) would take more nanoseconds than this.
+const LARGE: [f32; 2] = [6e5, 4e5];
+
+/// A family is searched within the bounds in closed form if that takes at most this many
+/// nanoseconds.
+const TINY: f32 = 1e3;
+
+/// The three kinds of cover, of which one holds the current family.
+pub(in crate::native) struct ChosenCover {
+    geometry: Geometry,
+    pub directions: Directions,
+    discs: Option<DiscCover>,
+    scaled: Option<ScaledCover>,
+    cells: CellCover,
+    has_cells: bool,
+}
+
+impl ChosenCover {
+    pub fn new(geometry: &Geometry, instructions: InstructionSet) -> Self {
+        let (directions, is_real) = (Directions::new(geometry.slabs_by_e), geometry.is_real == 1);
+        Self {
+            geometry: *geometry,
+            directions,
+            discs: (!is_real).then(|| DiscCover::new(directions, geometry.d_margin)),
+            scaled: ScaledCover::new(directions, geometry.d_margin, instructions)
+                .filter(|_| is_real),
+            cells: CellCover::new(directions, is_real),
+            has_cells: false,
+        }
+    }
+
+    /// Covers a family with so many classes. Returns whether anything is left of it.
+    #[inline(always)]
+    pub fn take<F: Floats>(&mut self, family: &Family, classes: f32) -> bool {
+        let geometry = &self.geometry;
+        self.cells.start(family, family.d_ranges, geometry.d_margin);
+        let most = classes * self.cells.nanoseconds::<F>(geometry, 1);
+        self.has_cells = false;
+        match (&mut self.discs, &mut self.scaled) {
+            (Some(discs), _) if most > TINY => discs.take(family),
+            (_, Some(scaled)) if most > TINY => scaled.take(family),
+            _ => self.has_cells = true,
+        }
+        let (rectangle, large) = (self.rectangle(), LARGE[geometry.is_real as usize]);
+        if rectangle.iter().any(is_empty) {
+            return false;
+        } else if !self.has_cells
+            && most > large
+            && classes * self.nanoseconds::<F>(geometry, 5) > large
+        {
+            self.cells.start(family, rectangle, geometry.d_margin);
+            self.has_cells = true;
+        }
+        !self.has_cells || self.cells.refine::<F>(geometry, family, classes)
+    }
+}
+
+impl Cover for ChosenCover {
+    #[inline(always)]
+    fn rectangle(&self) -> Rectangle {
+        match (self.has_cells, &self.discs, &self.scaled) {
+            (false, Some(discs), _) => discs.rectangle(),
+            (false, _, Some(scaled)) => scaled.rectangle(),
+            _ => self.cells.rectangle(),
+        }
+    }
+
+    #[inline(always)]
+    fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
+        match (self.has_cells, &self.discs, &self.scaled) {
+            (false, Some(discs), _) => discs.polygon::<F>(d),
+            (false, _, Some(scaled)) => scaled.polygon::<F>(d),
+            _ => self.cells.polygon::<F>(d),
+        }
+    }
+}

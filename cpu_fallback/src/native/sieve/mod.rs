@@ -1,0 +1,73 @@
+//! The fast search of native units.
+//!
+//! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes a plane
+//! in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if it
+//! is small. The few quintics that are left meet every ideal in the [`last_stage`].
+
+mod blocks;
+mod last_stage;
+mod patterns;
+mod plane_box;
+mod planes;
+mod points;
+
+use std::ops::Range;
+
+use anyhow::Result;
+use martinet::native::{Backend, Pending, Region, Span};
+use martinet::{Control, Quintic, Stopped};
+
+use self::planes::{FamilySearch, Workspace};
+use super::batch::deferred;
+use crate::simd::InstructionSet;
+
+/// The fast back end for native units. The default uses the fastest instructions that the processor
+/// has.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sieve {
+    instructions: InstructionSet,
+}
+
+impl Sieve {
+    /// A sieve in these instructions.
+    pub fn new(instructions: InstructionSet) -> Self {
+        Self { instructions }
+    }
+
+    /// The quintics of a cover of the parts that pass the sieve.
+    fn survivors(&self, span: &Span, control: &Control) -> Result<Vec<Quintic>, Stopped> {
+        let (mut workspace, mut survivors) =
+            (Workspace::new(span.slice, self.instructions), Vec::new());
+        span.each_family(|family| {
+            survivors.extend(span.slice.square_plane_survivors(family, control)?);
+            self.instructions.run(FamilySearch {
+                workspace: &mut workspace,
+                family,
+                control,
+            })
+        })?;
+        survivors.extend(workspace.into_survivors());
+        Ok(survivors)
+    }
+}
+
+impl Backend for Sieve {
+    fn describe(&self) -> String {
+        format!("cpu ({})", self.instructions)
+    }
+
+    fn batch_cost(&self) -> f64 {
+        2e4
+    }
+
+    fn start<'a>(
+        &'a self,
+        region: &Region,
+        parts: Range<usize>,
+        control: &'a Control,
+    ) -> Result<Pending<'a>> {
+        Ok(deferred(region, parts, control, |span| {
+            self.survivors(span, control)
+        }))
+    }
+}

@@ -1,0 +1,226 @@
+//! The first stage of the sieve for a plane with few points, which would not repay patterns. Each
+//! lane of a vector works at one ideal.
+//!
+//! Residues are integers in single precision, and exact. Norms are under 256, a reduced residue is
+//! at most 130 in size, and no sum reaches 2²⁴.
+
+use martinet::Element;
+use martinet::native::{Family, Ideal, Slice};
+
+use super::last_stage::LastStage;
+use crate::simd::{Floats, MAX_LANES, Words};
+
+/// The coordinates of a4 and a5, less the anchor's, must be smaller than this.
+pub(super) const MAX_COORDINATE: u32 = 1 << 14;
+
+const IDEALS: usize = MAX_LANES;
+type PerIdeal = [f32; IDEALS];
+
+pub(super) struct PointSieve {
+    /// The slice's first so many ideals serve. At the other lanes every residue counts as zero.
+    count: usize,
+    norms: PerIdeal,
+    reciprocals: PerIdeal,
+    /// What the coordinates of a4 add to 625d, what those of a4 and a5 add to 3125e, and what x and
+    /// y do.
+    d_by_a4: [PerIdeal; 2],
+    e_by_change: [PerIdeal; 4],
+    e_by_step: [PerIdeal; 2],
+    /// 256 and 3125.
+    leading: [PerIdeal; 2],
+    /// Entry 256 + r has bit 31 − i set if r is no square at ideal i, and bit 15 − i unless it is
+    /// zero.
+    symbols: Box<[u32; 1024]>,
+    /// For each class, a bit for each ideal. The last class is repeated.
+    characters: [u32; 32],
+    /// The number of a family, the 625d and 3125e of its anchor, and the terms of its discriminant.
+    family: (u64, [PerIdeal; 2], [PerIdeal; 11]),
+}
+
+impl PointSieve {
+    pub fn new(slice: &Slice) -> Self {
+        let count = slice
+            .ideals
+            .iter()
+            .take(IDEALS)
+            .take_while(|ideal| ideal.p < 256)
+            .count();
+        let ideals = &slice.ideals[..count];
+        let per_ideal = |z: Element| {
+            std::array::from_fn(|i| {
+                ideals
+                    .get(i)
+                    .map_or(0.0, |ideal| least(ideal.residue(z), ideal.p))
+            })
+        };
+        let both = |z: Element| [z, slice.field.mul(z, Element::new(0, 1))].map(per_ideal);
+        let norms: PerIdeal =
+            std::array::from_fn(|i| ideals.get(i).map_or(1.0, |ideal| ideal.p as f32));
+        let ([by_u, by_v], [by_x, by_y]) = (both(slice.a1 * -625), both(Element::new(3125, 0)));
+        let mut symbols = Box::new([0; 1024]);
+        for (i, ideal) in ideals.iter().enumerate() {
+            for r in 1..ideal.p {
+                let bits = (u32::from(ideal.is_non_residue(r)) << 31 | 1 << 15) >> i;
+                symbols[(256 + r) as usize] |= bits;
+                symbols[(256 + r - ideal.p) as usize] |= bits;
+            }
+        }
+        let character = |class: usize| {
+            let bit = |bits: u32, ideal: &Ideal| {
+                bits << 1 | ideal.characters >> class.min(slice.classes - 1) & 1
+            };
+            ideals.iter().rev().fold(0, bit)
+        };
+        Self {
+            count,
+            norms,
+            reciprocals: norms.map(f32::recip),
+            d_by_a4: both(Element::new(625, 0)),
+            e_by_change: [by_u, by_v, by_x, by_y],
+            e_by_step: (slice.geometry.a5_basis)
+                .map(|[u, v]| per_ideal(Element::new(u.into(), v.into()) * 3125)),
+            leading: [256, 3125].map(|n| per_ideal(Element::new(n, 0))),
+            symbols,
+            characters: std::array::from_fn(character),
+            family: Default::default(),
+        }
+    }
+
+    fn take_family(&mut self, last_stage: &mut LastStage, family: &Family) {
+        let (number, anchor, terms) = &mut self.family;
+        *number = last_stage.family_number;
+        for i in 0..self.count {
+            let (ideal, discriminant) = last_stage.discriminant(family, i);
+            for (anchor, &x) in anchor.iter_mut().zip(&family.centred[2..]) {
+                anchor[i] = least(ideal.residue(x), ideal.p);
+            }
+            for (terms, &term) in terms.iter_mut().zip(&discriminant.0) {
+                terms[i] = least(term, ideal.p);
+            }
+        }
+    }
+
+    /// Which of some points pass. Bit 8y + x stands for the point x·e1 + y·e2 from `change`, the
+    /// coordinates of a4 and a5 less the anchor's.
+    #[inline(always)]
+    pub fn sieve<F: Floats>(
+        &mut self,
+        last_stage: &mut LastStage,
+        family: &Family,
+        change: [i32; 4],
+        points: u64,
+    ) -> u64 {
+        if self.family.0 != last_stage.family_number {
+            self.take_family(last_stage, family);
+        }
+        // For each ideal, e at the corner and then the quartic's coefficients, from the highest.
+        let mut plane = [[0.0; IDEALS]; 6];
+        for i in (0..IDEALS).step_by(F::LANES) {
+            let (at, (_, anchor, terms)) = (IdealLanes::<F>::new(self, i), &self.family);
+            let (mut d, mut e) = (at.load(&anchor[0]), at.load(&anchor[1]));
+            for (k, &x) in change.iter().enumerate() {
+                e = at.load(&self.e_by_change[k]).mul_add(F::splat(x as f32), e);
+                if k < 2 {
+                    d = at.load(&self.d_by_a4[k]).mul_add(F::splat(x as f32), d);
+                }
+            }
+            let d = at.reduce(d);
+            let mut k = [d; 11];
+            for j in 0..11 {
+                k[j] = at.load(&terms[j]);
+            }
+            let cubic = at.reduce(
+                at.quadratic([at.load(&self.leading[0]), k[2], k[1]], d)
+                    .mul_add(d, k[0]),
+            );
+            let values = [
+                at.reduce(e),
+                at.load(&self.leading[1]),
+                k[10],
+                at.quadratic([k[9], k[8], k[7]], d),
+                at.reduce(at.quadratic([k[6], k[5], k[4]], d).mul_add(d, k[3])),
+                at.reduce(cubic * (d * d)),
+            ];
+            for j in 0..6 {
+                values[j].store(&mut plane[j][i..]);
+            }
+        }
+
+        let (mut rest, mut passed) = (points, 0);
+        while rest != 0 {
+            let (bit, mut non_residues, mut non_zero) = (rest.trailing_zeros(), 0, 0);
+            for i in (0..IDEALS).step_by(F::LANES) {
+                let at = IdealLanes::<F>::new(self, i);
+                let e = at
+                    .load(&self.e_by_step[0])
+                    .mul_add(F::splat((bit % 8) as f32), at.load(&plane[0]));
+                let e = at.reduce(
+                    at.load(&self.e_by_step[1])
+                        .mul_add(F::splat((bit / 8) as f32), e),
+                );
+                let upper = at.quadratic(
+                    [at.load(&plane[1]), at.load(&plane[2]), at.load(&plane[3])],
+                    e,
+                );
+                let value = at.quadratic([upper, at.load(&plane[4]), at.load(&plane[5])], e);
+                let symbols = (value + F::splat(256.0)).truncate().gather(&self.symbols)
+                    << F::Words::load(&NUMBERS[i..]);
+                non_residues |= symbols.negative_lanes() << i;
+                non_zero |= (symbols << 16).negative_lanes() << i;
+            }
+            let mut agreeing = 0;
+            for class in (0..last_stage.slice.classes).step_by(F::LANES) {
+                let differing =
+                    F::Words::load(&self.characters[class..]) ^ F::Words::splat(non_residues);
+                agreeing |= (differing & F::Words::splat(non_zero)).zero_lanes();
+            }
+            passed |= u64::from(agreeing != 0) << bit;
+            rest &= rest - 1;
+        }
+        passed
+    }
+}
+
+const NUMBERS: [u32; IDEALS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// The residue of least size.
+#[inline(always)]
+fn least(residue: u32, p: u32) -> f32 {
+    (residue as i32 - if 2 * residue > p { p as i32 } else { 0 }) as f32
+}
+
+/// The ideals of one vector.
+struct IdealLanes<F> {
+    first: usize,
+    norms: F,
+    reciprocals: F,
+}
+
+impl<F: Floats> IdealLanes<F> {
+    #[inline(always)]
+    fn new(points: &PointSieve, first: usize) -> Self {
+        Self {
+            first,
+            norms: F::load(&points.norms[first..]),
+            reciprocals: F::load(&points.reciprocals[first..]),
+        }
+    }
+
+    #[inline(always)]
+    fn load(&self, values: &PerIdeal) -> F {
+        F::load(&values[self.first..])
+    }
+
+    #[inline(always)]
+    fn reduce(&self, x: F) -> F {
+        // Beside 1.5·2²³ there is no room for a fraction.
+        let large = F::splat(12_582_912.0);
+        (large - x.mul_add(self.reciprocals, large)).mul_add(self.norms, x)
+    }
+
+    /// Reduced, for reduced arguments.
+    #[inline(always)]
+    fn quadratic(&self, [a, b, c]: [F; 3], x: F) -> F {
+        self.reduce(a.mul_add(x, b).mul_add(x, c))
+    }
+}

@@ -1,0 +1,56 @@
+//! The interface of the back ends that search GetDecics' units.
+
+use super::region::position::search_order;
+use super::region::{Batch, Region};
+use crate::{Control, Quintic, Verdict};
+
+/// What a back end found in a batch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BatchResult {
+    /// The number of quintics in the batch.
+    pub inspected: u64,
+    /// Those that pass the discriminant test, in search order.
+    pub passed: Vec<Quintic>,
+}
+
+impl BatchResult {
+    /// The result for quintics found in any order, each with the index of its vector.
+    pub fn sorted(inspected: u64, mut passed: Vec<(u64, Quintic)>) -> Self {
+        passed.sort_unstable_by_key(|(vector, quintic)| (*vector, search_order(quintic)));
+        Self {
+            inspected,
+            passed: passed.into_iter().map(|(_, quintic)| quintic).collect(),
+        }
+    }
+}
+
+/// A batch under way. Calling it waits for its result; dropping it abandons the batch.
+pub type Pending<'a> = Box<dyn FnOnce() -> anyhow::Result<BatchResult> + 'a>;
+
+/// A way of searching GetDecics' units. Any number of threads may use one at once.
+pub trait Backend: Sync {
+    /// The back end and its device, for people to read.
+    fn describe(&self) -> String;
+
+    /// The [`Batch::cost`] that suits this back end for its next batch.
+    fn batch_cost(&self) -> f64;
+
+    /// Whether a batch advances between `start` and the call of its [`Pending`], so that a
+    /// thread gains by starting the next batch before it waits for this one.
+    fn overlaps(&self) -> bool {
+        false
+    }
+
+    /// The most threads that gain anything.
+    fn most_threads(&self) -> usize {
+        usize::MAX
+    }
+
+    /// Starts on a batch. Both steps fail with [`crate::Stopped`] soon after `control` is stopped.
+    fn start<'a>(&'a self, batch: &Batch, control: &'a Control) -> anyhow::Result<Pending<'a>>;
+
+    /// Applies the irreducibility and field tests to a quintic that passed the first.
+    fn judge(&self, region: &Region, quintic: &Quintic) -> Verdict {
+        region.field_tests().judge(quintic)
+    }
+}

@@ -1,0 +1,39 @@
+//! Checks a decic of a result against its unit, without searching the unit.
+
+use super::centring::{generator, shifted};
+use super::region::Region;
+use super::unit::Unit;
+use crate::{Decic, Element, Quintic, Verdict, factorisation, plain};
+
+impl Region {
+    /// Checks by the plain field tests that a decic gives a field unramified outside S, and that it
+    /// stands for a witness of the unit. The error says which is false.
+    pub fn confirm(&self, decic: &Decic) -> Result<(), String> {
+        let Unit { field, primes, .. } = self.unit();
+        if decic.0[0] != 1 {
+            return Err("it is not monic".into());
+        }
+        match plain::judge(decic, primes) {
+            Verdict::Reducible => return Err("it is reducible".into()),
+            Verdict::Ramified => return Err("a prime outside the set ramifies in its field".into()),
+            Verdict::Unramified => {}
+        }
+        let stands_for_witness = |h: &Quintic| {
+            let is_small =
+                h.0.iter()
+                    .all(|a| a.u.unsigned_abs().max(a.v.unsigned_abs()) < 1 << 30);
+            let origins = || [*h, shifted(*field, h, Element::new(0, -1))];
+            is_small
+                && field.length_squared(h.0[0]) < 1 << 16
+                && origins()
+                    .iter()
+                    .any(|g| generator(*field, g) == *h && self.has_witness(g))
+        };
+        let quintics = factorisation::quintics(decic, &plain::discriminant(decic), *field);
+        if quintics.iter().any(stands_for_witness) {
+            Ok(())
+        } else {
+            Err("it is the decic of no witness of the unit".into())
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The discriminant Δ of a quintic modulo the ideals of the sieve, and the square classes that its
+//! residues leave possible.
+
+use super::ideals::Ideal;
+
+/// The discriminant of x⁵ + b·x³ + c·x² + d·x + e modulo an ideal, for fixed b and c: the
+/// coefficients of d², d³, d⁴; of e, d·e, d²·e, d³·e; of e², d·e², d²·e²; and of e³.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Discriminant(pub [u32; 11]);
+
+impl Discriminant {
+    /// For the residues b and c.
+    #[inline]
+    pub fn new(ideal: &Ideal, b: u32, c: u32) -> Self {
+        let (b, c) = (i64::from(b), i64::from(c));
+        let (b3, c2) = (b * b * b, c * c);
+        let terms = [
+            -c2 * (4 * b3 + 27 * c2),
+            b * (16 * b3 + 144 * c2),
+            -128 * b * b,
+            c * c2 * (16 * b3 + 108 * c2),
+            -b * c * (72 * b3 + 630 * c2),
+            560 * b * b * c,
+            -1600 * c,
+            b * b * (108 * b3 + 825 * c2),
+            2250 * c2 - 900 * b3,
+            2000 * b,
+            -3750 * b * c,
+        ];
+        Self(terms.map(|term| ideal.reduce(term)))
+    }
+
+    /// The coefficients of 1, e, e² and e³ at the residue d. That of e⁴ is 3125.
+    #[inline]
+    pub fn quartic(&self, ideal: &Ideal, d: u32) -> [u32; 4] {
+        let (k, d) = (self.0.map(i64::from), i64::from(d));
+        [
+            ideal.reduce((((256 * d + k[2]) * d + k[1]) * d + k[0]) * d * d),
+            ideal.reduce(((k[6] * d + k[5]) * d + k[4]) * d + k[3]),
+            ideal.reduce((k[9] * d + k[8]) * d + k[7]),
+            self.0[10],
+        ]
+    }
+
+    /// The value at the residues d and e.
+    #[inline]
+    pub fn at(&self, ideal: &Ideal, d: u32, e: u32) -> u32 {
+        let (k, e) = (self.quartic(ideal, d).map(i64::from), i64::from(e));
+        ideal.reduce((((3125 * e + k[3]) * e + k[2]) * e + k[1]) * e + k[0])
+    }
+}
+
+/// The square classes δ that the Δ of one quintic can still have, after the ideals tried so far.
+#[derive(Clone, Copy, Debug)]
+pub struct PossibleClasses {
+    /// Bit j is set while Δ can have class j.
+    classes: u32,
+    /// Whether Δ has been zero at every ideal.
+    vanishes: bool,
+}
+
+impl PossibleClasses {
+    /// Before any ideal, for a slice with from 1 to 32 classes.
+    #[inline]
+    pub fn new(classes: usize) -> Self {
+        Self {
+            classes: u32::MAX >> (32 - classes),
+            vanishes: true,
+        }
+    }
+
+    /// Takes in the residue of Δ at one more ideal. Returns whether a class is left.
+    #[inline]
+    pub fn add(&mut self, ideal: &Ideal, residue: u32) -> bool {
+        let agreeing = ideal.characters ^ u32::from(ideal.is_non_residue(residue)).wrapping_sub(1);
+        self.classes &= agreeing | u32::from(residue != 0).wrapping_sub(1);
+        self.vanishes &= residue == 0;
+        self.classes != 0
+    }
+
+    /// After all the ideals: whether the quintic passes the sieve.
+    #[inline]
+    pub fn passes(self) -> bool {
+        self.classes != 0 && !self.vanishes
+    }
+}

@@ -1,0 +1,248 @@
+//! The families of a slice: the pairs (a2, a3) that the bounds, the congruences and the
+//! symmetries leave.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Slice;
+use crate::native::bounds::{BUDGET, b_radius, c_radius, d_radius, e_radius};
+use crate::native::centring::centred;
+use crate::native::congruences::{Ranges, narrow, widen};
+use crate::native::embedding::{EmbeddedLattice, Point};
+use crate::native::limits::MAX_CONGRUENCES;
+use crate::native::square_planes::kinds::square_planes;
+use crate::native::stored::Key;
+use crate::native::symmetry::{self, Symmetry};
+use crate::{Element, Quintic};
+
+/// The quintics of a slice with one a2 and one a3.
+///
+/// Their a4 and a5 are given as differences from those of the *anchor*. That is a quintic near the
+/// middle of the family, whose a4 and a5 are multiples of their moduli. Its centred coefficients
+/// are known exactly, and the differences are small enough for single precision.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Family {
+    /// 25b, 125c, 625d and 3125e of the anchor.
+    pub centred: [Element; 4],
+    /// Its a2 … a5, as coordinates (u, v).
+    pub anchor: [[i32; 2]; 4],
+    /// Its scaled b, c, d and e.
+    pub scaled: [[f32; 2]; 4],
+    /// A part may hold only some a4 of a family. Their coordinate v, less the anchor's, is at least
+    /// the first of these numbers and less than the second.
+    pub rows: [i32; 2],
+    /// The a4 of each square plane, less the anchor's. Where there is none, both coordinates are
+    /// `i32::MIN`. A cover leaves them to [`Slice::square_plane_survivors`].
+    pub square_planes: [[i32; 2]; 2],
+    /// For each prime, the start and the end of the family's classes among the slice's lifts.
+    pub classes: [[u32; 2]; MAX_CONGRUENCES],
+    /// Lower bounds on τ₁ and τ₂.
+    pub least: [f32; 2],
+    /// For each coordinate of d, the least and the greatest value, with the margin.
+    pub d_ranges: [[f32; 2]; 2],
+    /// For each coordinate of e, the greatest absolute value.
+    pub e_radii: [f32; 2],
+}
+
+/// A value of a2 that has families.
+pub(in crate::native) struct A2 {
+    pub value: Element,
+    pub b: Point,
+    pub classes: Ranges,
+    least: [f64; 2],
+    /// The symmetries that keep b.
+    pub symmetries: Vec<Symmetry>,
+}
+
+/// A value of a3 that makes a family with an [`A2`].
+pub(in crate::native) struct A3 {
+    pub value: Element,
+    pub c: Point,
+    pub classes: Ranges,
+    least: [f64; 2],
+}
+
+impl Slice {
+    /// The quintic with the slice's a1, these next coefficients, and zeros after them.
+    #[inline]
+    pub(in crate::native) fn padded(&self, next: &[Element]) -> Quintic {
+        let mut g = [Element::ZERO; 5];
+        g[0] = self.a1;
+        g[1..=next.len()].copy_from_slice(next);
+        Quintic(g)
+    }
+
+    /// Coefficient k of the centred quintic, from 0 for b, with these coefficients after a1.
+    #[inline]
+    pub(in crate::native) fn scaled(&self, k: usize, next: &[Element]) -> Point {
+        self.bounds.of_centred[k].of(centred(self.field, &self.padded(next))[k])
+    }
+
+    /// The values of a2 from `first` to `last`, in order.
+    pub(in crate::native) fn a2_values(
+        &self,
+        first: Element,
+        last: Element,
+    ) -> impl Iterator<Item = A2> {
+        let radius = b_radius(BUDGET.into());
+        let embedded = EmbeddedLattice::new(self.bounds.of_change[0]);
+        (embedded.rows(self.scaled(0, &[]), [[-radius, radius]; 2]))
+            .filter(move |(v, _)| (first.v..=last.v).contains(v))
+            .flat_map(|(v, row)| row.map(move |u| Element::new(u, v)))
+            .filter(move |a2| (first..=last).contains(a2))
+            .filter_map(|a2| self.a2(a2))
+    }
+
+    pub(in crate::native) fn a2(&self, value: Element) -> Option<A2> {
+        let classes = self.congruences.narrowed(&self.congruences.all, 0, value)?;
+        let exact = centred(self.field, &self.padded(&[value]))[0];
+        let b = self.bounds.of_centred[0].of(exact);
+        let least = self.bounds.least_by_b(b);
+        self.bounds.most(least)?;
+        Some(A2 {
+            value,
+            b,
+            classes,
+            least,
+            symmetries: symmetry::keeping(self.field, &self.symmetries, exact)?.collect(),
+        })
+    }
+
+    /// The values of a3 that go with an a2 and are `wanted`, in no order.
+    pub(in crate::native) fn a3_values<'a>(
+        &'a self,
+        a2: &'a A2,
+        wanted: impl Fn(Element) -> bool + Copy + 'a,
+    ) -> impl Iterator<Item = A3> + 'a {
+        let most = self.bounds.most(a2.least).expect("an a2 of the region");
+        let rectangle = most.map(c_radius).map(|radius| [-radius, radius]);
+        let lattice = &self.congruences.lattices[1];
+        let cosets = self.congruences.a3_cosets(&a2.classes).into_iter();
+        cosets.flat_map(move |(origin, classes)| {
+            (self.scaled_lattices[0].rows(self.scaled(1, &[a2.value, origin]), rectangle))
+                .flat_map(move |(y, row)| row.map(move |x| lattice.point(origin, x, y)))
+                .filter(move |&a3| wanted(a3))
+                .filter_map(move |a3| self.a3(a2, a3, classes.clone()))
+        })
+    }
+
+    pub(in crate::native) fn a3(&self, a2: &A2, value: Element, classes: Ranges) -> Option<A3> {
+        let exact = centred(self.field, &self.padded(&[a2.value, value]))[1];
+        if (a2.symmetries.iter()).any(|symmetry| symmetry.image(self.field, 3, exact) > exact) {
+            return None;
+        }
+        let c = self.bounds.of_centred[1].of(exact);
+        let least = self.bounds.least_by_c(a2.least, c);
+        self.bounds.most(least)?;
+        Some(A3 {
+            value,
+            c,
+            classes,
+            least,
+        })
+    }
+
+    /// Visits the families that have quintics between two keys, until `visit` fails.
+    pub(in crate::native) fn each_family<E>(
+        &self,
+        keys: Range<Key>,
+        mut visit: impl FnMut(&Family) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let [first, last] = [keys.start, keys.end].map(|key| widen([key[1], key[0]]));
+        for a2 in self.a2_values(first, last) {
+            let rows = |a3: Element| {
+                let prefix = [a2.value.v, a2.value.u, a3.v, a3.u].map(|x| x as i32);
+                [keys.start, keys.end].map(|key| match key[..4].cmp(&prefix) {
+                    std::cmp::Ordering::Less => -1 << 30,
+                    std::cmp::Ordering::Equal => key[4].clamp(-1 << 30, 1 << 30),
+                    std::cmp::Ordering::Greater => 1 << 30,
+                })
+            };
+            for a3 in self.a3_values(&a2, |a3| rows(a3)[0] < rows(a3)[1]) {
+                if let Some(family) = self.family(&a2, &a3, rows(a3.value)) {
+                    visit(&family)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The family, with its a4 limited to these values of v. `None` if that leaves nothing.
+    pub(in crate::native) fn family(&self, a2: &A2, a3: &A3, rows: [i32; 2]) -> Option<Family> {
+        let mut anchor = [a2.value, a3.value, Element::ZERO, Element::ZERO];
+        for k in [2, 3] {
+            let [x, y] = self.scaled_lattices[k - 1].nearest(self.scaled(k, &anchor));
+            anchor[k] = self.congruences.lattices[k].point(Element::ZERO, -x, -y);
+        }
+        let centred = centred(self.field, &self.padded(&anchor));
+        let scaled = [0, 1, 2, 3].map(|k| self.bounds.of_centred[k].of(centred[k]));
+        let rows = rows.map(|v| v - anchor[2].v as i32);
+        let most = self.bounds.most(a3.least)?;
+        let mut d_ranges = most.map(d_radius).map(|radius| [-radius, radius]);
+        if !self.bounds.is_real {
+            let height = |v: i32| scaled[2][1] + f64::from(v) * self.bounds.of_change[2].0[1][1];
+            let [low, high] = d_ranges[1];
+            d_ranges[1] = [low.max(height(rows[0])), high.min(height(rows[1] - 1))];
+        }
+        let mut square_a4 = [[i32::MIN; 2]; 2];
+        for (a4, plane) in square_a4
+            .iter_mut()
+            .zip(square_planes(self.field, centred[0], centred[1]))
+        {
+            if let Some(Element { u, v }) = plane.map(|(_, d)| d - centred[2])
+                && u % 625 == 0
+                && v % 625 == 0
+            {
+                *a4 = narrow(Element::new(u / 625, v / 625));
+            }
+        }
+        let margin = self.geometry.d_margin;
+        let d_ranges = d_ranges.map(|[low, high]| [low as f32 - margin, high as f32 + margin]);
+        (d_ranges[1][0] < d_ranges[1][1]).then(|| Family {
+            centred,
+            anchor: anchor.map(narrow),
+            scaled: scaled.map(|point| point.map(|x| x as f32)),
+            rows,
+            square_planes: square_a4,
+            classes: a3.classes.clone().map(|range| [range.start, range.end]),
+            least: a3.least.map(|tau| tau as f32),
+            d_ranges,
+            e_radii: most.map(|tau| e_radius(tau) as f32),
+        })
+    }
+
+    /// The quintic of a family whose a4 and a5 exceed the anchor's by these.
+    #[inline]
+    pub fn quintic(&self, family: &Family, a4: [i32; 2], a5: [i32; 2]) -> Quintic {
+        let [a2, a3, a4_anchor, a5_anchor] = family.anchor.map(widen);
+        Quintic([
+            self.a1,
+            a2,
+            a3,
+            a4_anchor + widen(a4),
+            a5_anchor + widen(a5),
+        ])
+    }
+
+    /// The values of a4, less the anchor's, that are congruent to `lift`, lie in the family's rows,
+    /// and have a d in the rectangle or at most a rounding error outside. Square planes are left
+    /// out.
+    #[inline]
+    pub fn a4_values(
+        &self,
+        family: &Family,
+        lift: [i32; 2],
+        rectangle: [[f32; 2]; 2],
+    ) -> impl Iterator<Item = [i32; 2]> + use<> {
+        let origin = self.bounds.of_centred[2].of(family.centred[2] + widen(lift) * 625);
+        let ([e1, e2], [first, end], square_planes) =
+            (self.geometry.a4_basis, family.rows, family.square_planes);
+        (self.scaled_lattices[1].rows(origin, rectangle.map(|ends| ends.map(f64::from))))
+            .flat_map(move |(y, row)| {
+                row.map(move |x| [0, 1].map(|i| lift[i] + x as i32 * e1[i] + y as i32 * e2[i]))
+            })
+            .filter(move |a4| (first..end).contains(&a4[1]) && !square_planes.contains(a4))
+    }
+}

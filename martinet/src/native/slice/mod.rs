@@ -1,0 +1,119 @@
+//! A slice, ready to be searched: the quintics with one relative discriminant and one a1.
+
+pub(super) mod families;
+mod plain;
+mod square_plane_search;
+
+use super::bounds::Bounds;
+use super::centring::centred;
+use super::congruences::{Congruences, Lift};
+use super::cover::geometry::Geometry;
+use super::embedding::EmbeddedLattice;
+use super::membership;
+use super::sieve::discriminant::{Discriminant, PossibleClasses};
+use super::sieve::ideals::Ideal;
+use super::sieve::rows::RowSieve;
+use super::square_planes::kinds::square_planes;
+use super::square_planes::power_test::PowerTest;
+use super::stored::StoredSlice;
+use super::symmetry::Symmetry;
+use crate::{Element, QuadraticField, Quintic};
+
+/// The region, the congruences and the sieve of a slice.
+#[derive(Clone, Debug)]
+pub struct Slice {
+    /// The base field K.
+    pub field: QuadraticField,
+    /// The a1 of all its quintics.
+    pub a1: Element,
+    /// The ideals of the sieve.
+    pub ideals: Vec<Ideal>,
+    /// The number of square classes δ that the discriminant of a field's quintic can have: from 1
+    /// to 32.
+    pub classes: usize,
+    /// The slice in single precision.
+    pub geometry: Geometry,
+    /// The set S of primes.
+    pub(in crate::native) primes: Vec<u32>,
+    pub(in crate::native) bounds: Bounds,
+    pub(in crate::native) congruences: Congruences,
+    pub(in crate::native) symmetries: Vec<Symmetry>,
+    /// The lattices of a3, a4 and a5, in the scaled c, d and e.
+    pub(in crate::native) scaled_lattices: [EmbeddedLattice; 3],
+}
+
+impl Slice {
+    pub(in crate::native) fn new(
+        field: QuadraticField,
+        primes: &[u32],
+        stored: &StoredSlice,
+    ) -> Self {
+        let (a1, bounds) = (stored.a1(), Bounds::new(field, stored.discriminant_norm));
+        let congruences = Congruences::new(field, &stored.congruences);
+        let ideal = |(i, ideal)| {
+            let bit = |bits: u32, &character: &u64| bits << 1 | (character >> i & 1) as u32;
+            Ideal::new(ideal, stored.characters.iter().rev().fold(0, bit))
+        };
+        let embedded = |k: usize| {
+            EmbeddedLattice::new(bounds.of_change[k].in_basis(congruences.lattices[k].basis))
+        };
+        Self {
+            field,
+            a1,
+            ideals: (0..stored.ideals)
+                .zip(Ideal::all(field, primes))
+                .map(ideal)
+                .collect(),
+            classes: stored.characters.len(),
+            geometry: Geometry::new(field, &bounds, &congruences, a1),
+            scaled_lattices: [1, 2, 3].map(embedded),
+            symmetries: Symmetry::fixing(field, a1),
+            primes: primes.to_vec(),
+            bounds,
+            congruences,
+        }
+    }
+
+    /// What [`Family::classes`](families::Family::classes) refers to. The classes of a family at
+    /// one prime that share their a4 stand together.
+    pub fn lifts(&self) -> &[Lift] {
+        &self.congruences.lifts
+    }
+
+    /// A first stage of the sieve that passes about the share `rate` of the quintics.
+    pub fn row_sieve(&self, rate: f64) -> RowSieve {
+        let basis = self.congruences.lattices[3].basis;
+        RowSieve::new(&self.ideals, self.classes, self.a1, basis, rate)
+    }
+
+    /// For a quintic of a family: whether Δ agrees with a class, and the quintic
+    /// [passes the power test](Self::passes_power_test).
+    pub fn passes_sieve(&self, g: &Quintic) -> bool {
+        self.agrees_with_a_class(g) && self.passes_power_test(g)
+    }
+
+    /// For a quintic of a family. False only if it lies on a square plane, and cannot give a field.
+    pub fn passes_power_test(&self, g: &Quintic) -> bool {
+        let [b, c, d, e] = centred(self.field, g);
+        let mut planes = square_planes(self.field, b, c).into_iter().flatten();
+        planes.all(|(kind, own)| {
+            own != d
+                || PowerTest::new(self.field, &self.primes, kind, b, c).is_met_by(self.field, e)
+        })
+    }
+
+    /// Whether Δ agrees with one class δ at every ideal where it is not zero, and there is one.
+    pub(in crate::native) fn agrees_with_a_class(&self, g: &Quintic) -> bool {
+        let (centred, mut possible) = (centred(self.field, g), PossibleClasses::new(self.classes));
+        let agrees = |ideal: &Ideal| {
+            let [b, c, d, e] = centred.map(|x| ideal.residue(x));
+            possible.add(ideal, Discriminant::new(ideal, b, c).at(ideal, d, e))
+        };
+        self.ideals.iter().all(agrees) && possible.passes()
+    }
+
+    /// Whether the membership test accepts a quintic.
+    pub fn accepts(&self, g: &Quintic) -> bool {
+        membership::accepts(self.field, &self.bounds, &centred(self.field, g))
+    }
+}

@@ -1,0 +1,229 @@
+//! The congruence classes of quintics, modulo a power of one prime P, that a way of ramifying
+//! allows.
+//!
+//! Over the completion at P, the quintic of an integer is the product of one characteristic
+//! polynomial from each completion above P. The classes are found by multiplying out all such
+//! products.
+
+use super::prime::PrimeIdeal;
+use super::structure::{Detail, Factor, Structure, Valuation};
+use crate::{Element, Modulus, QuadraticField, ideal};
+
+/// The residues of a2 … a5 modulo a power of P. Classes sort by a2 first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Class(u64);
+
+impl Class {
+    /// The class of the coefficients a2 … a5 modulo a power of P.
+    pub fn new(power: Modulus, coefficients: &[Element]) -> Self {
+        let push = |bits: u64, &x| bits << 16 | ideal::index(power, x) as u64;
+        Self(coefficients.iter().fold(0, push))
+    }
+
+    /// The indices of the four residues.
+    pub fn indices(self) -> [usize; 4] {
+        [48, 32, 16, 0].map(|shift| (self.0 >> shift & 0xffff) as usize)
+    }
+
+    /// The image of a class modulo `from` under reduction modulo its divisor `to`.
+    pub fn reduce(self, from: Modulus, to: Modulus) -> Self {
+        Self::new(to, &self.indices().map(|i| ideal::residue(from, i as i64)))
+    }
+}
+
+/// The classes in order, each once.
+pub(crate) fn sorted(mut classes: Vec<Class>) -> Vec<Class> {
+    classes.sort_unstable();
+    classes.dedup();
+    classes.shrink_to_fit();
+    classes
+}
+
+/// A polynomial of degree up to 5 from its leading coefficient down, padded with zeros. Products
+/// of such rows are rows of products, as long as the degree stays below 6.
+type Polynomial = [Element; 6];
+
+const ONE: Polynomial = {
+    let mut one = [Element::ZERO; 6];
+    one[0] = Element::ONE;
+    one
+};
+
+/// The integers of K modulo P^level.
+pub(crate) struct ResidueRing<'a> {
+    field: QuadraticField,
+    prime: &'a PrimeIdeal,
+    pub level: usize,
+    /// P^level.
+    pub ideal: Modulus,
+}
+
+impl<'a> ResidueRing<'a> {
+    pub fn new(field: QuadraticField, prime: &'a PrimeIdeal, level: usize) -> Self {
+        Self {
+            field,
+            prime,
+            level,
+            ideal: prime.powers[level],
+        }
+    }
+
+    /// The classes of the quintics with this a1 that factor as one of the structures demands.
+    pub fn classes(&self, structures: &[Structure], detail: Detail, a1: Element) -> Vec<Class> {
+        if self.level == 0 {
+            return vec![Class(0)];
+        }
+        let shifts: Vec<_> = ideal::residues(self.prime.powers[1]).collect();
+        let mut classes = Vec::new();
+        for structure in structures {
+            // The last factor takes the one first coefficient that gives a1. It is the
+            // unramified part if there is one, which may be any monic polynomial.
+            let unramified = 5 - structure.iter().map(|f| f.e * f.f).sum::<u32>() as usize;
+            let (first, shifts, cases) = match structure.split_last() {
+                Some((&last, first)) if unramified == 0 => {
+                    (first, &shifts[..], self.prime.place.cases(last, detail))
+                }
+                _ => {
+                    let free = vec![Valuation::AtLeast(0); unramified];
+                    (&structure[..], &[Element::ZERO][..], vec![free])
+                }
+            };
+            let heads = self.products(first, detail);
+            for case in cases {
+                let mut choices = self.choices(&case);
+                let allowed = std::mem::take(&mut choices[0]);
+                for (head, &a) in (heads.iter()).flat_map(|h| shifts.iter().map(move |a| (h, a))) {
+                    let b1 = self.ideal.reduce(a1 - head[1] + a * case.len() as i64);
+                    if allowed.binary_search(&b1).is_ok() {
+                        choices[0] = vec![b1];
+                        each_choice(&choices, |b| {
+                            let quintic = self.mul(head, &self.shifted(b, a));
+                            classes.push(Class::new(self.ideal, &quintic[2..]));
+                        });
+                    }
+                }
+            }
+        }
+        sorted(classes)
+    }
+
+    /// For each valuation, the residues that can have it, in order.
+    fn choices(&self, case: &[Valuation]) -> Vec<Vec<Element>> {
+        let reaches =
+            |x, nu: u32| self.prime.powers[self.level.min(nu as usize)].reduce(x) == Element::ZERO;
+        let residues = |&valuation: &Valuation| {
+            let can_have = |&x: &Element| match valuation {
+                Valuation::Exactly(nu) if (nu as usize) < self.level => {
+                    reaches(x, nu) && !reaches(x, nu + 1)
+                }
+                _ => reaches(x, valuation.least()),
+            };
+            ideal::residues(self.ideal).filter(can_have).collect()
+        };
+        case.iter().map(residues).collect()
+    }
+
+    /// Every product of one characteristic polynomial from each factor.
+    fn products(&self, factors: &[Factor], detail: Detail) -> Vec<Polynomial> {
+        let mut products = vec![ONE];
+        for &factor in factors {
+            let mut polynomials = Vec::new();
+            for case in self.prime.place.cases(factor, detail) {
+                let choices = self.choices(&case);
+                if factor.f == 1 {
+                    for a in ideal::residues(self.prime.powers[1]) {
+                        each_choice(&choices, |b| polynomials.push(self.shifted(b, a)));
+                    }
+                } else {
+                    polynomials = self.norms(&choices);
+                }
+            }
+            polynomials.sort_unstable();
+            polynomials.dedup();
+            products = (products.iter())
+                .flat_map(|g| polynomials.iter().map(|h| self.mul(g, h)))
+                .collect();
+        }
+        products
+    }
+
+    /// The norms of (x − a)² + b1·(x − a) + b2 from the unramified quadratic extension, whose
+    /// integers are z0 + z1·y with y² = y + s.
+    fn norms(&self, choices: &[Vec<Element>]) -> Vec<Polynomial> {
+        let mul = |x, y| self.ideal.reduce(self.field.mul(x, y));
+        let prime = self.prime.powers[1];
+        let digits: Vec<_> = ideal::residues(prime).collect();
+        // y ↦ y² − y takes 0 and 1 to the same value, so it misses another.
+        let s = *(digits.iter())
+            .find(|&&s| digits.iter().all(|&y| prime.reduce(mul(y, y) - y) != s))
+            .expect("a map that is not one to one is not onto");
+        let times = |x: [Element; 2], z: [Element; 2]| {
+            let top = mul(x[1], z[1]);
+            [
+                mul(x[0], z[0]) + mul(s, top),
+                mul(x[0], z[1]) + mul(x[1], z[0]) + top,
+            ]
+        };
+        let coordinates = [
+            &digits,
+            &digits,
+            &choices[0],
+            &choices[0],
+            &choices[1],
+            &choices[1],
+        ];
+        let mut norms = Vec::new();
+        each_choice(&coordinates.map(Vec::clone), |z| {
+            let (a, b1, b2) = ([z[0], z[1]], [z[2], z[3]], [z[4], z[5]]);
+            let constant = times(a, [a[0] - b1[0], a[1] - b1[1]]);
+            let [h0, h1] = [0, 1].map(|i| {
+                let mut h = if i == 0 { ONE } else { [Element::ZERO; 6] };
+                (h[1], h[2]) = (b1[i] - a[i] * 2, constant[i] + b2[i]);
+                h
+            });
+            // N(h0 + h1·y) = h0² + h0·h1 − s·h1².
+            let [h00, h01, h11] = [(h0, h0), (h0, h1), (h1, h1)].map(|(g, h)| self.mul(&g, &h));
+            norms.push(std::array::from_fn(|k| h00[k] + h01[k] - mul(s, h11[k])));
+        });
+        norms
+    }
+
+    /// h(x − a), for the monic h with the further coefficients b.
+    fn shifted(&self, b: &[Element], a: Element) -> Polynomial {
+        let mut h = ONE;
+        h[1..=b.len()].copy_from_slice(b);
+        if a != Element::ZERO {
+            for last in (1..=b.len()).rev() {
+                for k in 1..=last {
+                    h[k] = self.ideal.reduce(h[k] - self.field.mul(a, h[k - 1]));
+                }
+            }
+        }
+        h
+    }
+
+    fn mul(&self, g: &Polynomial, h: &Polynomial) -> Polynomial {
+        std::array::from_fn(|k| {
+            let terms = (0..=k).map(|i| self.field.mul(g[i], h[k - i]));
+            self.ideal
+                .reduce(terms.fold(Element::ZERO, |sum, term| sum + term))
+        })
+    }
+}
+
+/// Visits every way of taking one element from each list. No list is empty.
+fn each_choice(lists: &[Vec<Element>], mut visit: impl FnMut(&[Element])) {
+    let mut positions = vec![0; lists.len()];
+    let mut choice: Vec<_> = lists.iter().map(|list| list[0]).collect();
+    loop {
+        visit(&choice);
+        let Some(turning) = (0..lists.len()).rfind(|&i| positions[i] + 1 < lists[i].len()) else {
+            return;
+        };
+        positions[turning] += 1;
+        positions[turning + 1..].fill(0);
+        for i in turning..lists.len() {
+            choice[i] = lists[i][positions[i]];
+        }
+    }
+}
