@@ -22,7 +22,9 @@ use self::unix as this;
 use self::windows as this;
 #[cfg(feature = "boinc")]
 pub use this::copy_of_stderr;
-pub use this::{catch_stop_signals, die_of, longest_name, sync_directory};
+pub use this::{
+    catch_stop_signals, die_of, exit_at_once, longest_name, release_free_heap, sync_directory,
+};
 
 /// How long another program may keep one of our files from being changed.
 const LONGEST_HOLD: Duration = Duration::from_secs(10);

@@ -26,6 +26,21 @@ pub fn die_of(signal: usize) -> ! {
     unreachable!("both signals end a process")
 }
 
+/// Ends the process without running exit handlers.
+pub fn exit_at_once(status: u8) -> ! {
+    low_level::exit(status.into())
+}
+
+/// Gives the system back the heap that has been freed. Only glibc has to be asked.
+#[allow(unsafe_code)]
+pub fn release_free_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only touches memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Where stderr leads now, whatever it is redirected to later.
 #[cfg(feature = "boinc")]
 pub fn copy_of_stderr() -> io::Result<File> {

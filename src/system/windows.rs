@@ -52,13 +52,25 @@ extern "system" fn handle(event: u32) -> BOOL {
     }
 }
 
-/// Ends with the status that Windows gives after Ctrl-C. No library is unloaded first, since a
-/// card's driver could then wait for its threads.
+/// Ends with the status that Windows gives after Ctrl-C.
 pub fn die_of(_signal: usize) -> ! {
-    // SAFETY: neither call touches the program's memory.
-    unsafe { TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT as u32) };
-    process::exit(STATUS_CONTROL_C_EXIT)
+    terminate(STATUS_CONTROL_C_EXIT)
 }
+
+/// Ends the process without running exit handlers.
+pub fn exit_at_once(status: u8) -> ! {
+    terminate(status.into())
+}
+
+/// No library is unloaded first, since a card's driver could then wait for its threads.
+fn terminate(status: i32) -> ! {
+    // SAFETY: neither call touches the program's memory.
+    unsafe { TerminateProcess(GetCurrentProcess(), status as u32) };
+    process::exit(status)
+}
+
+/// The heap of Windows gives freed memory back by itself.
+pub fn release_free_heap() {}
 
 /// Where stderr leads now, whatever it is redirected to later.
 #[cfg(feature = "boinc")]
