@@ -10,7 +10,8 @@ use martinet::{Backend, native};
 
 use crate::driver;
 use crate::gpu::{
-    self, Api, Choice, DeviceErrorKind, DeviceFlag, Gpu, GpuSearch, NativeSearch, discriminant,
+    self, Api, Choice, DeviceErrorKind, DeviceFlag, Gpu, GpuSearch, NativeSearch, Watch,
+    discriminant,
 };
 use crate::kind::Kind;
 use crate::known;
@@ -96,8 +97,8 @@ fn instruction_set(name: &str) -> Result<InstructionSet, String> {
 
 /// A back end that is ready for units of one kind.
 pub enum Opened {
-    GetDecics(Box<dyn Backend>),
-    Native(Box<dyn native::Backend>),
+    GetDecics(Box<dyn Backend + Send>),
+    Native(Box<dyn native::Backend + Send>),
 }
 
 impl Opened {
@@ -124,6 +125,7 @@ impl<D: DeviceFlag> BackendOptions<D> {
                 device,
                 vendor: None,
                 memory: self.card.memory,
+                watch: Watch::default(),
             },
             no_sieve: self.no_sieve,
             simd: self.simd,
@@ -150,7 +152,7 @@ impl BackendOptions {
     }
 
     /// Opens the back end for native units, for use by this many threads.
-    pub fn open_native(&self, threads: usize) -> Result<Box<dyn native::Backend>> {
+    pub fn open_native(&self, threads: usize) -> Result<Box<dyn native::Backend + Send>> {
         if self.no_sieve {
             log::warn!(
                 "--no-sieve does not apply to native units, whose results the sieve defines"
@@ -163,7 +165,7 @@ impl BackendOptions {
     }
 
     /// Opens the back end for GetDecics units.
-    pub fn open(&self, threads: usize) -> Result<Box<dyn Backend>> {
+    pub fn open(&self, threads: usize) -> Result<Box<dyn Backend + Send>> {
         self.open_tested(
             |gpu| self.untested(gpu, threads),
             |card| known::self_test(&**card),
@@ -177,9 +179,10 @@ impl BackendOptions {
         self_test: impl Fn(&B) -> Result<()>,
     ) -> Result<B> {
         let tested = |gpu: Gpu| {
-            discriminant::self_test(&gpu)?;
+            let note = |error: &anyhow::Error| self.card.watch.note_fault(error);
+            (discriminant::self_test(&gpu).map_err(Into::into)).inspect_err(note)?;
             let backend = untested(Some(gpu))?;
-            self_test(&backend)?;
+            self_test(&backend).inspect_err(note)?;
             Ok(backend)
         };
         match self.gpu()?.map(tested) {
@@ -189,6 +192,7 @@ impl BackendOptions {
             Some(outcome) => return outcome,
             None => {}
         }
+        self.card.watch.forget_fault();
         untested(None)
     }
 
@@ -216,7 +220,7 @@ impl BackendOptions {
     }
 
     /// The back end on this card, or on the processor.
-    pub fn untested(&self, gpu: Option<Gpu>, threads: usize) -> Result<Box<dyn Backend>> {
+    pub fn untested(&self, gpu: Option<Gpu>, threads: usize) -> Result<Box<dyn Backend + Send>> {
         let most = self.buffer_capacity.map_or(usize::MAX, NonZeroUsize::get);
         Ok(match gpu {
             Some(gpu) => Box::new(GpuSearch::new(gpu, threads, self.no_sieve, most)?),
@@ -230,7 +234,7 @@ impl BackendOptions {
         &self,
         gpu: Option<Gpu>,
         threads: usize,
-    ) -> Result<Box<dyn native::Backend>> {
+    ) -> Result<Box<dyn native::Backend + Send>> {
         let most = self.buffer_capacity.map_or(usize::MAX, NonZeroUsize::get);
         Ok(match gpu {
             Some(gpu) => Box::new(NativeSearch::new(gpu, threads, most)?),

@@ -44,5 +44,8 @@ fn main() -> ExitCode {
             Level::Debug | Level::Trace => writeln!(out, "{}: {}", record.target(), record.args()),
         })
         .init();
-    cli::run().unwrap_or_else(|error| failure::report(&error))
+    let code = cli::run().unwrap_or_else(|error| failure::report(&error));
+    let status = (0..=u8::MAX).find(|&status| ExitCode::from(status) == code);
+    gpu::limit_exit(status.unwrap_or(1));
+    code
 }

@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::Result;
 
-use crate::gpu::{Api, Choice, Gpu, Properties};
+use crate::gpu::{Api, Choice, Gpu, Limit, Properties};
 
 /// List the processor and the graphics cards, with the flags that choose each
 #[derive(clap::Args)]
@@ -30,7 +30,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         for device in devices.iter().flatten() {
             describe(&mut out, device)?;
-            if args.verbose {
+            if let Some(shortcoming) = &device.shortcoming {
+                writeln!(out, "    unavailable: {shortcoming}")?;
+            } else if args.verbose {
                 match kernel_table(device) {
                     Ok(table) => write!(out, "{table}")?,
                     Err(error) => writeln!(out, "    unavailable: {error}")?,
@@ -68,7 +70,14 @@ fn kernel_table(device: &Properties) -> crate::gpu::Result<String> {
         device: Some(device.index),
         ..Choice::default()
     };
-    let gpu = Gpu::open(device.api, &choice)?;
+    let (api, watch) = (device.api, choice.watch.clone());
+    watch.run(
+        || Limit::Working,
+        move || table_of(&Gpu::open(api, &choice)?),
+    )?
+}
+
+fn table_of(gpu: &Gpu) -> crate::gpu::Result<String> {
     let mut table = String::new();
     if let Some(free) = gpu.free_memory()? {
         table += &format!("    {} MiB free\n", free >> 20);

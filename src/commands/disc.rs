@@ -9,7 +9,7 @@ use martinet::plain;
 use rayon::prelude::*;
 
 use crate::backend::BackendKind;
-use crate::gpu::{self, Api, Choice, Gpu, discriminant};
+use crate::gpu::{self, Api, Choice, Gpu, Limit, discriminant};
 use crate::input::read_decics;
 
 /// Print the exact discriminant of each monic decic in a file
@@ -26,6 +26,11 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
+    let watch = args.card.watch.clone();
+    watch.run(|| Limit::Working, move || run_watched(args))?
+}
+
+fn run_watched(args: Args) -> Result<ExitCode> {
     let decics = read_decics(&args.file)?;
     let gpu = match args.backend {
         BackendKind::Auto => tested(Gpu::auto(&args.card))

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use crate::backend::{BackendKind, BackendOptions};
 use crate::driver::Backend;
+use crate::gpu::Limit;
 use crate::known::Known;
 
 /// Run the known-answer tests on a device, and print a report
@@ -18,6 +19,11 @@ pub struct Args {
 
 /// Runs the command. Every test runs, whichever fail.
 pub fn run(args: Args) -> Result<ExitCode> {
+    let watch = args.backend.card.watch.clone();
+    watch.run(|| Limit::Working, move || run_watched(args))?
+}
+
+fn run_watched(args: Args) -> Result<ExitCode> {
     let mut out = io::stdout().lock();
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     writeln!(

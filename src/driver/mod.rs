@@ -42,9 +42,17 @@ pub fn drive<T: Send>(
     finished: impl Fn(T, &Search) -> Result<()> + Sync,
 ) -> Result<()> {
     let backends = [(backend, settings.threads)];
-    let worked = drive_all(&backends, settings.batch_cost, control, jobs, finished)?;
-    let failure = worked.into_iter().find_map(|worked| worked.failure);
-    failure.map_or(Ok(()), Err)
+    let failure = Mutex::new(None);
+    let ended = |_, worked: Worked| *lock(&failure) = worked.failure;
+    drive_all(
+        &backends,
+        settings.batch_cost,
+        control,
+        jobs,
+        finished,
+        ended,
+    )?;
+    lock(&failure).take().map_or(Ok(()), Err)
 }
 
 /// What one of several back ends did.
@@ -56,7 +64,8 @@ pub struct Worked {
 }
 
 /// The same on several back ends, each with its own number of threads. They take their batches
-/// from one queue, so a faster one takes more, also of a single unit.
+/// from one queue, so a faster one takes more, also of a single unit. When the last thread of a
+/// back end ends, `ended` gets its index and what it did, though another back end may hang.
 ///
 /// After a failure, a search that has not ended lacks a batch. Only a new one can go on from it.
 pub fn drive_all<T: Send>(
@@ -65,7 +74,8 @@ pub fn drive_all<T: Send>(
     control: &Control,
     jobs: impl Iterator<Item = (Arc<Search>, T)> + Send,
     finished: impl Fn(T, &Search) -> Result<()> + Sync,
-) -> Result<Vec<Worked>> {
+    ended: impl Fn(usize, Worked) + Sync,
+) -> Result<()> {
     let queue = Queue::new(jobs);
     let finish = |job: &Job<T>| {
         let tag = lock(&job.tag).take().expect("a search ends once");
@@ -108,11 +118,14 @@ pub fn drive_all<T: Send>(
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(owners.len())
         .build()?;
-    let worked: Vec<Mutex<Worked>> = backends.iter().map(|_| Mutex::default()).collect();
+    let threads_of = |index| owners.iter().filter(|&&owner| owner == index).count();
+    let tallies: Vec<_> = (0..backends.len())
+        .map(|index| Mutex::new((threads_of(index), Worked::default())))
+        .collect();
     pool.broadcast(|thread| {
         let (owner, mut cost) = (owners[thread.index()], 0.0);
         let failure = work(backends[owner].0, &mut cost).err();
-        let mut worked = lock(&worked[owner]);
+        let (threads_left, worked) = &mut *lock(&tallies[owner]);
         worked.cost += cost;
         if failure.is_some() {
             queue.close();
@@ -124,11 +137,12 @@ pub fn drive_all<T: Send>(
                 .or(failure);
         }
         Stage::leave();
+        *threads_left -= 1;
+        if *threads_left == 0 {
+            ended(owner, std::mem::take(worked));
+        }
     });
-    Ok(worked
-        .iter()
-        .map(|worked| std::mem::take(&mut *lock(worked)))
-        .collect())
+    Ok(())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

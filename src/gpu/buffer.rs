@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use super::device::Memory;
 use super::error::report_release;
 use super::ledger::Entry;
+use super::watch::Watched;
 use super::{Gpu, Result, Stream};
 
 /// An array that kernels can use. Its contents start undefined.
@@ -17,7 +18,7 @@ use super::{Gpu, Result, Stream};
 /// One from [`Gpu::buffer`] lives on the card, and any stream may use it.
 /// Counters for atomic operations, and tables that are read many times, belong there.
 pub struct Buffer<T> {
-    memory: Box<dyn Memory>,
+    memory: Watched<dyn Memory>,
     len: usize,
     /// The only stream that may use it, if it is unified.
     owner: Option<Stream>,
@@ -41,8 +42,11 @@ impl Gpu {
     /// Allocates `len` elements on the card.
     pub fn buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = allocation_size::<T>(len);
+        let memory = self
+            .device
+            .call("allocating memory", |it| it.allocate(bytes))?;
         Ok(Buffer {
-            memory: self.device.allocate(bytes)?,
+            memory: self.watch().own(memory),
             len,
             owner: None,
             element: PhantomData,
@@ -60,8 +64,10 @@ impl Stream {
     /// Allocates `len` elements of unified memory for this stream.
     pub fn unified<T: Pod>(&self, len: usize) -> Result<UnifiedBuffer<T>> {
         let bytes = allocation_size::<T>(len);
+        let memory =
+            self.enqueue_while("allocating memory", |queue| queue.allocate_unified(bytes))?;
         Ok(UnifiedBuffer(Buffer {
-            memory: self.enqueue(|queue| queue.allocate_unified(bytes))?,
+            memory: self.gpu().watch().own(memory),
             len,
             owner: Some(self.clone()),
             element: PhantomData,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 #[cfg(feature = "cuda")]
 use super::cuda;
-use super::{DeviceError, DeviceErrorKind, Gpu, Properties, Result, opencl};
+use super::{DeviceError, DeviceErrorKind, Gpu, Limit, Properties, Result, Watch, exit, opencl};
 
 /// A way to reach cards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +67,9 @@ pub struct Choice<D: DeviceFlag = usize> {
     /// How CUDA allocates the memory that host and card share
     #[arg(long, value_enum, default_value_t)]
     pub memory: MemoryKind,
+    /// Sees every call of the driver for the card that is opened. Somebody must look at it.
+    #[arg(skip)]
+    pub watch: Watch,
 }
 
 /// The devices of one API, or why it has none.
@@ -75,30 +78,43 @@ pub type Listing = Result<Vec<Properties>>;
 impl Api {
     /// Its devices, without opening any.
     pub fn list(self) -> Listing {
-        match self {
-            Api::Cuda => cuda::list(),
-            Api::OpenCl => opencl::list(),
-        }
+        exit::note_driver();
+        let list = match self {
+            Api::Cuda => cuda::list,
+            Api::OpenCl => opencl::list,
+        };
+        let watch = Watch::default();
+        let its_watch = watch.clone();
+        watch.run(
+            || Limit::Working,
+            move || its_watch.call("being listed", list),
+        )?
     }
 }
 
 impl Gpu {
     /// Opens a device of one API. OpenCL takes a processor if it is named, or if there is no GPU.
     pub fn open(api: Api, choice: &Choice) -> Result<Gpu> {
-        match api {
+        Gpu::open_accepting(api, choice, opencl::Accept::AnyDevice)
+    }
+
+    fn open_accepting(api: Api, choice: &Choice, accept: opencl::Accept) -> Result<Gpu> {
+        exit::note_driver();
+        choice.watch.forget_fault();
+        choice.watch.call("being opened", || match api {
             Api::Cuda => cuda::open(choice),
-            Api::OpenCl => opencl::open(choice, opencl::Accept::AnyDevice),
-        }
+            Api::OpenCl => opencl::open(choice, accept),
+        })
     }
 
     /// Opens a real GPU: by CUDA if that works and no platform is named, else by OpenCL.
     pub fn auto(choice: &Choice) -> Result<Gpu> {
-        let by_opencl = || opencl::open(choice, opencl::Accept::OnlyGpus);
+        let open = |api| Gpu::open_accepting(api, choice, opencl::Accept::OnlyGpus);
         if choice.platform.is_some() {
-            return by_opencl();
+            return open(Api::OpenCl);
         }
-        cuda::open(choice).or_else(|first| {
-            by_opencl().map_err(|second| {
+        open(Api::Cuda).or_else(|first| {
+            open(Api::OpenCl).map_err(|second| {
                 let kind = match first.kind {
                     DeviceErrorKind::Missing => second.kind,
                     kind => kind,

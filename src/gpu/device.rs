@@ -32,6 +32,11 @@ pub struct Properties {
     pub total_memory: u64,
     /// Bytes of local memory that one group may use.
     pub local_memory: u64,
+    /// Its PCI domain, bus, device and function, if an OpenCL driver tells. Two drivers of one card
+    /// give the same.
+    pub address: Option<[u32; 4]>,
+    /// Why it cannot run the kernels, if that is known without opening it.
+    pub shortcoming: Option<String>,
 }
 
 impl fmt::Display for Properties {

@@ -2,6 +2,18 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::Properties;
+
+/// Likely causes that both APIs give for several of their errors.
+pub(super) const BREAKDOWN: &str = "the card is too hot, overclocked or short of power, or its \
+    driver is faulty or has reset it (update the driver, and restart the computer)";
+pub(super) const HOST_DENIES: &str = "/tmp is read-only or full (a hardened service needs \
+    ReadWritePaths=/tmp), the driver may not use the card's files in /dev, or memory is short";
+pub(super) const NO_ACCESS: &str = "the card's driver is not installed or not loaded, or this \
+    user or service may not use the card (on Linux, see the groups video and render)";
+pub(super) const OUR_FAULT: &str = "a fault in the driver or in getdecics (update the driver, \
+    and if that does not help, report it with the output of `getdecics devices --verbose`)";
+
 /// The result of an operation on a card.
 pub type Result<T> = std::result::Result<T, DeviceError>;
 
@@ -11,7 +23,7 @@ pub type Result<T> = std::result::Result<T, DeviceError>;
 pub struct DeviceError {
     /// What the caller can do about it.
     pub kind: DeviceErrorKind,
-    /// The call that failed, and the driver's name for the failure.
+    /// The call that failed, the driver's name for the failure, and its likely causes.
     pub message: String,
 }
 
@@ -20,6 +32,12 @@ pub struct DeviceError {
 pub enum DeviceErrorKind {
     /// There is no such card, or no driver for it.
     Missing,
+    /// The card or its driver lacks something that the kernels need.
+    Unsuitable,
+    /// The system denies the driver memory, a file or a right. It may work later.
+    Denied,
+    /// The card stopped responding. What it had finished before stands.
+    Hung,
     /// The card is taken or out of memory. It may work later.
     Busy,
     /// The card or its driver broke down, or gave a wrong answer.
@@ -40,9 +58,24 @@ impl DeviceError {
         DeviceError::new(DeviceErrorKind::Missing, message)
     }
 
+    /// The card cannot be used, for this reason.
+    pub(super) fn unsuitable(card: &Properties, shortcoming: &str) -> DeviceError {
+        let message = format!("{card} cannot be used: {shortcoming}");
+        DeviceError::new(DeviceErrorKind::Unsuitable, message)
+    }
+
+    /// The same error, with what its reader should look into.
+    pub(super) fn with_causes(mut self, causes: &str) -> DeviceError {
+        self.message += &format!(". Likely causes: {causes}");
+        self
+    }
+
     /// The card's result is not the true one.
     pub fn wrong_answer(what: impl std::fmt::Display) -> DeviceError {
-        DeviceError::failed(format!("the card gave a wrong answer: {what}"))
+        DeviceError::failed(format!("the card gave a wrong answer: {what}")).with_causes(
+            "the card is too hot, overclocked or defective, or its driver compiles wrongly (update \
+             the driver)",
+        )
     }
 
     /// An error of the kind [`DeviceErrorKind::Failed`].

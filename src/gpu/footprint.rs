@@ -16,12 +16,3 @@ pub unsafe fn ask_for_few_queues() {
         unsafe { env::set_var(QUEUES, "2") };
     }
 }
-
-/// Gives the system back the heap that OpenCL's compiler has freed.
-pub fn release_free_heap() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it only touches memory that is free.
-    unsafe {
-        libc::malloc_trim(0);
-    }
-}

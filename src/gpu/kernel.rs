@@ -4,7 +4,8 @@ use bytemuck::Pod;
 
 use super::device::{EntryPoint, RawArgument};
 use super::records::MAX_GROUP_SIZE;
-use super::{Buffer, DeviceError, Gpu, KernelProperties, Result, Stream};
+use super::watch::Watched;
+use super::{Buffer, DeviceError, DeviceErrorKind, Gpu, KernelProperties, Result, Stream};
 
 /// Groups this small still fill every card, and leave little idle at the end of a launch.
 const USUAL_GROUP_SIZE: u32 = 128;
@@ -27,7 +28,7 @@ pub struct Shape {
 /// A kernel on one card. It is launched through a wrapper declared with [`kernel!`].
 pub struct Kernel {
     name: &'static str,
-    entry_point: Box<dyn EntryPoint>,
+    entry_point: Watched<dyn EntryPoint>,
     properties: KernelProperties,
     group_size: u32,
     small_group_size: u32,
@@ -42,7 +43,10 @@ impl Gpu {
 
     /// The kernel of that name.
     pub fn kernel(&self, name: &'static str) -> Result<Kernel> {
-        let (entry_point, mut properties) = self.device.entry_point(name)?;
+        let (entry_point, mut properties) = self
+            .device
+            .call("loading a kernel", |it| it.entry_point(name))?;
+        let entry_point = self.watch().own(entry_point);
         properties.max_group_size = properties.max_group_size.clamp(1, MAX_GROUP_SIZE);
         let usual = USUAL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
         let small = SMALL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
@@ -65,9 +69,10 @@ fn forced_group_size() -> Result<Option<u32>> {
     };
     match text.parse() {
         Ok(size @ 1..) => Ok(Some(size)),
-        _ => Err(DeviceError::failed(format!(
-            "{GROUP_SIZE_VARIABLE} must be a positive integer, not {text:?}"
-        ))),
+        _ => Err(DeviceError::new(
+            DeviceErrorKind::Unsuitable,
+            format!("{GROUP_SIZE_VARIABLE} must be a positive integer, not {text:?}"),
+        )),
     }
 }
 

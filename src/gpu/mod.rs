@@ -3,7 +3,7 @@
 //! A [`Gpu`] is an open card with the kernels of `cuda/` loaded. Work goes to its in-order
 //! [`Stream`]s, through the typed wrappers that [`kernel!`] declares. Every resource is an owned
 //! value that keeps the card open, and any thread may use it. The two APIs differ only behind the
-//! traits of [`device`].
+//! traits of [`device`], and each call through those is under a [`Watch`].
 
 mod allowance;
 mod buffer;
@@ -13,6 +13,7 @@ mod cuda;
 mod device;
 pub mod discriminant;
 mod error;
+mod exit;
 pub mod footprint;
 mod kernel;
 mod ledger;
@@ -28,6 +29,7 @@ mod stream;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::sync::Arc;
 
@@ -35,26 +37,31 @@ pub use buffer::{Buffer, UnifiedBuffer};
 pub use choice::{Api, Choice, DeviceFlag, Listing};
 pub use device::{KernelProperties, Properties};
 pub use error::{DeviceError, DeviceErrorKind, Result};
+pub use exit::limit_exit;
 pub(crate) use kernel::kernel;
 pub use kernel::{Argument, ByValue, Kernel, Shape};
 pub use native::NativeSearch;
 pub use search::GpuSearch;
 pub use stream::{Mark, Stream, Timing};
+#[cfg(feature = "boinc")]
+pub use watch::spawn_for_driver;
+pub use watch::{LOOK_INTERVAL, Limit, Watch};
 
 use device::Device;
 use ledger::Ledger;
+use watch::Watched;
 
 /// An open card. Clones share it.
 #[derive(Clone)]
 pub struct Gpu {
-    device: Arc<dyn Device>,
+    device: Arc<Watched<dyn Device>>,
     ledger: Arc<Ledger>,
 }
 
 impl Gpu {
-    fn new(device: impl Device + 'static) -> Gpu {
+    fn new(device: impl Device + 'static, watch: &Watch) -> Gpu {
         Gpu {
-            device: Arc::new(device),
+            device: Arc::new(watch.own(Box::new(device))),
             ledger: Arc::default(),
         }
     }
@@ -66,6 +73,12 @@ impl Gpu {
 
     /// The bytes of device memory now free, if the driver tells.
     pub fn free_memory(&self) -> Result<Option<u64>> {
-        self.device.free_memory()
+        self.device
+            .call("counting its free memory", |it| it.free_memory())
+    }
+
+    /// The calls of its driver that are under way.
+    pub fn watch(&self) -> &Watch {
+        self.device.watch()
     }
 }

@@ -27,7 +27,7 @@ pub fn rate(gpu: &Gpu) -> Result<f64> {
         stream.copy(&sums, &seen, count)?;
         let duration = stream.take_timings()?[0].duration;
         if seen.read(count - 1..count)? != [expected_sum(count as u32 - 1, steps)] {
-            return Err(DeviceError::failed("the card multiplies wrongly"));
+            return Err(DeviceError::wrong_answer("a sum of products"));
         }
         if duration >= LONG_ENOUGH || steps >= 1 << 22 {
             let operations = count as f64 * f64::from(CHAINS) * f64::from(steps);

@@ -8,6 +8,7 @@ use std::time::Duration;
 use bytemuck::Pod;
 
 use super::device::{Memory, Queue, Timer};
+use super::watch::Watched;
 use super::{Buffer, Gpu, Result};
 
 /// A queue whose work runs in order, and may overlap with that of other streams. Clones share it.
@@ -18,8 +19,8 @@ struct Shared {
     /// How many operations have been queued, and how many of those are known to have finished.
     queued: AtomicU64,
     finished: AtomicU64,
-    timers: Mutex<Vec<(&'static str, Box<dyn Timer>)>>,
-    queue: Box<dyn Queue>,
+    timers: Mutex<Vec<(&'static str, Watched<dyn Timer>)>>,
+    queue: Watched<dyn Queue>,
     gpu: Gpu,
 }
 
@@ -60,11 +61,12 @@ impl Gpu {
     }
 
     fn new_stream(&self, timed: bool) -> Result<Stream> {
+        let queue = self.device.call("making a queue", |it| it.queue(timed))?;
         Ok(Stream(Arc::new(Shared {
             queued: AtomicU64::new(0),
             finished: AtomicU64::new(0),
             timers: Mutex::default(),
-            queue: self.device.queue(timed)?,
+            queue: self.watch().own(queue),
             gpu: self.clone(),
         })))
     }
@@ -98,7 +100,7 @@ impl Stream {
     pub fn wait(&self) -> Result<()> {
         let queued = self.0.queued.load(Ordering::Acquire);
         if self.0.finished.load(Ordering::Acquire) < queued {
-            self.0.queue.wait()?;
+            self.0.queue.call("computing", |it| it.wait())?;
             self.0.finished.fetch_max(queued, Ordering::Release);
         }
         Ok(())
@@ -117,8 +119,8 @@ impl Stream {
     pub fn take_timings(&self) -> Result<Vec<Timing>> {
         let timers = std::mem::take(&mut *self.0.timers.lock().unwrap());
         self.wait()?;
-        let timing = |(kernel, timer): (_, Box<dyn Timer>)| {
-            let duration = timer.elapsed()?;
+        let timing = |(kernel, timer): (_, Watched<dyn Timer>)| {
+            let duration = timer.call("reading its clock", |it| it.elapsed())?;
             Ok(Timing { kernel, duration })
         };
         timers.into_iter().map(timing).collect()
@@ -126,7 +128,16 @@ impl Stream {
 
     /// Uses the queue in a way that the next [`Stream::wait`] must wait for.
     pub(super) fn enqueue<R>(&self, operation: impl FnOnce(&dyn Queue) -> Result<R>) -> Result<R> {
-        let result = operation(&*self.0.queue);
+        self.enqueue_while("being given work", operation)
+    }
+
+    /// The same, with the words that name the operation if it hangs.
+    pub(super) fn enqueue_while<R>(
+        &self,
+        activity: &'static str,
+        operation: impl FnOnce(&dyn Queue) -> Result<R>,
+    ) -> Result<R> {
+        let result = self.0.queue.call(activity, |it| operation(it));
         self.0.queued.fetch_add(1, Ordering::Release);
         result
     }
@@ -146,6 +157,7 @@ impl Stream {
     }
 
     pub(super) fn keep_timer(&self, kernel: &'static str, timer: Box<dyn Timer>) {
+        let timer = self.gpu().watch().own(timer);
         self.0.timers.lock().unwrap().push((kernel, timer));
     }
 

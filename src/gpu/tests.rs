@@ -62,7 +62,7 @@ fn errors_have_opencls_names_and_the_compilers_log() {
 
     let error = try_edited(|_| "__kernel void k() { no_such_name; }".into());
     let error = error.err().unwrap();
-    assert_eq!(error.kind, DeviceErrorKind::Failed);
+    assert_eq!(error.kind, DeviceErrorKind::Unsuitable);
     for part in ["CL_BUILD_PROGRAM_FAILURE", "no_such_name"] {
         assert!(error.message.contains(part), "{error}");
     }

@@ -4,6 +4,8 @@ mod args;
 #[cfg(feature = "boinc")]
 mod grant;
 #[cfg(feature = "boinc")]
+mod postpone;
+#[cfg(feature = "boinc")]
 mod slot;
 #[cfg(feature = "boinc")]
 mod supervise;

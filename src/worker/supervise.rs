@@ -13,6 +13,7 @@ use martinet::{Control, Stopped};
 use crate::backend::BackendOptions;
 use crate::checkpoint::{Checkpoint, CheckpointFile};
 use crate::driver::{Search, Settings, drive};
+use crate::gpu::{Limit, Watch, spawn_for_driver};
 use crate::interrupt::Interrupt;
 use crate::kind::Report;
 
@@ -34,6 +35,7 @@ pub enum Ending {
 pub struct Supervisor {
     search: Arc<Search>,
     control: Arc<Control>,
+    card: Watch,
     outcome: Receiver<Result<()>>,
     /// Time not spent suspended, summed over restarts.
     elapsed: Duration,
@@ -47,16 +49,17 @@ impl Supervisor {
         elapsed: Duration,
         options: BackendOptions,
         settings: Settings,
-    ) -> Self {
+    ) -> Result<Self> {
         let (sender, outcome) = mpsc::channel();
         let (search, control) = (Arc::new(search), Arc::<Control>::default());
         let supervisor = Self {
             search: search.clone(),
             control: control.clone(),
+            card: options.card.watch.clone(),
             outcome,
             elapsed,
         };
-        thread::spawn(move || {
+        spawn_for_driver(move || {
             let opened = options.open_for(search.region().kind(), settings.threads);
             sender.send(opened.and_then(|opened| {
                 let backend = opened.get();
@@ -66,10 +69,12 @@ impl Supervisor {
                     settings.threads
                 );
                 let jobs = iter::once((search, ()));
-                drive(backend, settings, &control, jobs, |(), _| Ok(()))
+                let outcome = drive(backend, settings, &control, jobs, |(), _| Ok(()));
+                options.card.watch.close(|| Limit::Closing, opened);
+                outcome
             }))
-        });
-        supervisor
+        })?;
+        Ok(supervisor)
     }
 
     /// Watches until the search ends, and leaves its last state in the file. With no `interval`,
@@ -111,6 +116,11 @@ impl Supervisor {
                 self.elapsed += polled.elapsed();
             }
             match outcome {
+                Err(RecvTimeoutError::Timeout) if request == Request::Run => {
+                    if let Err(hang) = self.card.look(Limit::Working) {
+                        return self.fail(hang.into(), file);
+                    }
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => bail!("the search ended in a panic"),
                 Ok(Err(error)) => return self.fail(error, file),
@@ -162,7 +172,11 @@ impl Supervisor {
     /// Stops the search. Gives its error, if it had failed meanwhile.
     fn stop(&self) -> Option<anyhow::Error> {
         self.control.stop();
-        let error = self.outcome.recv_timeout(GRACE).ok()?.err();
+        let error = match self.outcome.recv_timeout(GRACE) {
+            Ok(outcome) => outcome.err(),
+            Err(RecvTimeoutError::Timeout) => self.card.fault().map(Into::into),
+            Err(RecvTimeoutError::Disconnected) => None,
+        };
         error.filter(|error| !error.is::<Stopped>())
     }
 

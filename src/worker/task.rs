@@ -3,25 +3,23 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Result;
 use boinc_rs::{STDERR_FILE, Task};
-use log::{info, warn};
+use log::info;
 
+use super::postpone::{self, Postponement};
 use super::slot::{ResultFile, check_writable, shorten_log};
 use super::supervise::{Ending, Supervisor};
 use super::{Args, grant};
 use crate::checkpoint::CheckpointFile;
 use crate::driver::{Search, Settings};
 use crate::failure::BadInput;
-use crate::gpu::{DeviceError, DeviceErrorKind};
+use crate::gpu::limit_exit;
 use crate::input::read_region;
 use crate::kind::Region;
 
 const CHECKPOINT: &str = "checkpoint";
-/// The wait for a busy card. The client gives up after 100 such exits, which is then 16 hours.
-const BUSY_DELAY: Duration = Duration::from_secs(600);
 
 /// Returns only with an error: every other ending is one of BOINC's exits.
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -37,7 +35,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     info!("getdecics {}", env!("CARGO_PKG_VERSION"));
 
     let error = match work(&task, args) {
-        Ok(Ending::Finished(_)) => task.finish(),
+        Ok(Ending::Finished(_)) => {
+            limit_exit(0);
+            task.finish()
+        }
         Ok(Ending::Quit) => task.quit(),
         Ok(Ending::Aborted) => task.abort(),
         Ok(Ending::Interrupted(interrupt)) => interrupt.obey(),
@@ -47,10 +48,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let (None, Ok(mut terminal)) = (task.init_data(), terminal) {
         let _ = writeln!(terminal, "error: {error:#}");
     }
-    if error.downcast_ref::<DeviceError>().map(|e| e.kind) == Some(DeviceErrorKind::Busy) {
-        let reason = format!("the card is busy or out of memory: {error:#}");
-        warn!("{reason}; asking the client to try again later");
-        let failure = task.exit_temporarily(BUSY_DELAY, &reason);
+    let (error, postponement) = postpone::consider(error, task.init_data().is_some());
+    if let Some(Postponement { delay, reason }) = postponement {
+        limit_exit(0);
+        let failure = task.exit_temporarily(delay, &reason);
         return Err(error.context(failure));
     }
     Err(error)
@@ -76,7 +77,7 @@ fn work(task: &Task, args: Args) -> Result<Ending> {
             batch_cost: args.batch_cost,
         };
         let options = grant::backend(task.init_data(), args.backend)?;
-        Supervisor::start(search, start.elapsed, options, settings).watch(
+        Supervisor::start(search, start.elapsed, options, settings)?.watch(
             task,
             &mut file,
             args.checkpoint_interval,

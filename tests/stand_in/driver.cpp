@@ -6,9 +6,9 @@
 //   STAND_IN_LOG=FILE        appends a line for each event:
 //                              queues N | open CARD | module binary | module ptx |
 //                              allocate KIND BYTES | launch KERNEL GROUPS | fault FUNCTION |
-//                              exit calls=N allocations=N launches=N live=N
+//                              hang FUNCTION | exit calls=N allocations=N launches=N live=N
 //   STAND_IN_CARDS=N         the number of cards, 2 unless set
-//   STAND_IN_BUSY=1          no card can be opened
+//   STAND_IN_BUSY=1          no card can be opened: the result is 46, or STAND_IN_ERROR
 //   STAND_IN_PTX_ONLY=1      the cards are newer than any machine code
 //   STAND_IN_FREE_BYTES=N    what the card has free at first
 //   STAND_IN_FULL_AT=N       allocations fail from the Nth on
@@ -16,6 +16,11 @@
 //   STAND_IN_FAIL_LAUNCH=N   from the Nth launch on, every call fails, as after a crashed kernel
 //   STAND_IN_FAIL_OPENED=N   every call fails once N cards have been opened
 //   STAND_IN_ERROR=CODE      the result of those three failures, 719 unless set
+//   STAND_IN_HANG_IN=NAME    that function never returns, nor does any later call. `exit` is the
+//                            library's exit handler
+//   STAND_IN_HANG_OPENED=N         only once N cards have been opened
+//   STAND_IN_HANG_AFTER=FILE       only once that file exists
+//   STAND_IN_CAPABILITY=N    ten times the cards' compute capability, 90 unless set
 //   STAND_IN_CORRUPT=N       from the Nth launch on, the first byte that a kernel changes in each
 //                            buffer gets its lowest bit flipped
 //   STAND_IN_CORRUPT_KERNEL=NAME   only in that kernel
@@ -130,7 +135,22 @@ std::mutex memory_lock, streams_lock;
 auto &memory = *new std::map<void *, Allocation>;
 auto &streams = *new std::set<Stream *>;
 
+bool is_faulty();
+
+void may_hang(const char *function) {
+    static std::atomic<bool> has_hung;
+    const char *name = getenv("STAND_IN_HANG_IN"), *file = getenv("STAND_IN_HANG_AFTER");
+    if (!name || !is_faulty()) return;
+    bool is_due = opened >= setting("HANG_OPENED") && (!file || access(file, F_OK) == 0);
+    bool is_named = is_due && strcmp(name, function) == 0;
+    if (!is_named && (!has_hung || strcmp(function, "exit") == 0)) return;
+    has_hung = true;
+    note(string("hang ") + function);
+    for (;;) pause();
+}
+
 __attribute__((destructor)) void note_exit() {
+    may_hang("exit");
     note("exit calls=" + to_string(calls) + " allocations=" + to_string(allocations) +
          " launches=" + to_string(launches) + " live=" + to_string(live_objects));
 }
@@ -168,6 +188,7 @@ void run_slowly(int card, const std::function<void()> &launch) {
 }
 
 int injected_fault(const char *function) {
+    may_hang(function);
     if (!is_faulty()) return SUCCESS;
     bool crashed = reached("FAIL_LAUNCH", launches) || reached("FAIL_OPENED", opened);
     if (++calls != setting("FAIL_CALL") && !crashed) return SUCCESS;
@@ -193,7 +214,7 @@ template <typename T> int destroy(T *object) {
     return SUCCESS;
 }
 
-int compute_capability() { return setting("PTX_ONLY") ? 990 : 90; }
+int compute_capability() { return setting("PTX_ONLY") ? 990 : setting("CAPABILITY", 90); }
 size_t free_bytes() { return setting("FREE_BYTES", TOTAL_BYTES) - used_bytes; }
 
 Allocation allocation_at(void *address) {
@@ -345,7 +366,7 @@ int cuCtxCreate_v2(Context **context, unsigned flags, int device) {
     current_card = device;
     MAY_FAIL();
     require((flags & 7) == 4, "waiting must block, not spin");
-    if (setting("BUSY") && is_faulty()) return DEVICE_UNAVAILABLE;
+    if (setting("BUSY") && is_faulty()) return setting("ERROR", DEVICE_UNAVAILABLE);
     opened++;
     note("open " + to_string(device));
     return create(context, current = new Context{device});
@@ -358,7 +379,7 @@ int cuCtxSetCurrent(Context *context) {
 }
 
 int cuCtxSetLimit(int, size_t) { IN_CONTEXT(); return SUCCESS; }
-int cuCtxDestroy_v2(Context *context) { current = nullptr; return destroy(context); }
+int cuCtxDestroy_v2(Context *context) { may_hang(__func__); current = nullptr; return destroy(context); }
 
 int cuModuleLoadData(Module **module, const char *image) {
     IN_CONTEXT();
@@ -389,8 +410,8 @@ int cuMemGetInfo_v2(size_t *free, size_t *total) {
 }
 
 int cuMemAlloc_v2(void **at, size_t bytes) { IN_CONTEXT(); return allocate(at, bytes, "device"); }
-int cuMemFree_v2(void *address) { return release(address, false); }
-int cuMemFreeHost(void *address) { return release(address, true); }
+int cuMemFree_v2(void *address) { may_hang(__func__); return release(address, false); }
+int cuMemFreeHost(void *address) { may_hang(__func__); return release(address, true); }
 
 int cuMemHostAlloc(void **address, size_t bytes, unsigned flags) {
     IN_CONTEXT();

@@ -17,7 +17,7 @@ use super::generate::request::Flags;
 use super::generate::{figures, getdecics};
 use crate::backend::{BackendKind, BackendOptions};
 use crate::driver::Backend;
-use crate::gpu::{Gpu, multiply_add};
+use crate::gpu::{Gpu, Limit, multiply_add};
 use crate::kind::Kind;
 use crate::known::Known;
 
@@ -55,6 +55,11 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
+    let watch = args.backend.card.watch.clone();
+    watch.run(|| Limit::Working, move || run_watched(args))?
+}
+
+fn run_watched(args: Args) -> Result<ExitCode> {
     let given = args
         .units
         .iter()

@@ -1,15 +1,19 @@
 //! The devices of a run: which they are, how they share the threads, and the dropping of a card.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use anyhow::{Error, Result};
 use log::{info, warn};
 use martinet::Stopped;
 
+use super::detached::Assigned;
 use crate::backend::{BackendKind, BackendOptions, Opened};
 use crate::checkpoint::is_faulty_card;
 use crate::driver::{Backend, Worked};
-use crate::gpu::{Api, DeviceError, DeviceFlag, Properties};
+use crate::gpu::{Api, DeviceError, DeviceFlag, Limit, Properties};
+use crate::interrupt::Interrupt;
 use crate::kind::Kind;
 
 pub const HELP: &str = "The cards, as `getdecics devices` lists them: N, a list such as 0,2, or \
@@ -61,14 +65,39 @@ struct Device {
     /// Whether it is the processor, beside cards or in their place.
     is_processor: bool,
     /// Its back ends, each with the cost of the batches that it has done.
-    opened: Vec<(Kind, Opened, f64)>,
+    opened: Vec<(Kind, Arc<Opened>, f64)>,
 }
 
 impl Device {
-    fn backend(&self, kind: Kind) -> Option<Backend<'_>> {
+    fn opened(&self, kind: Kind) -> Option<&Arc<Opened>> {
         let found = self.opened.iter().find(|(own, ..)| *own == kind);
-        found.map(|(_, opened, _)| opened.get())
+        found.map(|(_, opened, _)| opened)
     }
+
+    fn backend(&self, kind: Kind) -> Option<Backend<'_>> {
+        self.opened(kind).map(|opened| opened.get())
+    }
+
+    fn open(&self, kind: Kind, threads: usize, interrupt: Option<&Interrupt>) -> Result<Opened> {
+        let options = self.options.clone();
+        let limit = || Limit::Working.unless_stopping(is_received(interrupt));
+        match (self.options.card.watch).run(limit, move || options.open_for(kind, threads)) {
+            Ok(opened) => opened,
+            Err(_) if is_received(interrupt) => Err(Stopped.into()),
+            Err(hang) => Err(hang.into()),
+        }
+    }
+
+    fn close(self, interrupt: Option<&Interrupt>) {
+        if !self.opened.is_empty() {
+            let limit = || Limit::Closing.unless_stopping(is_received(interrupt));
+            self.options.card.watch.close(limit, self.opened);
+        }
+    }
+}
+
+fn is_received(interrupt: Option<&Interrupt>) -> bool {
+    interrupt.is_some_and(Interrupt::received)
 }
 
 pub struct Devices {
@@ -98,6 +127,7 @@ impl Devices {
             backend.warn_of_unused_card(&flags.card);
             self.add(backend, None, None);
         } else if !list.all && !list.cpu && list.numbers.len() <= 1 {
+            self.falls_back = backend == BackendKind::Auto;
             self.add(backend, flags.card.platform, list.numbers.first().copied());
         } else {
             self.falls_back = backend == BackendKind::Auto;
@@ -125,24 +155,26 @@ impl Devices {
     }
 
     /// Opens each device for units of this kind, and drops the cards that cannot be opened.
-    pub fn open(&mut self, kind: Kind) -> Result<()> {
+    pub fn open(&mut self, kind: Kind, interrupt: Option<&Interrupt>) -> Result<()> {
         if self.devices.is_empty() {
             self.choose()?;
         }
         while let Some(index) = self.devices.iter().position(|d| d.backend(kind).is_none()) {
-            match self.devices[index]
-                .options
-                .open_for(kind, self.share(index))
-            {
+            match self.devices[index].open(kind, self.share(index), interrupt) {
                 Ok(opened) => {
                     info!("back end: {}", opened.get().describe());
-                    self.devices[index].opened.push((kind, opened, 0.0));
+                    self.devices[index]
+                        .opened
+                        .push((kind, Arc::new(opened), 0.0));
                 }
+                Err(error) if error.is::<Stopped>() => return Err(error),
                 Err(error) if self.devices.len() == 1 && !self.falls_back => return Err(error),
                 Err(error) => {
-                    let BackendOptions { backend, card, .. } = self.devices.remove(index).options;
+                    let device = self.devices.remove(index);
+                    let BackendOptions { backend, card, .. } = &device.options;
                     let number = card.device.unwrap_or_default();
                     warn!("{backend} device {number} is left out: {error:#}");
+                    device.close(interrupt);
                     if self.devices.is_empty() {
                         self.falls_back = false;
                         self.add(BackendKind::Cpu, None, None);
@@ -153,6 +185,13 @@ impl Devices {
         Ok(())
     }
 
+    /// Releases every card, without waiting long for any.
+    pub fn close(self, interrupt: Option<&Interrupt>) {
+        for device in self.devices {
+            device.close(interrupt);
+        }
+    }
+
     /// An equal share of the host threads.
     fn share(&self, index: usize) -> usize {
         let count = self.devices.len();
@@ -160,7 +199,7 @@ impl Devices {
     }
 
     /// The open back ends, each with its threads. The processor gets all that the cards leave.
-    pub fn backends(&self, kind: Kind) -> Vec<(Backend<'_>, usize)> {
+    pub fn assigned(&self, kind: Kind) -> Vec<Assigned> {
         let mut left = self.threads;
         let with_threads = |(index, device): (usize, &'_ Device)| {
             let most = device.backend(kind).map_or(1, Backend::most_threads);
@@ -170,17 +209,23 @@ impl Devices {
                 self.share(index).min(most)
             };
             left = left.saturating_sub(threads);
-            threads
+            Assigned {
+                backend: Arc::clone(device.opened(kind).expect("it has been opened")),
+                threads,
+                watch: device.options.card.watch.clone(),
+            }
         };
-        let backends = (self.devices.iter()).map(|d| d.backend(kind).expect("it has been opened"));
-        backends
-            .zip(self.devices.iter().enumerate().map(with_threads))
-            .collect()
+        self.devices.iter().enumerate().map(with_threads).collect()
     }
 
-    /// Takes note of what each of [`Self::backends`] did. Drops the cards that failed, and gives
+    /// Takes note of what each of [`Self::assigned`] did. Drops the cards that failed, and gives
     /// the gravest of their failures. Fails itself if the run cannot go on.
-    pub fn settle(&mut self, kind: Kind, worked: Vec<Worked>) -> Result<Option<Error>> {
+    pub fn settle(
+        &mut self,
+        kind: Kind,
+        worked: Vec<Worked>,
+        interrupt: Option<&Interrupt>,
+    ) -> Result<Option<Error>> {
         let (mut failures, mut fatal) = (Vec::new(), None);
         for (index, Worked { cost, failure }) in worked.into_iter().enumerate() {
             let opened = self.devices[index].opened.iter_mut();
@@ -203,6 +248,7 @@ impl Devices {
             } else if failures.len() > 1 {
                 warn!("{name} has failed: {error:#}");
             }
+            device.close(interrupt);
         }
         let gravest = (failures.into_iter().map(|(_, error)| error)).max_by_key(is_faulty_card);
         match (gravest, fatal) {
@@ -239,6 +285,16 @@ fn cards(
         if flags.backend == BackendKind::Auto || found.iter().any(|device| device.is_gpu) {
             found.retain(|device| device.is_gpu);
         }
+        // Of the drivers of one card, the first that meets our needs is taken.
+        if found.iter().any(|device| device.shortcoming.is_none()) {
+            found.retain(|device| device.shortcoming.is_none());
+        }
+        let mut first_platforms = BTreeMap::new();
+        found.retain(|device| {
+            device.address.is_none_or(|address| {
+                *first_platforms.entry(address).or_insert(device.platform) == device.platform
+            })
+        });
         let none = || DeviceError::missing("there is no OpenCL GPU");
         Some(found)
             .filter(|found| !found.is_empty())

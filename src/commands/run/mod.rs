@@ -1,5 +1,6 @@
 //! `getdecics run`: searches units by hand.
 
+mod detached;
 mod devices;
 mod inputs;
 mod job;

@@ -4,6 +4,7 @@
 //! back from another process. In between nothing searches, and all that is open is in the watcher.
 
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
@@ -13,10 +14,10 @@ use martinet::{Control, Stopped};
 
 use super::devices::Devices;
 use super::watch::{Event, TICK, Watcher};
-use super::{Listed, Options, OutDir, Total};
+use super::{Listed, Options, OutDir, Total, detached};
 use crate::commands::count;
 use crate::commands::fields::FieldCounter;
-use crate::driver::{Worked, drive_all};
+use crate::driver::Worked;
 use crate::interrupt::Interrupt;
 use crate::kind::Kind;
 
@@ -72,14 +73,16 @@ impl Options {
 
 impl Schedule<'_> {
     fn run(mut self) -> Result<ExitCode> {
-        match self.search_all() {
+        let outcome = match self.search_all() {
             Ok(()) => {
                 self.watcher.meter.hide();
                 self.devices.log_shares();
                 Ok(self.watcher.conclude())
             }
             Err(reason) => self.watcher.save_after(&reason).and(Err(reason)),
-        }
+        };
+        self.devices.close(self.interrupt.as_ref());
+        outcome
     }
 
     fn search_all(&mut self) -> Result<()> {
@@ -90,7 +93,9 @@ impl Schedule<'_> {
             }
             // Opening a card takes a while, so a bad or finished unit does not wait for it.
             if let Some(kind) = self.watcher.next_kind() {
-                self.watcher.meter.aside(|| self.devices.open(kind))?;
+                self.watcher
+                    .meter
+                    .aside(|| self.devices.open(kind, self.interrupt.as_ref()))?;
                 if !std::mem::replace(&mut has_begun, true) {
                     self.watcher.start_clocks();
                     *self.interrupt = self.out_dir.map(|_| Interrupt::catch()).transpose()?;
@@ -127,7 +132,7 @@ impl Schedule<'_> {
         let dropped = self
             .watcher
             .meter
-            .aside(|| self.devices.settle(kind, worked))?;
+            .aside(|| self.devices.settle(kind, worked, self.interrupt.as_ref()))?;
         if let Some(reason) = dropped {
             for job in self.watcher.jobs(kind) {
                 job.recover_from(&reason)?;
@@ -138,7 +143,8 @@ impl Schedule<'_> {
 
     fn drive(&mut self, kind: Kind) -> Result<Vec<Worked>> {
         let open: Vec<_> = (self.watcher.jobs(kind).map(|job| job.search.clone())).collect();
-        let (backends, control) = (self.devices.backends(kind), Control::default());
+        let (assigned, control) = (self.devices.assigned(kind), Arc::<Control>::default());
+        let is_stopping = AtomicBool::new(false);
         let (out_dir, batch_cost) = (self.out_dir, self.options.batch_cost);
         let (sender, events) = mpsc::sync_channel(BACKLOG);
         thread::scope(|scope| {
@@ -155,25 +161,25 @@ impl Schedule<'_> {
                 let own = loaded
                     .flatten()
                     .take_while(|search| search.region().kind() == kind);
-                let jobs = open
-                    .into_iter()
-                    .chain(own)
-                    .map(|search| (search.clone(), search));
-                drive_all(
-                    &backends,
+                let finished = |search| drop(sender.send(Event::Finished(search)));
+                // Only the watcher knows of a signal: a hang stops the search too.
+                let is_stopping = || is_stopping.load(Ordering::Relaxed);
+                let searches = open.into_iter().chain(own);
+                detached::drive(
+                    assigned,
                     batch_cost,
                     &control,
-                    jobs,
-                    |search: Arc<_>, _| {
-                        let _ = sender.send(Event::Finished(search));
-                        Ok(())
-                    },
+                    is_stopping,
+                    searches,
+                    finished,
                 )
             });
-            let watched = self
-                .watcher
-                .watch(events, &control, self.interrupt.as_ref());
-            control.stop();
+            let stop = || {
+                is_stopping.store(true, Ordering::Relaxed);
+                control.stop();
+            };
+            let watched = self.watcher.watch(events, stop, self.interrupt.as_ref());
+            stop();
             let worked = (driver.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             watched.and(worked)
         })

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use log::{error, info};
-use martinet::Control;
 
 use super::job::{self, Job, Listed, Loaded};
 use super::meter::{Meter, Total, Work};
@@ -104,7 +103,7 @@ impl<'a> Watcher<'a> {
     pub fn watch(
         &mut self,
         events: Receiver<Event>,
-        control: &Control,
+        stop: impl Fn(),
         interrupt: Option<&Interrupt>,
     ) -> Result<()> {
         let interval = self.options.checkpoint_interval;
@@ -115,7 +114,7 @@ impl<'a> Watcher<'a> {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
             if interrupt.is_some_and(Interrupt::received) {
-                control.stop();
+                stop();
             }
             for job in &mut self.running {
                 job.save_if_due(interval)?;

@@ -12,7 +12,8 @@ use std::ptr;
 
 use cust::sys::{self, CUresult};
 
-use crate::gpu::{DeviceError, DeviceErrorKind, Result};
+use super::causes::explain;
+use crate::gpu::{DeviceError, Result};
 
 /// Calls a function of the driver, and turns its result into a [`Result`]. Needs `unsafe`.
 macro_rules! call {
@@ -46,26 +47,20 @@ macro_rules! driver_functions {
 }
 driver_functions!((A) (A B) (A B C) (A B C D) (A B C D E F G H I J K));
 
-/// Sorts a result code of `cuda.h` into the kinds of error.
+/// Turns a result code of `cuda.h` into ours.
 pub fn check(function: &str, code: c_int) -> Result<()> {
-    let kind = match code {
-        0 => return Ok(()),
-        // OUT_OF_MEMORY, DEVICE_UNAVAILABLE, CONTEXT_ALREADY_IN_USE, SYSTEM_NOT_READY,
-        // MPS_MAX_CLIENTS_REACHED
-        2 | 46 | 216 | 802 | 808 => DeviceErrorKind::Busy,
-        // STUB_LIBRARY, NO_DEVICE, INVALID_DEVICE, SYSTEM_DRIVER_MISMATCH,
-        // COMPAT_NOT_SUPPORTED_ON_DEVICE
-        34 | 100 | 101 | 803 | 804 => DeviceErrorKind::Missing,
-        _ => DeviceErrorKind::Failed,
-    };
+    if code == 0 {
+        return Ok(());
+    }
     let function = function.trim_end_matches("_v2");
+    let (kind, causes) = explain(function, code);
     let name = match code {
         // The toolkit's stub, loaded in place of a driver, cannot name even its own error.
         34 => "CUDA_ERROR_STUB_LIBRARY".into(),
         _ => error_name(code).unwrap_or_else(|| "an unknown CUDA error".into()),
     };
     let message = format!("{function} returned {name} ({code})");
-    Err(DeviceError::new(kind, message))
+    Err(DeviceError::new(kind, message).with_causes(causes))
 }
 
 fn error_name(code: c_int) -> Option<String> {

@@ -61,9 +61,10 @@ impl Allocation {
         let mut granted = context.managed_bytes.lock().unwrap();
         let (total, free) = (granted.saturating_add(bytes), context.free_memory()?);
         if total > MANAGED_LIMIT {
-            return Err(DeviceError::failed(format!(
-                "refusing {total} bytes of managed memory: the limit is {MANAGED_LIMIT}"
-            )));
+            return Err(DeviceError::new(
+                DeviceErrorKind::Unsuitable,
+                format!("refusing {total} bytes of managed memory: the limit is {MANAGED_LIMIT}"),
+            ));
         }
         if total > free {
             return Err(DeviceError::new(

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod call;
+mod causes;
 mod memory;
 mod queue;
 
@@ -16,7 +17,7 @@ use cust::sys::{CUcontext, CUdevice, CUfunction, CUlimit, CUmodule};
 
 use super::choice::MemoryKind;
 use super::device::{Device, EntryPoint, Memory, Queue};
-use super::error::report_release;
+use super::error::{NO_ACCESS, report_release};
 use super::{Api, Choice, DeviceError, Gpu, KernelProperties, Listing, Properties, Result};
 use call::call;
 
@@ -51,6 +52,9 @@ pub fn open(choice: &Choice) -> Result<Gpu> {
     }
     let device = device(index)?;
     let properties = properties(index, device)?;
+    if let Some(shortcoming) = &properties.shortcoming {
+        return Err(DeviceError::unsuitable(&properties, shortcoming));
+    }
     let context = Context::new(device, choice.memory)?;
     let mut module = ptr::null_mut();
     // SAFETY: the image is a whole fat binary, and the new context is current.
@@ -59,11 +63,12 @@ pub fn open(choice: &Choice) -> Result<Gpu> {
         handle: Handle(module),
         context: Arc::new(context),
     };
-    Ok(Gpu::new(Card {
+    let card = Card {
         module,
         properties,
         warp_size: attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
-    }))
+    };
+    Ok(Gpu::new(card, &choice.watch))
 }
 
 /// Starts the driver, and returns a positive count.
@@ -75,7 +80,9 @@ fn device_count() -> Result<usize> {
         call!(cuDeviceGetCount(&mut count))?;
     }
     if count <= 0 {
-        return Err(DeviceError::missing("the CUDA driver reports no device"));
+        return Err(
+            DeviceError::missing("the CUDA driver reports no device").with_causes(NO_ACCESS)
+        );
     }
     Ok(count as usize)
 }
@@ -104,14 +111,14 @@ fn properties(index: usize, device: CUdevice) -> Result<Properties> {
     }
     let name = CStr::from_bytes_until_nul(&name).unwrap_or_default();
     let get = |which| attribute(device, which);
+    let major = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
     Ok(Properties {
         api: Api::Cuda,
         platform: None,
         index,
         name: name.to_string_lossy().into_owned(),
         version: format!(
-            "compute capability {}.{}, driver for CUDA {}.{}",
-            get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            "compute capability {major}.{}, driver for CUDA {}.{}",
             get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             driver / 1000,
             driver % 1000 / 10
@@ -120,6 +127,9 @@ fn properties(index: usize, device: CUdevice) -> Result<Properties> {
         compute_units: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         total_memory: total_memory as u64,
         local_memory: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
+        address: None,
+        shortcoming: (major < 5)
+            .then(|| "its compute capability is below 5.0. Try --backend opencl".into()),
     })
 }
 

@@ -113,7 +113,8 @@ impl Backend for NativeSearch {
         parts: Range<usize>,
         control: &'a Control,
     ) -> Result<Pending<'a>> {
-        let batch = Batch::start(self, region.clone(), parts, control)?;
-        Ok(Box::new(|| batch.finish()))
+        let note = |error: &anyhow::Error| self.gpu.watch().note_fault(error);
+        let batch = Batch::start(self, region.clone(), parts, control).inspect_err(note)?;
+        Ok(Box::new(move || batch.finish().inspect_err(note)))
     }
 }

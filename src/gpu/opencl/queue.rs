@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use opencl3::command_queue::{self as cl, CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
+use opencl3::error_codes::{CL_PROFILING_INFO_NOT_AVAILABLE, ClError};
 use opencl3::event::{CL_COMPLETE, Event};
 use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{
@@ -185,6 +186,7 @@ impl Queue for InOrderQueue {
             }
             .of("clSetKernelArg")?;
         }
+        let queued = Instant::now();
         let group_size = shape.group_size as usize;
         let threads = shape.groups as usize * group_size;
         // SAFETY: there is one dimension, and the wrapper gives the arguments of the source.
@@ -204,7 +206,7 @@ impl Queue for InOrderQueue {
         let event = self.queued("clEnqueueNDRangeKernel", result)?;
         // Otherwise the launch may not start before somebody waits.
         self.queue.flush().of("clFlush")?;
-        Ok(self.timed.then(|| Box::new(event) as _))
+        Ok(self.timed.then(|| Box::new(Launch { event, queued }) as _))
     }
 
     fn clear(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
@@ -276,11 +278,22 @@ impl Mirror for InOrderQueue {
     }
 }
 
-impl Timer for Arc<Owned<Event>> {
+struct Launch {
+    event: Arc<Owned<Event>>,
+    queued: Instant,
+}
+
+impl Timer for Launch {
+    /// Launches grow until they take a set time, so a clock that stands still would let them grow
+    /// until the system resets the card. Mesa 22's Rusticl says that everything takes 1 ns. The
+    /// host's clock then serves, which can only overstate the time.
     fn elapsed(&self) -> Result<Duration> {
-        let start = self.profiling_command_start();
-        let interval = start.and_then(|start| Ok((start, self.profiling_command_end()?)));
-        let (start, end) = interval.of("clGetEventProfilingInfo")?;
-        Ok(Duration::from_nanos(end.saturating_sub(start)))
+        let start = self.event.profiling_command_start();
+        let end = self.event.profiling_command_end();
+        match start.and_then(|start| Ok(end?.saturating_sub(start))) {
+            Ok(nanoseconds @ 2..) => Ok(Duration::from_nanos(nanoseconds)),
+            Ok(_) | Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE)) => Ok(self.queued.elapsed()),
+            Err(error) => Err(error).of("clGetEventProfilingInfo"),
+        }
     }
 }

@@ -13,36 +13,39 @@ pub enum Accept {
 pub struct Candidate<Id> {
     pub id: Id,
     pub vendor: String,
+    pub is_accelerator: bool,
     pub properties: Properties,
 }
 
-/// Picks one of the candidates, which are in the order of platforms and of their devices.
+impl<Id> Candidate<Id> {
+    fn is_gpu(&self) -> bool {
+        self.properties.is_gpu
+    }
+
+    fn is_unsuitable(&self) -> bool {
+        self.properties.shortcoming.is_some()
+    }
+}
+
+/// The candidates that the choice means and that can run the kernels. There is at least one, and
+/// several are one card under several drivers. Both lists are ordered by platform, then by device.
 pub fn select<'a, Id>(
     candidates: &'a [Candidate<Id>],
     choice: &Choice,
     accept: Accept,
-) -> Result<&'a Candidate<Id>> {
-    let platforms = candidates
+) -> Result<Vec<&'a Candidate<Id>>> {
+    let platforms: Vec<_> = candidates
         .chunk_by(|a, b| a.properties.platform == b.properties.platform)
         .filter(|devices| {
             choice.platform.is_none() || devices[0].properties.platform == choice.platform
-        });
-    let gpus = |devices: &'a [Candidate<Id>]| devices.iter().filter(|it| it.properties.is_gpu);
-
-    let found = if let Some(vendor) = &choice.vendor {
-        platforms
-            .filter_map(|devices| gpus(devices).nth(choice.device.unwrap_or(0)))
-            .find(|gpu| boinc_gpu_type(&gpu.vendor) == vendor)
-    } else {
-        // The first platform with a GPU, else the first of all.
-        let devices = platforms.min_by_key(|devices| gpus(devices).next().is_none());
-        devices.and_then(|devices| match choice.device {
-            Some(index) => devices.iter().find(|it| it.properties.index == index),
-            None => gpus(devices).next().or(devices.first()),
         })
+        .collect();
+    let mut found = match &choice.vendor {
+        Some(gpu_type) => assigned_by_boinc(&platforms, gpu_type, choice.device.unwrap_or(0)),
+        None => Vec::from_iter(chosen_by_hand(platforms, choice.device)),
     };
-    let found = found.filter(|it| it.properties.is_gpu || accept == Accept::AnyDevice);
-    found.ok_or_else(|| {
+    found.retain(|it| it.is_gpu() || accept == Accept::AnyDevice);
+    let Some(first) = found.first().map(|it| &it.properties) else {
         let mut wanted = String::from(match (accept, &choice.vendor) {
             (Accept::AnyDevice, None) => "device",
             _ => "GPU",
@@ -50,21 +53,78 @@ pub fn select<'a, Id>(
         wanted.extend(choice.device.map(|index| format!(" {index}")));
         wanted.extend(choice.vendor.iter().map(|name| format!(" of type {name}")));
         wanted.extend(choice.platform.map(|index| format!(" on platform {index}")));
-        DeviceError::missing(format!("there is no OpenCL {wanted}"))
-    })
+        return Err(DeviceError::missing(format!("there is no OpenCL {wanted}")));
+    };
+    found.retain(|it| !it.is_unsuitable());
+    match &first.shortcoming {
+        Some(shortcoming) if found.is_empty() => Err(DeviceError::unsuitable(first, shortcoming)),
+        _ => Ok(found),
+    }
 }
+
+/// The devices to which BOINC's client gives this `gpu_type` and `gpu_opencl_dev_index`.
+///
+/// The client counts GPUs and accelerators together. For a maker that it knows, it counts all of
+/// those within one platform. For any other, it counts that maker's alone, through all platforms.
+fn assigned_by_boinc<'a, Id>(
+    platforms: &[&'a [Candidate<Id>]],
+    gpu_type: &str,
+    index: usize,
+) -> Vec<&'a Candidate<Id>> {
+    let counted = |devices: &&'a [Candidate<Id>]| {
+        (devices.iter()).filter(|it| it.is_gpu() || it.is_accelerator)
+    };
+    if GPU_TYPES.iter().any(|(_, known)| *known == gpu_type) {
+        (platforms.iter().filter_map(|it| counted(it).nth(index)))
+            .filter(|it| boinc_gpu_type(&it.vendor) == gpu_type)
+            .collect()
+    } else {
+        let all = platforms.iter().flat_map(counted);
+        Vec::from_iter(all.filter(|it| it.vendor == gpu_type).nth(index))
+    }
+}
+
+/// The device with this index, or else the best one, on the first platform that has a GPU. If it
+/// cannot run the kernels, a later platform may offer one that can.
+fn chosen_by_hand<Id>(
+    mut platforms: Vec<&[Candidate<Id>]>,
+    index: Option<usize>,
+) -> Option<&Candidate<Id>> {
+    let has_gpu = |devices: &&[Candidate<Id>]| devices.iter().any(Candidate::is_gpu);
+    if platforms.iter().any(has_gpu) {
+        platforms.retain(has_gpu);
+    }
+    let mut best_of_each = platforms.into_iter().map(|devices| {
+        (devices.iter())
+            .filter(|it| index.is_none_or(|index| it.properties.index == index))
+            .min_by_key(|it| (!it.is_gpu(), it.is_unsuitable()))
+    });
+    let first = best_of_each.next()??;
+    if !first.is_unsuitable() {
+        return Some(first);
+    }
+    // An index names one card, so only another driver for the same maker's cards may replace it.
+    let may_replace = |it: &&Candidate<Id>| {
+        let is_same_maker = boinc_gpu_type(&it.vendor) == boinc_gpu_type(&first.vendor);
+        !it.is_unsuitable() && (index.is_none() || is_same_maker)
+    };
+    best_of_each.flatten().find(may_replace).or(Some(first))
+}
+
+/// A part of `CL_DEVICE_VENDOR` in lower case, and the name that BOINC gives to such cards.
+const GPU_TYPES: [(&str, &str); 6] = [
+    ("nvidia", "NVIDIA"),
+    ("amd", "ATI"),
+    ("ati technologies", "ATI"),
+    ("advanced micro devices", "ATI"),
+    ("intel", "intel_gpu"),
+    ("apple", "apple_gpu"),
+];
 
 /// The name that BOINC gives to cards with this `CL_DEVICE_VENDOR`.
 fn boinc_gpu_type(vendor: &str) -> &str {
-    const TYPES: [(&str, &str); 5] = [
-        ("amd", "ATI"),
-        ("advanced micro devices", "ATI"),
-        ("nvidia", "NVIDIA"),
-        ("intel", "intel_gpu"),
-        ("apple", "apple_gpu"),
-    ];
     let lowercase = vendor.to_lowercase();
-    let known = TYPES.iter().find(|(part, _)| lowercase.contains(part));
+    let known = GPU_TYPES.iter().find(|(part, _)| lowercase.contains(part));
     known.map_or(vendor, |(_, gpu_type)| gpu_type)
 }
 
@@ -74,6 +134,8 @@ mod tests {
     use crate::gpu::Api;
 
     const AMD: &str = "Advanced Micro Devices, Inc.";
+    const OLD_AMD: &str = "AMD";
+    const ACCELERATOR: &str = "Xilinx";
 
     /// A processor alone on its platform, a processor beside a GPU, and two vendors' pairs.
     const HOST: [(usize, usize, &str, bool); 7] = [
@@ -89,9 +151,14 @@ mod tests {
     type Place = std::result::Result<(usize, usize), String>;
 
     fn pick(devices: usize, accept: Accept, choice: Choice) -> Place {
+        pick_among(&HOST[..devices], accept, choice)
+    }
+
+    fn pick_among(host: &[(usize, usize, &str, bool)], accept: Accept, choice: Choice) -> Place {
         let candidate = |&(platform, index, vendor, is_gpu): &(_, _, &str, _)| Candidate {
             id: (platform, index),
             vendor: vendor.into(),
+            is_accelerator: vendor == ACCELERATOR,
             properties: Properties {
                 api: Api::OpenCl,
                 platform: Some(platform),
@@ -102,11 +169,13 @@ mod tests {
                 compute_units: 1,
                 total_memory: 0,
                 local_memory: 0,
+                address: None,
+                shortcoming: (vendor == OLD_AMD).then(|| "too old".into()),
             },
         };
-        let candidates: Vec<_> = HOST[..devices].iter().map(candidate).collect();
+        let candidates: Vec<_> = host.iter().map(candidate).collect();
         let found = select(&candidates, &choice, accept);
-        found.map(|it| it.id).map_err(|error| error.message)
+        found.map(|it| it[0].id).map_err(|error| error.message)
     }
 
     fn by_hand(platform: Option<usize>, device: Option<usize>) -> Choice {
@@ -139,7 +208,45 @@ mod tests {
     }
 
     #[test]
-    fn boinc_counts_only_gpus_within_each_platform() {
+    fn of_two_drivers_for_a_card_the_one_that_meets_our_needs_is_taken() {
+        let host = [
+            (0, 0, OLD_AMD, true),
+            (1, 0, "Intel", true),
+            (2, 0, AMD, true),
+        ];
+        let place = |devices: usize, choice| pick_among(&host[..devices], Accept::OnlyGpus, choice);
+        let assigned = || Choice {
+            vendor: Some("ATI".into()),
+            ..by_hand(None, Some(0))
+        };
+        assert_eq!(place(3, assigned()), Ok((2, 0)));
+        assert_eq!(place(3, by_hand(None, Some(0))), Ok((2, 0)));
+        assert_eq!(place(3, by_hand(None, None)), Ok((1, 0)));
+        for refused in [place(2, assigned()), place(3, by_hand(Some(0), None))] {
+            assert!(refused.unwrap_err().ends_with("cannot be used: too old"));
+        }
+    }
+
+    #[test]
+    fn boinc_counts_accelerators_too() {
+        let host = [(0, 0, ACCELERATOR, false), (0, 1, AMD, true)];
+        let mut choice = by_hand(None, Some(1));
+        choice.vendor = Some("ATI".into());
+        assert_eq!(pick_among(&host, Accept::AnyDevice, choice), Ok((0, 1)));
+    }
+
+    #[test]
+    fn boinc_counts_the_cards_of_other_makers_through_all_platforms() {
+        let host = [(0, 0, AMD, true), (0, 1, "ARM", true), (1, 0, "ARM", true)];
+        for (index, place) in [(0, (0, 1)), (1, (1, 0))] {
+            let mut choice = by_hand(None, Some(index));
+            choice.vendor = Some("ARM".into());
+            assert_eq!(pick_among(&host, Accept::AnyDevice, choice), Ok(place));
+        }
+    }
+
+    #[test]
+    fn boinc_counts_no_processor_within_each_platform() {
         let place = |vendor: &str, index| {
             let mut choice = by_hand(None, Some(index));
             choice.vendor = Some(vendor.into());

@@ -55,7 +55,8 @@ impl<'a> Flight<'a> {
         let mut next = flight.load()?;
         Ok(Box::new(move || {
             while let Some(load) = next {
-                flight.finish(load)?;
+                // The flight's buffers are freed on the way out, which a faulty card may not allow.
+                (flight.finish(load)).inspect_err(|error| search.gpu.watch().note_fault(error))?;
                 next = flight.load()?;
             }
             search.idle.lock().unwrap().push(flight.lane);

@@ -102,7 +102,13 @@ fn a_card_of_the_future_gets_ptx() {
 
 #[test]
 fn failures_are_named_and_nothing_falls_back() {
-    let cases: [(&[_], _); 4] = [
+    let cases: [(&[_], _); 7] = [
+        (&[("BUSY", 1), ("ERROR", 999)], "compute mode forbids use"),
+        (&[("CAPABILITY", 37)], "compute capability is below 5.0"),
+        (
+            &[("FAIL_CALL", 1), ("ERROR", 803)],
+            "(803). Likely causes: the driver was updated",
+        ),
         (&[("CARDS", 0)], "cuInit returned CUDA_ERROR_NO_DEVICE"),
         (&[("BUSY", 1)], "CUDA_ERROR_DEVICE_UNAVAILABLE (46)"),
         (&[("FAIL_LAUNCH", 2)], "CUDA_ERROR_LAUNCH_FAILED"),

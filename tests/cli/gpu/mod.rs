@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cuda")]
 mod cuda;
+pub mod drivers;
+pub mod hangs;
 mod opencl;
 mod several;
 

@@ -6,7 +6,7 @@ use super::*;
 fn pocl() -> Option<String> {
     let listing = stdout(&getdecics("devices").output().unwrap());
     let mut pairs = listing.lines().zip(listing.lines().skip(1));
-    let found = pairs.find(|(_, name)| name.contains("not a GPU"));
+    let found = pairs.find(|(_, name)| name.contains("not a GPU") && !name.contains("llvmpipe"));
     if found.is_none() {
         skip("PoCL");
     }

@@ -8,6 +8,8 @@ mod devices;
 #[cfg(feature = "boinc")]
 mod files;
 #[cfg(feature = "boinc")]
+mod hangs;
+#[cfg(feature = "boinc")]
 mod native;
 #[cfg(feature = "boinc")]
 mod requests;
