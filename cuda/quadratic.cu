@@ -28,7 +28,6 @@ DEVICE i64 field_discriminant(Field f) { return f.t * f.t - 4 * f.n; }
 DEVICE Element conjugate(Field f, Element x) { return element(x.u + f.t * x.v, -x.v); }
 DEVICE i64 trace_of(Field f, Element x) { return 2 * x.u + f.t * x.v; }
 DEVICE i64 norm_of(Field f, Element x) { return x.u * (x.u + f.t * x.v) + f.n * x.v * x.v; }
-DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }
 
 // The inner product that belongs to ‖z‖².
 DEVICE i64 inner_product(Field f, Element x, Element y) {

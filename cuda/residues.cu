@@ -54,8 +54,6 @@ DEVICE u32 residue_negated(u32 a, WordModulus modulus) {
     return modulus.p - residue_reduced(a, modulus);
 }
 
-DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
-
 // The form xR of any 64-bit integer x.
 DEVICE u32 residue_from_integer(i64 x, WordModulus modulus) {
     u32 r2 = modulus.one * modulus.one;

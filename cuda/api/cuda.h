@@ -26,9 +26,10 @@ typedef unsigned long long u64;
 // Declares a table at file level, and one that is indexed only by constants.
 #define CONSTANT static __constant__ const
 #define LITERAL static __device__ const
-// Before a loop.
+// Before a loop. A `do` loop takes only the last.
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define NO_UNROLL_DO NO_UNROLL
 
 DEVICE u32 thread_id() { return threadIdx.x; }
 DEVICE u32 group_size() { return blockDim.x; }
@@ -46,6 +47,10 @@ DEVICE u32 atomic_add_local(u32 *word, u32 x) { return atomicAdd(word, x); }
 DEVICE u32 atomic_max_global(u32 *word, u32 x) { return atomicMax(word, x); }
 DEVICE u32 atomic_or_global(u32 *word, u32 x) { return atomicOr(word, x); }
 DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomicOr(word, x); }
+
+// |x|. The second needs x > −2⁶³.
+DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
+DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return __umul64hi(a, b); }

@@ -28,6 +28,7 @@ typedef uint64_t u64;
 #define LITERAL static const
 #define UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL
+#define NO_UNROLL_DO
 
 // The group that this host thread is running.
 static thread_local struct {
@@ -56,6 +57,9 @@ DEVICE u32 atomic_or_local(u32 *word, u32 x) {
     *word |= x;
     return old;
 }
+
+DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
+DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return (u64)a * b >> 32; }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }

@@ -20,6 +20,8 @@ typedef ulong u64;
 #define LITERAL __constant
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+// Mesa 22's Rusticl aborts the process on a program with that pragma before a `do`.
+#define NO_UNROLL_DO
 
 DEVICE u32 thread_id(void) { return get_local_id(0); }
 DEVICE u32 group_size(void) { return get_local_size(0); }
@@ -35,6 +37,10 @@ DEVICE u32 atomic_add_local(LOCAL u32 *word, u32 x) { return atomic_add(word, x)
 DEVICE u32 atomic_max_global(GLOBAL u32 *word, u32 x) { return atomic_max(word, x); }
 DEVICE u32 atomic_or_global(GLOBAL u32 *word, u32 x) { return atomic_or(word, x); }
 DEVICE u32 atomic_or_local(LOCAL u32 *word, u32 x) { return atomic_or(word, x); }
+
+// Oclgrind cannot run what its compiler makes of x < 0 ? -x : x.
+DEVICE u64 magnitude64(i64 x) { return abs(x); }
+DEVICE i64 absolute(i64 x) { return (i64)abs(x); }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return mul_hi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return mul_hi(a, b); }

@@ -94,7 +94,7 @@ DEVICE void sieve_words(const SieveTask *task, LOCAL const Patterns *at, u32 x, 
     NO_UNROLL for (u64 types = task->other_types; types != 0; types >>= TYPE_BITS) {
         u32 differing[4] = {left[0], left[1], left[2], left[3]};
         end = at + ((u32)types & ((1 << TYPE_BITS) - 1));
-        NO_UNROLL do {
+        NO_UNROLL_DO do {
             read_verdicts(at, x, y, words, left, differing);
             read_verdicts(at + 1, x, y, words, left, differing);
             at += 2;
