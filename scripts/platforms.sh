@@ -4,6 +4,8 @@
 : "${tools:?}" "${root:?}"
 # The newest Rust for which conda-forge has the standard library of every platform.
 CROSS_RUST=1.94.0
+# shellcheck disable=SC2034
+PLATFORMS=(windows_x86_64 aarch64-unknown-linux-gnu x86_64-pc-linux-gnu)
 
 # Installs the conda-forge packages $2... in the folder $1 of the tools, unless that has been done.
 need_conda_packages() {
