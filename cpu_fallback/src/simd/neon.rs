@@ -53,7 +53,7 @@ impl Shl for W8 {
 
 impl Shr for W8 {
     type Output = Self;
-    inlined! { fn shr(self, counts: Self) -> Self { self.shift(Self::splat(0) - counts.at_most(32)) } }
+    inlined! { fn shr(self, counts: Self) -> Self { self.shift(Self::splat(0).sub(counts.at_most(32))) } }
 }
 
 impl Shl<u32> for W8 {
@@ -142,6 +142,7 @@ impl Words for W8 {
             let places = (self & Self::splat(3)) * Self::splat(0x0404_0404) + Self::splat(0x0302_0100);
             places.look_up(cast(*table.first_chunk::<4>().expect("four words")))
         }
+        fn mul_high_halves(self, factor: Self) -> Self { Self(on_both!(multiply_high: self, factor)) }
         fn gather(self, table: &[u32; 1024]) -> Self {
             let places: [u32; 8] = cast((self & Self::splat(1023)).0);
             Self(cast(places.map(|place| table[place as usize % 1024])))
@@ -164,7 +165,6 @@ impl Words for W8 {
             let order: [u8; 16] = [14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1];
             Self(on_both!(vqtbl1q_u8: Self([self.0[1], self.0[0]]), Self(cast([order; 2]))))
         }
-        fn mul_high_halves(self, factor: Self) -> Self { Self(on_both!(multiply_high: self, factor)) }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let bit = Self(on_both!(vshrq_n_u8::<4>: self)).look_up(SINGLE_BITS);
             let byte = (self & Self::splat(0x0f0f_0f0f)).look_up(*set);
