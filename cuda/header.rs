@@ -1,4 +1,4 @@
-//! For `build.rs`: writes the definitions of `records.rs` in the kernels' language.
+//! For `build.rs`: writes the definitions of each folder's `records.rs` in the kernels' language.
 
 /// A type that kernels have too.
 trait Type {
@@ -59,7 +59,7 @@ fn constant<T: Type + Value>(name: &str, value: T) -> String {
     }
 }
 
-macro_rules! shared {
+macro_rules! records {
     (
         constants { $($(#[$_a:meta])* const $constant:ident: $constant_type:ty = $value:expr;)* }
         $($(#[$_b:meta])* struct $record:ident { $($(#[$_c:meta])* $field:ident: $type:ty,)* })*
@@ -75,8 +75,8 @@ macro_rules! shared {
             }
         )*
 
-        /// The text of `records.h`.
-        pub fn records() -> String {
+        /// This folder's share of `records.h`.
+        pub fn text() -> String {
             let mut text = String::new();
             $(text += &constant(stringify!($constant), $constant);)*
             $(
@@ -90,4 +90,27 @@ macro_rules! shared {
     };
 }
 
-include!("records.rs");
+mod api {
+    use super::*;
+    include!("api/records.rs");
+}
+
+mod common {
+    use super::*;
+    include!("common/records.rs");
+}
+
+mod getdecics {
+    use super::*;
+    include!("getdecics/records.rs");
+}
+
+mod native {
+    use super::*;
+    include!("native/records.rs");
+}
+
+/// The text of `records.h`.
+pub fn records() -> String {
+    api::text() + &common::text() + &getdecics::text() + &native::text()
+}

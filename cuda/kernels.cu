@@ -6,20 +6,25 @@
 // group_size(), so that every launch shape is valid, down to one group of one thread. An entry
 // point begins its line with `KERNEL void name(`, which is how the build finds it.
 
-// Written by build.rs from records.rs.
+// Written by build.rs from the records.rs of each folder.
 #include "records.h"
 
-#include "multiply_add.cu"
-#include "residues.cu"
-#include "natural.cu"
-#include "discriminant.cu"
-#include "quadratic.cu"
-#include "region.cu"
-#include "symbols.cu"
-#include "pass.cu"
-#include "tuples.cu"
-#include "rows.cu"
-#include "points.cu"
+// The arithmetic that both searches use.
+#include "common/multiply_add.cu"
+#include "common/residues.cu"
+#include "common/natural.cu"
+#include "common/discriminant.cu"
+#include "common/quadratic.cu"
+
+// The search of GetDecics' units. It uses nothing of the native search.
+#include "getdecics/region.cu"
+#include "getdecics/symbols.cu"
+#include "getdecics/pass.cu"
+#include "getdecics/tuples.cu"
+#include "getdecics/rows.cu"
+#include "getdecics/points.cu"
+
+// The native search. It uses nothing of the search above.
 #include "native/tiles.cu"
 #include "native/cells.cu"
 #include "native/refine.cu"

@@ -5,7 +5,7 @@ mod certificate;
 mod checkpoint;
 mod cli;
 mod commands;
-mod driver;
+mod dispatch;
 mod failure;
 mod found;
 mod gpu;
@@ -25,6 +25,14 @@ mod system;
 mod table;
 mod worker;
 
+/// Other names for the items of [`dispatch`].
+mod driver {
+    pub use crate::dispatch::{
+        AnyBackend as Backend, GetDecicsProgress as Tally, Progress, Reach, Search, Settings,
+        apply_field_tests as judge, run_searches as drive,
+    };
+}
+
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -34,7 +42,7 @@ fn main() -> ExitCode {
     #[allow(unsafe_code)]
     // SAFETY: no thread has been started yet.
     unsafe {
-        gpu::footprint::ask_for_few_queues();
+        gpu::ask_for_few_queues();
     }
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
         .format(|out, record| match record.level() {

@@ -45,7 +45,7 @@ DEVICE u32 short_residue(const Residues *at, u32 x) {
     return min(rest, rest - at->p);
 }
 
-// A linear form in the four pieces of an element, as martinet's `split` makes them.
+// A linear form in the four limbs of an element, as martinet's `limbs` makes them.
 DEVICE u32 form_at(GLOBAL const u32 *form, const i32 *x) {
     return form[0] * (u32)(x[0] & 0x7fff) + form[1] * (u32)(x[0] >> 15) + form[2] * (u32)(x[1] & 0x7fff) + form[3] * (u32)(x[1] >> 15);
 }

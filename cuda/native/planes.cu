@@ -1,4 +1,5 @@
-// From a slot to its plane. A *slot* is one class of a family with one point of its box of a4.
+// From the number of a plane to its points. The planes of a family are numbered by a congruence class
+// and a point of the family's box of a4. Many numbers have no plane, since the box exceeds the cover.
 
 // A side of a plane has at most so many points, so that sums of fractions stay accurate.
 #define MAX_SIDE 32768.0f
@@ -23,13 +24,13 @@ DEVICE void step_by(i32 *point, GLOBAL const i32 (*basis)[2], i32 x, i32 y) {
     UNROLL for (int i = 0; i < 2; i++) point[i] += x * basis[0][i] + y * basis[1][i];
 }
 
-// Returns whether the slot has a plane with any point.
+// Returns whether the number has a plane with any point.
 DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
-                       GLOBAL const NativeLift *lifts, GLOBAL const Cover *stored, GLOBAL const float *cells, u64 slot,
+                       GLOBAL const NativeLift *lifts, GLOBAL const Cover *stored, GLOBAL const float *cells, u64 plane_number,
                        GLOBAL u32 *counters, Plane *plane) {
     Cover cover = *stored;
-    u64 point = slot / family->classes, row = point / cover.a4_box[0];
-    u32 digits = (u32)(slot - point * family->classes), steps[2] = {(u32)(point - row * cover.a4_box[0]), (u32)row};
+    u64 point = plane_number / family->classes, row = point / cover.a4_box[0];
+    u32 digits = (u32)(plane_number - point * family->classes), steps[2] = {(u32)(point - row * cover.a4_box[0]), (u32)row};
     i32 a4[2] = {0, 0}, a5[2] = {0, 0};
     for (u32 prime = 0; prime < slice->primes; prime++) {
         u32 count = family->lifts[prime][1];

@@ -1,7 +1,7 @@
 // One round of the covers: a thread for each cell of each family that takes part.
 
 // Notes that a cell along an axis is left.
-DEVICE void note_cell(GLOBAL Cover *cover, u32 axis, u32 cell, u32 count) {
+DEVICE void mark_remaining_cell(GLOBAL Cover *cover, u32 axis, u32 cell, u32 count) {
     atomic_max_global(&cover->found[axis][0], count - cell);
     atomic_max_global(&cover->found[axis][1], cell + 1);
 }
@@ -25,7 +25,7 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
         }
     }
     Complex nearest = complex_of(fmax(fabs(d.x) - d_radii.x, 0.0f), fmax(fabs(d.y) - d_radii.y, 0.0f));
-    bool is_left = !is_empty(x) && complex_norm(nearest) <= greatest_d_norm(slice, family);
+    bool remains = !is_empty(x) && complex_norm(nearest) <= greatest_d_norm(slice, family);
 
     float sides[SIDES];
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
@@ -34,7 +34,7 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
     Complex z[5], g[4] = {complex_of(family->scaled[0][0], family->scaled[0][1]),
                           complex_of(family->scaled[1][0], family->scaled[1][1]), d, d};
     UNROLL for (int i = 0; i < 5; i++) z[i] = first_guess(i);
-    NO_UNROLL for (u32 j = 0; is_left && j < tiles; j++) {
+    NO_UNROLL for (u32 j = 0; remains && j < tiles; j++) {
         Extent kept = empty_extent();
         NO_UNROLL for (u32 k = 0; k < tiles; k++) {
             // Each tile is next to the one before, whose points it starts from.
@@ -60,8 +60,8 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
     cell[SIDES + 2] = kept_y.low;
     cell[SIDES + 3] = kept_y.high;
     if (!is_empty(kept_x)) {
-        note_cell(cover, 0, column, grid.cells);
-        note_cell(cover, 1, row, grid.cells);
+        mark_remaining_cell(cover, 0, column, grid.cells);
+        mark_remaining_cell(cover, 1, row, grid.cells);
     }
 }
 
@@ -118,7 +118,7 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
         ends[2 * level + 1] = (u8)last;
     }
     if (first <= last) {
-        note_cell(cover, axis, place, grid.cells);
+        mark_remaining_cell(cover, axis, place, grid.cells);
         atomic_max_global(&cover->found[axis][2], (u32)((2.0f - lowest) * 1048576.0f) + 2);
     }
 }

@@ -1,12 +1,12 @@
-// Between the rounds of the covers: a thread for each family takes in what the last round found,
-// and then enters the family for the next round, or ends its cover and lists its tasks.
+// Between the rounds of the covers: a thread for each family applies what the last round found,
+// and then enters the family for the next round, or ends its cover and lists its chunks.
 
 // Costs, in the time that the first stage of the sieve takes for one point.
 #define TILE_COST 400.0f
 #define PLANE_COST 7000.0f
-#define SLOT_COST 100.0f
+#define LOOKUP_COST 100.0f
 #define LONE_POINT_COST 100.0f
-#define TASK_COST 1.5e6f
+#define CHUNK_COST 1.5e6f
 
 // The cover by the bounds in closed form.
 DEVICE void start_cover(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, Cover *cover,
@@ -14,7 +14,7 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL co
     GLOBAL float *cell = cells + place;
     cover->grid.cells = cover->grid.tiles = 1;
     cover->grid.place = place;
-    cover->tasks = 0;
+    cover->chunks = 0;
     UNROLL for (int i = 0; i < 2; i++) {
         float radius = family->e_radii[i];
         cover->least[i] = family->least[i];
@@ -36,7 +36,7 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL co
 }
 
 // Returns whether anything is left.
-DEVICE bool take_in_round(bool is_real, Cover *cover, float margin) {
+DEVICE bool apply_round(bool is_real, Cover *cover, float margin) {
     UNROLL for (int i = 0; i < 2; i++) {
         if (cover->found[i][1] == 0) return false;
         float radius = 0.5f * cover->grid.width[i] + margin;
@@ -78,7 +78,7 @@ DEVICE float cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBA
         float d[2] = {cover->rectangle[0][0] + size[0] * rough_divide((float)(k % side) + 0.5f, (float)side),
                       cover->rectangle[1][0] + size[1] * rough_divide((float)(k / side) + 0.5f, (float)side)};
         float points = area_at(is_real, &cover->grid, cells, d) * slice->a5_density;
-        sum += SLOT_COST + fmin(LONE_POINT_COST * points, PLANE_COST + points);
+        sum += LOOKUP_COST + fmin(LONE_POINT_COST * points, PLANE_COST + points);
     }
     // Over a real field the family's rows cross the rectangle, mostly near its middle.
     float rows = fmin((float)family->rows[1], v + v_radius) - fmax((float)family->rows[0], v - v_radius);
@@ -95,18 +95,18 @@ DEVICE float a4_radius(GLOBAL const NativeSlice *slice, const Cover *cover, int 
     return radius;
 }
 
-DEVICE float tasks_for(float cost) { return fmin(cost * (1.0f / TASK_COST), 65535.0f); }
+DEVICE float chunks_for(float cost) { return fmin(cost * (1.0f / CHUNK_COST), 65535.0f); }
 
-// Task i is the first of family i. The others are listed, if there is room.
-DEVICE void list_tasks(NativePass pass, u32 family, Cover *cover, float cost, GLOBAL u32 *counters, GLOBAL Task *tasks) {
-    u32 further = (u32)tasks_for(cost);
-    u32 first = further == 0 ? 0 : atomic_add_global(&counters[FURTHER_TASKS], further);
-    further = min(further, pass.further_tasks - min(first, pass.further_tasks));
+// Chunk i is the first of family i. The others are listed, if there is room.
+DEVICE void list_chunks(NativePass pass, u32 family, Cover *cover, float cost, GLOBAL u32 *counters, GLOBAL Chunk *chunks) {
+    u32 further = (u32)chunks_for(cost);
+    u32 first = further == 0 ? 0 : atomic_add_global(&counters[FURTHER_CHUNKS], further);
+    further = min(further, pass.further_chunks - min(first, pass.further_chunks));
     for (u32 k = 0; k < further; k++) {
-        tasks[first + k].family = family;
-        tasks[first + k].index = k + 1;
+        chunks[first + k].family = family;
+        chunks[first + k].index = k + 1;
     }
-    cover->tasks = further + 1;
+    cover->chunks = further + 1;
 }
 
 // Gives the family the grid of the round, if there is room.
@@ -130,28 +130,28 @@ DEVICE bool enter_round(NativePass pass, CoverRound round, Cover *cover, GLOBAL 
 // With at most 2¹⁵ families, no counter can wrap.
 KERNEL void plan_round(NativePass pass, CoverRound round, GLOBAL const NativeSlice *RESTRICT slices,
                        GLOBAL const NativeFamily *RESTRICT families, GLOBAL u32 *counters, GLOBAL u32 *refined,
-                       GLOBAL Cover *covers, GLOBAL float *cells, GLOBAL Task *tasks) {
+                       GLOBAL Cover *covers, GLOBAL float *cells, GLOBAL Chunk *chunks) {
     for (u32 index = (u32)global_id(); index < pass.family_count; index += (u32)global_size()) {
         GLOBAL const NativeFamily *family = &families[index];
         GLOBAL const NativeSlice *slice = &slices[family->slice];
         Cover cover = covers[index];
-        bool is_left = true;
+        bool remains = true;
         if (round.number == 0) {
             start_cover(pass.is_real, slice, family, &cover, cells, index * CELL_WORDS);
-        } else if (cover.tasks == 0) {
-            is_left = take_in_round(pass.is_real, &cover, slice->d_margin);
+        } else if (cover.chunks == 0) {
+            remains = apply_round(pass.is_real, &cover, slice->d_margin);
         } else {
             continue;
         }
-        if (pass.is_real && cover.least[0] + cover.least[1] > BUDGET - 2e-6f) is_left = false;
-        float cost = is_left ? cost_of_family(pass.is_real, slice, family, &cover, cells) : 0.0f;
+        if (pass.is_real && cover.least[0] + cover.least[1] > BUDGET - 2e-6f) remains = false;
+        float cost = remains ? cost_of_family(pass.is_real, slice, family, &cover, cells) : 0.0f;
         bool is_worthwhile = round.gain * cost > TILE_COST * round.tiles_in_all;
         if (is_worthwhile && enter_round(pass, round, &cover, counters)) {
             refined[atomic_add_global(&counters[ROUND_FAMILIES + round.number], 1)] = index;
         } else {
-            if (is_worthwhile) atomic_add_global(&counters[UNSAVED_TASKS], (u32)(round.gain * tasks_for(cost)));
-            UNROLL for (int k = 0; k < 2; k++) cover.a4_box[k] = is_left ? (u32)(2.0f * a4_radius(slice, &cover, k)) + 1 : 0;
-            list_tasks(pass, index, &cover, cost, counters, tasks);
+            if (is_worthwhile) atomic_add_global(&counters[FORGONE_SAVING], (u32)(round.gain * chunks_for(cost)));
+            UNROLL for (int k = 0; k < 2; k++) cover.a4_box[k] = remains ? (u32)(2.0f * a4_radius(slice, &cover, k)) + 1 : 0;
+            list_chunks(pass, index, &cover, cost, counters, chunks);
         }
         covers[index] = cover;
     }

@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::Result;
 
-use crate::gpu::{Api, Choice, Gpu, Limit, Properties};
+use crate::gpu::{Api, CardChoice, Gpu, Properties};
 
 /// List the processor and the graphics cards, with the flags that choose each
 #[derive(clap::Args)]
@@ -65,16 +65,13 @@ fn describe(out: &mut impl Write, device: &Properties) -> io::Result<()> {
 }
 
 fn kernel_table(device: &Properties) -> crate::gpu::Result<String> {
-    let choice = Choice {
+    let choice = CardChoice {
         platform: device.platform,
         device: Some(device.index),
-        ..Choice::default()
+        ..CardChoice::default()
     };
-    let (api, watch) = (device.api, choice.watch.clone());
-    watch.run(
-        || Limit::Working,
-        move || table_of(&Gpu::open(api, &choice)?),
-    )?
+    let (api, watchdog) = (device.api, choice.watchdog.clone());
+    watchdog.run(move || table_of(&Gpu::open(api, &choice)?))?
 }
 
 fn table_of(gpu: &Gpu) -> crate::gpu::Result<String> {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use martinet::plain;
 use rayon::prelude::*;
 
-use crate::backend::BackendKind;
-use crate::gpu::{self, Api, Choice, Gpu, Limit, discriminant};
+use crate::backend::{BackendKind, BackendOptions};
+use crate::gpu::{CardChoice, discriminant};
 use crate::input::read_decics;
 
 /// Print the exact discriminant of each monic decic in a file
@@ -19,30 +19,25 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     backend: BackendKind,
     #[command(flatten)]
-    card: Choice,
+    card: CardChoice,
     /// Decics as PARI prints them, one a line, with any 64-bit coefficients
     file: PathBuf,
 }
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
-    let watch = args.card.watch.clone();
-    watch.run(|| Limit::Working, move || run_watched(args))?
+    let watchdog = args.card.watchdog.clone();
+    watchdog.run(move || run_under_watchdog(args))?
 }
 
-fn run_watched(args: Args) -> Result<ExitCode> {
+fn run_under_watchdog(args: Args) -> Result<ExitCode> {
     let decics = read_decics(&args.file)?;
-    let gpu = match args.backend {
-        BackendKind::Auto => tested(Gpu::auto(&args.card))
-            .inspect_err(|error| log::info!("no usable GPU: {error}"))
-            .ok(),
-        BackendKind::Cpu | BackendKind::Reference => {
-            args.backend.warn_of_unused_card(&args.card);
-            None
-        }
-        BackendKind::Cuda => Some(tested(Gpu::open(Api::Cuda, &args.card))?),
-        BackendKind::Opencl => Some(tested(Gpu::open(Api::OpenCl, &args.card))?),
+    let options = BackendOptions {
+        backend: args.backend,
+        card: args.card,
+        ..BackendOptions::default()
     };
+    let gpu = options.open_tested(Ok, |_| Ok(()))?;
     let discriminants = match gpu {
         Some(gpu) => {
             log::info!("back end: {}", gpu.properties());
@@ -59,10 +54,4 @@ fn run_watched(args: Args) -> Result<ExitCode> {
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn tested(gpu: gpu::Result<Gpu>) -> gpu::Result<Gpu> {
-    let gpu = gpu?;
-    discriminant::self_test(&gpu)?;
-    Ok(gpu)
 }

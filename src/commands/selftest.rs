@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::backend::{BackendKind, BackendOptions};
-use crate::driver::Backend;
-use crate::gpu::Limit;
+use crate::dispatch::AnyBackend;
 use crate::known::Known;
 
 /// Run the known-answer tests on a device, and print a report
@@ -19,11 +18,11 @@ pub struct Args {
 
 /// Runs the command. Every test runs, whichever fail.
 pub fn run(args: Args) -> Result<ExitCode> {
-    let watch = args.backend.card.watch.clone();
-    watch.run(|| Limit::Working, move || run_watched(args))?
+    let watchdog = args.backend.card.watchdog.clone();
+    watchdog.run(move || run_under_watchdog(args))?
 }
 
-fn run_watched(args: Args) -> Result<ExitCode> {
+fn run_under_watchdog(args: Args) -> Result<ExitCode> {
     let mut out = io::stdout().lock();
     let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);
     writeln!(
@@ -39,7 +38,7 @@ fn run_watched(args: Args) -> Result<ExitCode> {
             writeln!(out, "FAILED  {test}: {error:#}")
         }
     };
-    let gpu = args.backend.gpu()?;
+    let gpu = args.backend.open_gpu()?;
     if let Some(gpu) = &gpu {
         writeln!(out, "{}; {}", gpu.properties(), gpu.properties().version)?;
         let outcome = crate::gpu::discriminant::self_test(gpu);
@@ -54,25 +53,25 @@ fn run_watched(args: Args) -> Result<ExitCode> {
             no_sieve,
             ..args.backend.clone()
         };
-        let backend = options.untested(gpu.clone(), 1)?;
+        let backend = options.getdecics_backend_on(gpu.clone(), 1)?;
         for known in Known::small() {
             let test = format!("{}, {mode}, on {}", known.name, backend.describe());
             report(
                 &mut out,
                 &test,
-                known.check(Backend::GetDecics(&*backend), 1, 1),
+                known.check(AnyBackend::GetDecics(&*backend), 1, 1),
             )?;
         }
     }
     // The plain search of these units would take hours.
     if args.backend.backend != BackendKind::Reference {
-        let backend = args.backend.untested_native(gpu, 1)?;
+        let backend = args.backend.native_backend_on(gpu, 1)?;
         for known in Known::native() {
             let test = format!("{}, on {}", known.name, backend.describe());
             report(
                 &mut out,
                 &test,
-                known.check(Backend::Native(&*backend), 1, 1),
+                known.check(AnyBackend::Native(&*backend), 1, 1),
             )?;
         }
     }

@@ -12,8 +12,8 @@ use martinet::{Control, Stopped};
 
 use crate::backend::BackendOptions;
 use crate::checkpoint::{Checkpoint, CheckpointFile};
-use crate::driver::{Search, Settings, drive};
-use crate::gpu::{Limit, Watch, spawn_for_driver};
+use crate::dispatch::{Search, Settings, run_searches};
+use crate::gpu::{TimeLimit, Watchdog, spawn_for_driver};
 use crate::interrupt::Interrupt;
 use crate::kind::Report;
 
@@ -21,7 +21,7 @@ use crate::kind::Report;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a stopped search gets to release its card. One that is still compiling kernels, or
 /// stuck in a driver, is left to the end of the process.
-const GRACE: Duration = Duration::from_millis(250);
+const TIME_TO_STOP: Duration = Duration::from_millis(250);
 
 /// How the search ended, if not by an error.
 pub enum Ending {
@@ -35,7 +35,7 @@ pub enum Ending {
 pub struct Supervisor {
     search: Arc<Search>,
     control: Arc<Control>,
-    card: Watch,
+    watchdog: Watchdog,
     outcome: Receiver<Result<()>>,
     /// Time not spent suspended, summed over restarts.
     elapsed: Duration,
@@ -55,7 +55,7 @@ impl Supervisor {
         let supervisor = Self {
             search: search.clone(),
             control: control.clone(),
-            card: options.card.watch.clone(),
+            watchdog: options.card.watchdog.clone(),
             outcome,
             elapsed,
         };
@@ -69,17 +69,17 @@ impl Supervisor {
                     settings.threads
                 );
                 let jobs = iter::once((search, ()));
-                let outcome = drive(backend, settings, &control, jobs, |(), _| Ok(()));
-                options.card.watch.close(|| Limit::Closing, opened);
+                let outcome = run_searches(backend, settings, &control, jobs, |(), _| Ok(()));
+                options.card.watchdog.close(|| TimeLimit::Closing, opened);
                 outcome
             }))
         })?;
         Ok(supervisor)
     }
 
-    /// Watches until the search ends, and leaves its last state in the file. With no `interval`,
-    /// checkpoints follow the client's period.
-    pub fn watch(
+    /// Answers the client until the search ends, and leaves its last state in the file. With no
+    /// `interval`, checkpoints follow the client's period.
+    pub fn supervise(
         mut self,
         task: &Task,
         file: &mut CheckpointFile,
@@ -117,7 +117,7 @@ impl Supervisor {
             }
             match outcome {
                 Err(RecvTimeoutError::Timeout) if request == Request::Run => {
-                    if let Err(hang) = self.card.look(Limit::Working) {
+                    if let Err(hang) = self.watchdog.check(TimeLimit::Working) {
                         return self.fail(hang.into(), file);
                     }
                 }
@@ -172,9 +172,9 @@ impl Supervisor {
     /// Stops the search. Gives its error, if it had failed meanwhile.
     fn stop(&self) -> Option<anyhow::Error> {
         self.control.stop();
-        let error = match self.outcome.recv_timeout(GRACE) {
+        let error = match self.outcome.recv_timeout(TIME_TO_STOP) {
             Ok(outcome) => outcome.err(),
-            Err(RecvTimeoutError::Timeout) => self.card.fault().map(Into::into),
+            Err(RecvTimeoutError::Timeout) => self.watchdog.fault().map(Into::into),
             Err(RecvTimeoutError::Disconnected) => None,
         };
         error.filter(|error| !error.is::<Stopped>())

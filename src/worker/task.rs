@@ -8,12 +8,13 @@ use anyhow::Result;
 use boinc_rs::{STDERR_FILE, Task};
 use log::info;
 
+use super::args::Args;
+use super::grant;
 use super::postpone::{self, Postponement};
 use super::slot::{ResultFile, check_writable, shorten_log};
 use super::supervise::{Ending, Supervisor};
-use super::{Args, grant};
 use crate::checkpoint::CheckpointFile;
-use crate::driver::{Search, Settings};
+use crate::dispatch::{Search, Settings};
 use crate::failure::BadInput;
 use crate::gpu::limit_exit;
 use crate::input::read_region;
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     shorten_log(STDERR_FILE.as_ref());
     info!("getdecics {}", env!("CARGO_PKG_VERSION"));
 
-    let error = match work(&task, args) {
+    let error = match run_task(&task, args) {
         Ok(Ending::Finished(_)) => {
             limit_exit(0);
             task.finish()
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Err(error)
 }
 
-fn work(task: &Task, args: Args) -> Result<Ending> {
+fn run_task(task: &Task, args: Args) -> Result<Ending> {
     let out = ResultFile::new(task.resolve("out")?);
     let region = read_region(&task.resolve("in")?)?;
     info!("unit: {}", summary(&region));
@@ -77,7 +78,7 @@ fn work(task: &Task, args: Args) -> Result<Ending> {
             batch_cost: args.batch_cost,
         };
         let options = grant::backend(task.init_data(), args.backend)?;
-        Supervisor::start(search, start.elapsed, options, settings)?.watch(
+        Supervisor::start(search, start.elapsed, options, settings)?.supervise(
             task,
             &mut file,
             args.checkpoint_interval,

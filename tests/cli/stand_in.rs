@@ -1,4 +1,4 @@
-//! Runs programs against the stand-in for NVIDIA's driver. `tests/stand_in/driver.cpp` lists the
+//! Runs programs against the stand-in for NVIDIA's driver. `tests/stand_in/cuda.cpp` lists the
 //! variables that inject faults, and the lines of its log.
 
 use std::fs::{self, File};
@@ -36,7 +36,7 @@ fn build() -> PathBuf {
         .args(["-shared", "-fPIC", "-pthread", "-fvisibility=hidden"])
         .arg(format!("-DKERNELS=ENTRY({kernels})"))
         .args(["-I", env!("OUT_DIR")])
-        .args(["driver.cpp", "kernels.cpp", "-o"])
+        .args(["cuda.cpp", "kernels.cpp", "-o"])
         .arg(directory.join("new.so"))
         .status()
         .expect("the stand-in driver needs g++");

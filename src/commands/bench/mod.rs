@@ -1,28 +1,26 @@
 //! `getdecics bench`: the speed of each back end, and where its time goes.
 
+mod measure;
 mod projection;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use getdecics_cpu::InstructionSet;
 use martinet::Stage;
 
+use self::measure::{backends_to_time, measure};
 use self::projection::Sample;
 use super::generate::request::Flags;
 use super::generate::{figures, getdecics};
 use crate::backend::{BackendKind, BackendOptions};
-use crate::driver::Backend;
-use crate::gpu::{Gpu, Limit, multiply_add};
+use crate::dispatch::AnyBackend;
+use crate::gpu::multiply_add;
 use crate::kind::Kind;
 use crate::known::Known;
-
-/// A unit is repeated until the repeats take about this long.
-const LEAST_TIME: Duration = Duration::from_millis(400);
 
 /// Time each back end, check its answers, and show where the time goes
 #[derive(clap::Args)]
@@ -55,11 +53,11 @@ pub struct Args {
 
 /// Runs the command.
 pub fn run(args: Args) -> Result<ExitCode> {
-    let watch = args.backend.card.watch.clone();
-    watch.run(|| Limit::Working, move || run_watched(args))?
+    let watchdog = args.backend.card.watchdog.clone();
+    watchdog.run(move || run_under_watchdog(args))?
 }
 
-fn run_watched(args: Args) -> Result<ExitCode> {
+fn run_under_watchdog(args: Args) -> Result<ExitCode> {
     let given = args
         .units
         .iter()
@@ -75,8 +73,8 @@ fn run_watched(args: Args) -> Result<ExitCode> {
     let sample = request.as_ref().map(Sample::draw).transpose()?;
     let polynomials = request.as_ref().and_then(getdecics::polynomials);
     let mut out = io::stdout().lock();
-    for (options, gpu) in contenders(&args.backend, sample.is_some())? {
-        let backend = options.untested(gpu.clone(), threads)?;
+    for (options, gpu) in backends_to_time(&args.backend, sample.is_some())? {
+        let backend = options.getdecics_backend_on(gpu.clone(), threads)?;
         let slow = options.backend == BackendKind::Reference || (options.no_sieve && gpu.is_none());
         let units = [&given, if slow { &small } else { &large }][usize::from(given.is_empty())];
         let width = units
@@ -99,7 +97,7 @@ fn run_watched(args: Args) -> Result<ExitCode> {
         )?;
         let mut best: f64 = 0.0;
         for known in units {
-            let (rate, stages) = measure(known, Backend::GetDecics(&*backend), threads)?;
+            let (rate, stages) = measure(known, AnyBackend::GetDecics(&*backend), threads)?;
             writeln!(
                 out,
                 "  {:width$}{rate:10.3e}{:10.3}{}",
@@ -111,7 +109,7 @@ fn run_watched(args: Args) -> Result<ExitCode> {
         }
         let Some(sample) = &sample else { continue };
         drop(backend);
-        let backend = options.untested_native(gpu, threads)?;
+        let backend = options.native_backend_on(gpu, threads)?;
         let projection =
             sample.project(&*backend, threads, Duration::from_secs(args.seconds.into()))?;
         writeln!(
@@ -135,66 +133,7 @@ fn run_watched(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The back end that is named, or else every one that can be used, or only the fast ones.
-fn contenders(
-    options: &BackendOptions,
-    only_fast: bool,
-) -> Result<Vec<(BackendOptions, Option<Gpu>)>> {
-    if options.backend != BackendKind::Auto {
-        return Ok(vec![(options.clone(), options.gpu()?)]);
-    }
-    let with = |backend, simd| BackendOptions {
-        backend,
-        simd,
-        ..options.clone()
-    };
-    let mut all = vec![(with(BackendKind::Reference, None), None)];
-    let sets = options
-        .simd
-        .map_or_else(InstructionSet::available, |set| vec![set]);
-    all.extend(
-        sets.into_iter()
-            .map(|set| (with(BackendKind::Cpu, Some(set)), None)),
-    );
-    if only_fast {
-        all.drain(..all.len() - 1);
-    }
-    for kind in [BackendKind::Cuda, BackendKind::Opencl] {
-        let options = with(kind, None);
-        match options.gpu() {
-            Ok(gpu) => all.extend(
-                gpu.filter(|gpu| gpu.properties().is_gpu)
-                    .map(|gpu| (options, Some(gpu))),
-            ),
-            Err(error) => log::info!("not timed: {error}"),
-        }
-    }
-    Ok(all)
-}
-
-/// The polynomials a second, and the time of each stage.
-fn measure(
-    known: &Known,
-    backend: Backend,
-    threads: usize,
-) -> Result<(f64, Vec<(Stage, Duration)>)> {
-    let time = |repeats| {
-        let start = Instant::now();
-        known
-            .check(backend, threads, repeats)
-            .map(|()| start.elapsed())
-    };
-    // The first runs also let a card find its pace.
-    let (mut repeats, mut elapsed) = (1, time(1)?);
-    while elapsed < LEAST_TIME {
-        repeats = (repeats as f64 * 1.2 * LEAST_TIME.div_duration_f64(elapsed)).ceil() as usize;
-        elapsed = time(repeats)?;
-    }
-    let rate = repeats as f64 * known.polynomials() / elapsed.as_secs_f64();
-    let (outcome, stages) = Stage::measure(|| time(repeats));
-    outcome.map(|_| (rate, stages.to_vec()))
-}
-
+/// The share of each stage in the time, as columns.
 fn shares(stages: &[(Stage, Duration)]) -> String {
     let total: Duration = stages.iter().map(|&(_, spent)| spent).sum();
     let share =

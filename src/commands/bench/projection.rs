@@ -16,7 +16,7 @@ use martinet::{Control, Stage};
 use crate::commands::generate::figures;
 use crate::commands::generate::native::Planned;
 use crate::commands::generate::request::Request;
-use crate::driver::{self, Progress, Search, Settings, drive};
+use crate::dispatch::{AnyBackend, Progress, Search, Settings, run_searches};
 use crate::kind;
 
 /// The runs are timed in so many groups, whose spread gives the standard error.
@@ -47,7 +47,8 @@ pub struct Projection {
 
 impl Sample {
     pub fn draw(request: &Request) -> Result<Self> {
-        // Each run is a reservoir of one: a unit replaces it with its share of the cost so far.
+        // Each run is drawn by reservoir sampling: a unit replaces it with a probability equal to
+        // that unit's share of the cost so far.
         let mut sample = Self {
             runs: Vec::new(),
             microseconds: 0.0,
@@ -89,13 +90,13 @@ impl Sample {
             .microseconds
             .clamp(GROUPS as f64 * SHORTEST_RUN, RUNS as f64 * LONGEST_RUN);
         let (mut cost, mut spent) = (SHORTEST_RUN, Duration::ZERO);
-        // These trials also let a card find its pace.
+        // These trials also let a card find the size of its passes.
         while cost < most && spent < time / 10 {
             cost = (4.0 * cost).min(most);
-            spent = searched(&self.runs_costing(cost, 1), backend, threads)?.0;
+            spent = search_runs(&self.runs_costing(cost, 1), backend, threads)?.0;
         }
         let runs = self.runs_costing((cost * time.div_duration_f64(spent)).min(most), GROUPS);
-        let time_group = |runs: &[Region]| searched(runs, backend, threads);
+        let time_group = |runs: &[Region]| search_runs(runs, backend, threads);
         let (groups, stages) = Stage::measure(|| {
             runs.chunks(runs.len() / GROUPS)
                 .map(time_group)
@@ -154,13 +155,13 @@ fn excerpt(region: &Region, first: usize, microseconds: f64) -> Region {
     )
 }
 
-type Searched = Vec<(Region, Vec<Outcome>)>;
+type SearchedRuns = Vec<(Region, Vec<Outcome>)>;
 
-fn searched(
+fn search_runs(
     runs: &[Region],
     backend: &dyn Backend,
     threads: usize,
-) -> Result<(Duration, Searched)> {
+) -> Result<(Duration, SearchedRuns)> {
     let job = |run: &Region| {
         (
             Arc::new(Search::new(kind::Region::Native(run.clone()))),
@@ -175,8 +176,8 @@ fn searched(
         Mutex::new(Vec::new()),
     );
     let start = Instant::now();
-    drive(
-        driver::Backend::Native(backend),
+    run_searches(
+        AnyBackend::Native(backend),
         settings,
         &Control::default(),
         runs.iter().map(job),
@@ -192,7 +193,7 @@ fn searched(
 
 /// Searches random parts again on the processor, with other instructions than the back end's if it
 /// has others, for about this time. Returns their number.
-fn check(searched: &Searched, backend: &dyn Backend, time: Duration) -> Result<usize> {
+fn check(searched: &SearchedRuns, backend: &dyn Backend, time: Duration) -> Result<usize> {
     let sieves = InstructionSet::available().into_iter().map(Sieve::new);
     let other = sieves
         .rev()

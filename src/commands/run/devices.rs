@@ -1,87 +1,50 @@
 //! The devices of a run: which they are, how they share the threads, and the dropping of a card.
 
-use std::collections::BTreeMap;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
 use log::{info, warn};
 use martinet::Stopped;
 
-use super::detached::Assigned;
-use crate::backend::{BackendKind, BackendOptions, Opened};
+use super::cards::cards;
+use super::detached::AssignedBackend;
+use super::device_list::DeviceList;
+use crate::backend::{BackendKind, BackendOptions, OpenBackend};
 use crate::checkpoint::is_faulty_card;
-use crate::driver::{Backend, Worked};
-use crate::gpu::{Api, DeviceError, DeviceFlag, Limit, Properties};
+use crate::dispatch::{AnyBackend, BackendSummary};
+use crate::gpu::{DeviceError, DeviceFlag, TimeLimit};
 use crate::interrupt::Interrupt;
 use crate::kind::Kind;
-
-pub const HELP: &str = "The cards, as `getdecics devices` lists them: N, a list such as 0,2, or \
-    `all`. Add `cpu`, as in all,cpu, to search on the processor too";
-
-/// The value of `--device`.
-#[derive(Clone, Debug, Default)]
-pub struct DeviceList {
-    all: bool,
-    numbers: Vec<usize>,
-    cpu: bool,
-}
-
-impl DeviceFlag for DeviceList {
-    fn names_a_card(&self) -> bool {
-        self.all || !self.numbers.is_empty()
-    }
-}
-
-impl FromStr for DeviceList {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let mut list = Self::default();
-        for word in text.split(',').map(str::trim) {
-            match (word.parse(), &*word.to_lowercase()) {
-                (Ok(number), _) if list.numbers.contains(&number) => {
-                    return Err(format!("card {number} is listed twice"));
-                }
-                (Ok(number), _) => list.numbers.push(number),
-                (_, "all") => list.all = true,
-                (_, "cpu") => list.cpu = true,
-                _ => {
-                    return Err(format!(
-                        "expected a card's number, `all` or `cpu`, not {word:?}"
-                    ));
-                }
-            }
-        }
-        if list.all && !list.numbers.is_empty() {
-            return Err("`all` takes every card, so give no number with it".into());
-        }
-        Ok(list)
-    }
-}
 
 struct Device {
     options: BackendOptions,
     /// Whether it is the processor, beside cards or in their place.
     is_processor: bool,
     /// Its back ends, each with the cost of the batches that it has done.
-    opened: Vec<(Kind, Arc<Opened>, f64)>,
+    opened: Vec<(Kind, Arc<OpenBackend>, f64)>,
 }
 
 impl Device {
-    fn opened(&self, kind: Kind) -> Option<&Arc<Opened>> {
+    fn opened(&self, kind: Kind) -> Option<&Arc<OpenBackend>> {
         let found = self.opened.iter().find(|(own, ..)| *own == kind);
         found.map(|(_, opened, _)| opened)
     }
 
-    fn backend(&self, kind: Kind) -> Option<Backend<'_>> {
+    fn backend(&self, kind: Kind) -> Option<AnyBackend<'_>> {
         self.opened(kind).map(|opened| opened.get())
     }
 
-    fn open(&self, kind: Kind, threads: usize, interrupt: Option<&Interrupt>) -> Result<Opened> {
+    fn open(
+        &self,
+        kind: Kind,
+        threads: usize,
+        interrupt: Option<&Interrupt>,
+    ) -> Result<OpenBackend> {
         let options = self.options.clone();
-        let limit = || Limit::Working.unless_stopping(is_received(interrupt));
-        match (self.options.card.watch).run(limit, move || options.open_for(kind, threads)) {
+        let limit = || TimeLimit::Working.unless_stopping(is_received(interrupt));
+        match (self.options.card.watchdog)
+            .run_within(limit, move || options.open_for(kind, threads))
+        {
             Ok(opened) => opened,
             Err(_) if is_received(interrupt) => Err(Stopped.into()),
             Err(hang) => Err(hang.into()),
@@ -90,8 +53,8 @@ impl Device {
 
     fn close(self, interrupt: Option<&Interrupt>) {
         if !self.opened.is_empty() {
-            let limit = || Limit::Closing.unless_stopping(is_received(interrupt));
-            self.options.card.watch.close(limit, self.opened);
+            let limit = || TimeLimit::Closing.unless_stopping(is_received(interrupt));
+            self.options.card.watchdog.close(limit, self.opened);
         }
     }
 }
@@ -160,7 +123,7 @@ impl Devices {
             self.choose()?;
         }
         while let Some(index) = self.devices.iter().position(|d| d.backend(kind).is_none()) {
-            match self.devices[index].open(kind, self.share(index), interrupt) {
+            match self.devices[index].open(kind, self.thread_share(index), interrupt) {
                 Ok(opened) => {
                     info!("back end: {}", opened.get().describe());
                     self.devices[index]
@@ -193,41 +156,41 @@ impl Devices {
     }
 
     /// An equal share of the host threads.
-    fn share(&self, index: usize) -> usize {
+    fn thread_share(&self, index: usize) -> usize {
         let count = self.devices.len();
         (self.threads / count + usize::from(index < self.threads % count)).max(1)
     }
 
     /// The open back ends, each with its threads. The processor gets all that the cards leave.
-    pub fn assigned(&self, kind: Kind) -> Vec<Assigned> {
+    pub fn assigned(&self, kind: Kind) -> Vec<AssignedBackend> {
         let mut left = self.threads;
         let with_threads = |(index, device): (usize, &'_ Device)| {
-            let most = device.backend(kind).map_or(1, Backend::most_threads);
+            let most = device.backend(kind).map_or(1, AnyBackend::most_threads);
             let threads = if device.is_processor {
                 left.max(1)
             } else {
-                self.share(index).min(most)
+                self.thread_share(index).min(most)
             };
             left = left.saturating_sub(threads);
-            Assigned {
+            AssignedBackend {
                 backend: Arc::clone(device.opened(kind).expect("it has been opened")),
                 threads,
-                watch: device.options.card.watch.clone(),
+                watchdog: device.options.card.watchdog.clone(),
             }
         };
         self.devices.iter().enumerate().map(with_threads).collect()
     }
 
-    /// Takes note of what each of [`Self::assigned`] did. Drops the cards that failed, and gives
+    /// Records what each of [`Self::assigned`] did. Drops the cards that failed, and gives
     /// the gravest of their failures. Fails itself if the run cannot go on.
-    pub fn settle(
+    pub fn drop_failed_cards(
         &mut self,
         kind: Kind,
-        worked: Vec<Worked>,
+        summaries: Vec<BackendSummary>,
         interrupt: Option<&Interrupt>,
     ) -> Result<Option<Error>> {
         let (mut failures, mut fatal) = (Vec::new(), None);
-        for (index, Worked { cost, failure }) in worked.into_iter().enumerate() {
+        for (index, BackendSummary { cost, failure }) in summaries.into_iter().enumerate() {
             let opened = self.devices[index].opened.iter_mut();
             opened
                 .filter(|(own, ..)| *own == kind)
@@ -270,52 +233,4 @@ impl Devices {
             }
         }
     }
-}
-
-/// The API, the platform and the number of each card of a list.
-fn cards(
-    flags: &BackendOptions<DeviceList>,
-    list: &DeviceList,
-) -> Result<Vec<(Api, Option<usize>, usize)>, DeviceError> {
-    let platform = flags.card.platform;
-    let of_opencl = || {
-        let mut found = Api::OpenCl.list()?;
-        found.retain(|device| platform.is_none() || device.platform == platform);
-        // As with one device, a processor serves only if OpenCL is named and has no GPU.
-        if flags.backend == BackendKind::Auto || found.iter().any(|device| device.is_gpu) {
-            found.retain(|device| device.is_gpu);
-        }
-        // Of the drivers of one card, the first that meets our needs is taken.
-        if found.iter().any(|device| device.shortcoming.is_none()) {
-            found.retain(|device| device.shortcoming.is_none());
-        }
-        let mut first_platforms = BTreeMap::new();
-        found.retain(|device| {
-            device.address.is_none_or(|address| {
-                *first_platforms.entry(address).or_insert(device.platform) == device.platform
-            })
-        });
-        let none = || DeviceError::missing("there is no OpenCL GPU");
-        Some(found)
-            .filter(|found| !found.is_empty())
-            .ok_or_else(none)
-    };
-    let found: Vec<Properties> = match flags.backend {
-        BackendKind::Cuda => Api::Cuda.list()?,
-        BackendKind::Auto if platform.is_none() => Api::Cuda.list().or_else(|first| {
-            of_opencl().map_err(|second| DeviceError::missing(format!("{first}; {second}")))
-        })?,
-        _ => of_opencl()?,
-    };
-    Ok(match list.all {
-        true => found
-            .iter()
-            .map(|it| (it.api, it.platform, it.index))
-            .collect(),
-        false => (list
-            .numbers
-            .iter()
-            .map(|&n| (found[0].api, found[0].platform, n)))
-        .collect(),
-    })
 }

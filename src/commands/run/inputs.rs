@@ -1,6 +1,6 @@
-//! From the paths on the command line to the units, each with the name of its result and its cost.
+//! From the paths on the command line to the units, each with the name of its result.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use log::warn;
 
-use super::{Listed, Shard, Total, Weight};
 use crate::commands::generate::directory::manifests;
 use crate::failure::BadInput;
 use crate::listing::{is_irregular, is_stray_file};
-use crate::manifest::Manifest;
 use crate::sharing;
 
 /// The units named, with each directory replaced by its `.dat` files in order of name. Refuses
@@ -70,72 +68,6 @@ fn check_whole(directory: &Path) -> Result<()> {
         warn!("{name} lacks some units of its search: give the `generate` command again");
     }
     Ok(())
-}
-
-/// The units of the shard, with the costs that the manifests beside them give. A unit that is in
-/// none is taken to cost the mean of the others.
-pub fn weigh(units: Vec<PathBuf>, shard: Option<Shard>) -> Result<(Vec<Listed>, Total)> {
-    let mut costs = vec![None; units.len()];
-    // A manifest can be long, and one unit needs no weight.
-    if units.len() > 1 {
-        let places = (units
-            .iter()
-            .map(|unit| (unit.parent(), name(unit)))
-            .zip(0..))
-        .collect();
-        for folder in units
-            .iter()
-            .flat_map(|unit| unit.parent())
-            .collect::<HashSet<_>>()
-        {
-            match read_costs(folder, &places) {
-                Ok(found) => found
-                    .into_iter()
-                    .for_each(|(i, cost)| costs[i] = Some(cost)),
-                // Other shards might be able to read it, and would divide the units otherwise.
-                Err(error) if shard.is_some() => bail!(error),
-                Err(error) => warn!("{error}; the units are taken to cost the same"),
-            }
-        }
-    }
-    let known = costs.iter().flatten().count();
-    let sum: u128 = costs.iter().flatten().map(|&cost| u128::from(cost)).sum();
-    let mean = sum.checked_div(known as u128).unwrap_or(1) as u64;
-    let costs = costs.iter().map(|cost| cost.unwrap_or(mean));
-
-    let selected = shard.map(|shard| {
-        let weights = (units.iter().zip(costs.clone())).map(|(u, cost)| Weight::new(name(u), cost));
-        shard.select(&weights.collect::<Vec<_>>())
-    });
-    let listed: Vec<_> = (units.into_iter().zip(costs).enumerate())
-        .filter(|&(index, _)| selected.as_ref().is_none_or(|all| all[index]))
-        .map(|(_, (path, cost))| Listed {
-            path,
-            cost: cost as f64,
-        })
-        .collect();
-    let total = Total {
-        units: listed.len(),
-        cost: listed.iter().map(|unit| unit.cost).sum(),
-        from_manifest: known > 0,
-    };
-    Ok((listed, total))
-}
-
-/// The index and the cost of each unit that is in the manifest of this folder, if it has one.
-fn read_costs(
-    folder: &Path,
-    places: &HashMap<(Option<&Path>, &OsStr), usize>,
-) -> Result<Vec<(usize, u64)>, BadInput> {
-    let ([_, manifest], mut costs) = (manifests(folder), Vec::new());
-    if manifest.is_file() {
-        for entry in Manifest::open(&manifest)? {
-            let entry = entry?;
-            let place = places.get(&(Some(folder), entry.name.as_ref()));
-            costs.extend(place.map(|&index| (index, entry.microseconds)));
-        }
-    }
-    Ok(costs)
 }
 
 /// The NAME of NAME.dat. Any other file keeps its whole name.

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use log::warn;
@@ -11,6 +11,7 @@ use martinet::Decic;
 use super::inputs;
 use crate::checkpoint::durable::{self, Outlast};
 use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint};
+use crate::dispatch::lock;
 use crate::input::parse_report;
 use crate::kind::{Kind, Region, Report};
 use crate::record::{self, Record, Recorder};
@@ -34,7 +35,7 @@ pub struct UnitFiles {
 }
 
 /// How far a unit has come.
-pub enum Standing {
+pub enum UnitState {
     /// With the decics of its result, if that is a native one.
     Finished(Vec<Decic>),
     /// Another process is searching it.
@@ -83,19 +84,19 @@ impl OutDir {
     }
 
     /// Claims a unit, unless it is finished or another process has.
-    pub fn begin(&self, input: &Path, region: &Region) -> Result<Standing> {
+    pub fn begin(&self, input: &Path, region: &Region) -> Result<UnitState> {
         let checkpoint = self.file(input, ".checkpoint");
         let finished = |decics| {
             // One that cannot be removed is never read.
             let _ = durable::remove(&checkpoint);
-            Ok(Standing::Finished(decics))
+            Ok(UnitState::Finished(decics))
         };
         // A claim is several writes, which a finished unit does not need.
         if let Ok(Some(Ok(decics))) = self.result(input, region) {
             return finished(decics);
         }
         let Some(claim) = (self.presence).claim(inputs::name(input).as_encoded_bytes())? else {
-            return Ok(Standing::Claimed);
+            return Ok(UnitState::Claimed);
         };
         match self.result(input, region).map_err(BadFiles)? {
             Some(Ok(decics)) => return finished(decics),
@@ -112,7 +113,7 @@ impl OutDir {
             unit: Fingerprint::of(region),
             _claim: claim,
         };
-        Ok(Standing::Begun(Box::new((files, start))))
+        Ok(UnitState::Begun(Box::new((files, start))))
     }
 
     /// If there is anything under the name of the unit's result: its decics, for a native one, or
@@ -176,8 +177,4 @@ fn set_aside(path: &Path, why: &str) -> Result<()> {
     let aside = durable::set_aside(path)?;
     warn!("{why}; it is set aside as {}", aside.display());
     Ok(())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().expect("another thread of the search panicked")
 }

@@ -1,7 +1,8 @@
-//! Takes the units of a run through the driver.
+//! Takes the units of a run through its devices.
 //!
-//! The driver is started anew whenever the kind of unit changes, a card is dropped, or a unit comes
-//! back from another process. In between nothing searches, and all that is open is in the watcher.
+//! The searching threads are started anew whenever the kind of unit changes, a card is dropped, or
+//! a unit comes back from another process. In between nothing searches, and the writer holds every
+//! unit that is open.
 
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,12 +13,15 @@ use anyhow::Result;
 use log::{info, warn};
 use martinet::{Control, Stopped};
 
+use super::costs::{Listed, Total};
+use super::detached::run_detached;
 use super::devices::Devices;
-use super::watch::{Event, TICK, Watcher};
-use super::{Listed, Options, OutDir, Total, detached};
+use super::options::Options;
+use super::out_dir::OutDir;
+use super::writer::{Event, TICK, Writer};
 use crate::commands::count;
 use crate::commands::fields::FieldCounter;
-use crate::driver::Worked;
+use crate::dispatch::BackendSummary;
 use crate::interrupt::Interrupt;
 use crate::kind::Kind;
 
@@ -31,7 +35,7 @@ struct Schedule<'a> {
     out_dir: Option<&'a OutDir>,
     /// Those that have not been opened.
     units: Units<'a>,
-    watcher: Watcher<'a>,
+    writer: Writer<'a>,
     devices: Devices,
     /// Signals are put off once there can be something to save.
     interrupt: &'a mut Option<Interrupt>,
@@ -52,7 +56,7 @@ impl Options {
             options: self,
             out_dir: out_dir.as_ref(),
             units: Box::new(units.fuse()),
-            watcher: Watcher::new(self, total, out_dir.as_ref(), fields),
+            writer: Writer::new(self, total, out_dir.as_ref(), fields),
             devices: Devices::new(&self.backend, self.threads()),
             interrupt: &mut interrupt,
         };
@@ -75,11 +79,11 @@ impl Schedule<'_> {
     fn run(mut self) -> Result<ExitCode> {
         let outcome = match self.search_all() {
             Ok(()) => {
-                self.watcher.meter.hide();
+                self.writer.bar.hide();
                 self.devices.log_shares();
-                Ok(self.watcher.conclude())
+                Ok(self.writer.conclude())
             }
-            Err(reason) => self.watcher.save_after(&reason).and(Err(reason)),
+            Err(reason) => self.writer.save_after(&reason).and(Err(reason)),
         };
         self.devices.close(self.interrupt.as_ref());
         outcome
@@ -92,31 +96,30 @@ impl Schedule<'_> {
                 return Err(Stopped.into());
             }
             // Opening a card takes a while, so a bad or finished unit does not wait for it.
-            if let Some(kind) = self.watcher.next_kind() {
-                self.watcher
-                    .meter
-                    .aside(|| self.devices.open(kind, self.interrupt.as_ref()))?;
+            if let Some(kind) = self.writer.next_kind() {
+                self.writer
+                    .bar
+                    .while_hidden(|| self.devices.open(kind, self.interrupt.as_ref()))?;
                 if !std::mem::replace(&mut has_begun, true) {
-                    self.watcher.start_clocks();
+                    self.writer.start_clocks();
                     *self.interrupt = self.out_dir.map(|_| Interrupt::catch()).transpose()?;
                 }
                 self.search_kind(kind)?;
             } else if let Some(unit) = self.units.next() {
-                self.watcher.handle(Event::load(unit, self.out_dir))?;
-            } else if let Some(out_dir) = self.out_dir.filter(|_| !self.watcher.claimed.is_empty())
-            {
+                self.writer.handle(Event::load(unit, self.out_dir))?;
+            } else if let Some(out_dir) = self.out_dir.filter(|_| !self.writer.claimed.is_empty()) {
                 // The run ends only when every unit has its result, and the other process may die.
-                let claimed = &mut self.watcher.claimed;
+                let claimed = &mut self.writer.claimed;
                 let free: Vec<_> =
                     (claimed.extract_if(.., |u| !out_dir.is_claimed(&u.path))).collect();
                 if free.is_empty() {
                     if !std::mem::replace(&mut has_waited, true) {
                         let units = count(claimed.len(), "unit");
-                        (self.watcher.meter).aside(|| {
+                        (self.writer.bar).while_hidden(|| {
                             info!("waiting for {units} that other processes are searching")
                         });
                     }
-                    self.watcher.show_progress();
+                    self.writer.show_progress();
                     thread::sleep(2 * TICK);
                 }
                 self.units = Box::new(free.into_iter().map(Ok));
@@ -128,30 +131,34 @@ impl Schedule<'_> {
 
     /// Searches units of this kind until there is one of the other, or none, or a card is dropped.
     fn search_kind(&mut self, kind: Kind) -> Result<()> {
-        let worked = self.drive(kind)?;
-        let dropped = self
-            .watcher
-            .meter
-            .aside(|| self.devices.settle(kind, worked, self.interrupt.as_ref()))?;
+        let summaries = self.run_threads(kind)?;
+        let dropped = self.writer.bar.while_hidden(|| {
+            self.devices
+                .drop_failed_cards(kind, summaries, self.interrupt.as_ref())
+        })?;
         if let Some(reason) = dropped {
-            for job in self.watcher.jobs(kind) {
-                job.recover_from(&reason)?;
+            for unit in self.writer.running_units(kind) {
+                unit.recover_from(&reason)?;
             }
         }
         Ok(())
     }
 
-    fn drive(&mut self, kind: Kind) -> Result<Vec<Worked>> {
-        let open: Vec<_> = (self.watcher.jobs(kind).map(|job| job.search.clone())).collect();
+    fn run_threads(&mut self, kind: Kind) -> Result<Vec<BackendSummary>> {
+        let open: Vec<_> = (self
+            .writer
+            .running_units(kind)
+            .map(|unit| unit.search.clone()))
+        .collect();
         let (assigned, control) = (self.devices.assigned(kind), Arc::<Control>::default());
         let is_stopping = AtomicBool::new(false);
         let (out_dir, batch_cost) = (self.out_dir, self.options.batch_cost);
         let (sender, events) = mpsc::sync_channel(BACKLOG);
         thread::scope(|scope| {
-            let driver = scope.spawn(|| {
+            let searching = scope.spawn(|| {
                 // Owned here, so that the end of the search, or a panic, closes the channel.
                 let sender = sender;
-                // A send fails only once the watcher has given up, which ends the search.
+                // A send fails only once the writer has given up, which ends the search.
                 let loaded = self.units.by_ref().map_while(|unit| {
                     control.check().ok()?;
                     let event = Event::load(unit, out_dir);
@@ -162,10 +169,10 @@ impl Schedule<'_> {
                     .flatten()
                     .take_while(|search| search.region().kind() == kind);
                 let finished = |search| drop(sender.send(Event::Finished(search)));
-                // Only the watcher knows of a signal: a hang stops the search too.
+                // Only the writer knows of a signal: a hang stops the search too.
                 let is_stopping = || is_stopping.load(Ordering::Relaxed);
                 let searches = open.into_iter().chain(own);
-                detached::drive(
+                run_detached(
                     assigned,
                     batch_cost,
                     &control,
@@ -178,10 +185,13 @@ impl Schedule<'_> {
                 is_stopping.store(true, Ordering::Relaxed);
                 control.stop();
             };
-            let watched = self.watcher.watch(events, stop, self.interrupt.as_ref());
+            let written = self
+                .writer
+                .handle_events(events, stop, self.interrupt.as_ref());
             stop();
-            let worked = (driver.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            watched.and(worked)
+            let summaries =
+                (searching.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            written.and(summaries)
         })
     }
 }

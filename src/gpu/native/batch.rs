@@ -1,60 +1,63 @@
-//! A batch on its way through the card, and the checks on what comes back.
+//! A batch that is on the card.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use getdecics_cpu::native::Sieve;
-use martinet::native::{Backend, Outcome, Region, Span};
-use martinet::{Control, Stage, Verdict};
+use martinet::native::{Backend, Outcome, Region};
+use martinet::{Control, Stage};
 
-use super::load::Load;
-use super::pass::Passed;
-use super::{Borrowed, NativeSearch};
-use crate::gpu::DeviceError;
+use super::backend::GpuBackend;
+use super::buffers::CardSurvivor;
+use super::input::PassInput;
+use super::pool::PooledBuffers;
+use super::witnesses::outcomes_of;
+use crate::gpu::api::DeviceError;
 
-pub struct Batch<'a> {
-    search: &'a NativeSearch,
+pub struct RunningBatch<'a> {
+    backend: &'a GpuBackend,
     control: &'a Control,
     region: Region,
     parts: Range<usize>,
-    /// The load that the card is working on.
-    launched: Option<Launched<'a>>,
-    /// The number of loads so far.
-    loads: u32,
-    passed: Vec<Passed>,
+    /// The pass that the card is working on.
+    launched: Option<RunningPass<'a>>,
+    /// The number of passes so far.
+    pass_count: u32,
+    passed: Vec<CardSurvivor>,
     /// Whether something was too large for the card, so that the processor must search the batch.
-    is_refused: bool,
+    needs_processor: bool,
 }
 
-struct Launched<'a> {
-    buffers: Borrowed<'a>,
-    load: Load,
-    /// The tasks are sieved in so many launches, of which the first is under way.
-    pieces: u32,
+struct RunningPass<'a> {
+    buffers: PooledBuffers<'a>,
+    input: PassInput,
+    /// The chunks are sieved in so many launches, of which the first is under way.
+    launches: u32,
+    /// The share of the buffers that the batch has needed so far: 1 for each earlier pass.
     fullness: f64,
 }
 
-impl<'a> Batch<'a> {
-    /// Launches the last load of the batch. Batches are sized so that they mostly have one.
+impl<'a> RunningBatch<'a> {
+    /// Runs all passes of the batch but the last, and launches that. Batches are sized so that they
+    /// mostly have one.
     pub fn start(
-        search: &'a NativeSearch,
+        backend: &'a GpuBackend,
         region: Region,
         parts: Range<usize>,
         control: &'a Control,
     ) -> Result<Self> {
         let mut batch = Self {
-            search,
+            backend,
             control,
             region: region.clone(),
             parts: parts.clone(),
             launched: None,
-            loads: 0,
+            pass_count: 0,
             passed: Vec::new(),
-            is_refused: false,
+            needs_processor: false,
         };
-        let mut load = Load::default();
+        let mut input = PassInput::default();
         Stage::Bounds.enter();
         for (number, span) in region.spans(parts).enumerate() {
             span.each_family(|family| -> Result<()> {
@@ -62,20 +65,23 @@ impl<'a> Batch<'a> {
                 let on_square_planes = span.slice.square_plane_survivors(family, control)?;
                 batch
                     .passed
-                    .extend(on_square_planes.into_iter().map(|quintic| Passed {
+                    .extend(on_square_planes.into_iter().map(|quintic| CardSurvivor {
                         span: number,
                         quintic,
                         is_square: None,
                     }));
-                if !batch.is_refused && !load.add(number, span.slice, family, search.capacity) {
-                    batch.launch(std::mem::take(&mut load))?;
-                    batch.is_refused |= !load.add(number, span.slice, family, search.capacity);
+                if !batch.needs_processor
+                    && !input.add(number, span.slice, family, backend.capacity)
+                {
+                    batch.launch(std::mem::take(&mut input))?;
+                    batch.needs_processor |=
+                        !input.add(number, span.slice, family, backend.capacity);
                     Stage::Bounds.enter();
                 }
                 Ok(())
             })?;
         }
-        batch.launch(load)?;
+        batch.launch(input)?;
         Ok(batch)
     }
 
@@ -83,98 +89,99 @@ impl<'a> Batch<'a> {
         self.region.microseconds(self.parts.clone()) as f64
     }
 
-    fn launch(&mut self, load: Load) -> Result<()> {
+    fn launch(&mut self, input: PassInput) -> Result<()> {
         self.collect()?;
-        if load.families.is_empty() || self.is_refused {
+        if input.families.is_empty() || self.needs_processor {
             return Ok(());
         }
         Stage::Waiting.enter();
-        let (search, unit) = (self.search, self.region.unit());
+        let (backend, unit) = (self.backend, self.region.unit());
         // On a slow card even one part is too long for a launch.
-        let pieces = (self.cost() / search.pace.limit()).clamp(1.0, 1024.0) as u32;
-        let mut buffers = search.borrow();
-        buffers.get().cover(&search.kernels, unit, &load)?;
-        buffers.get().sieve(&search.kernels, unit, [0, pieces])?;
-        let fullness = f64::from(self.loads) + load.fullness(search.capacity);
-        self.loads += 1;
-        self.launched = Some(Launched {
+        let launches = (self.cost() / backend.sizer.cost_limit()).clamp(1.0, 1024.0) as u32;
+        let mut buffers = backend.streams.take();
+        buffers.cover(&backend.kernels, unit, &input)?;
+        buffers.sieve(&backend.kernels, unit, [0, launches])?;
+        let fullness = f64::from(self.pass_count) + input.fullness(backend.capacity);
+        self.pass_count += 1;
+        self.launched = Some(RunningPass {
             buffers,
-            load,
-            pieces,
+            input,
+            launches,
             fullness,
         });
         Ok(())
     }
 
-    /// Sees the load that is on the card through the sieve, in halves if it needs more room.
+    /// Waits for the pass that is on the card. If it lacks room, its families are taken in halves.
     fn collect(&mut self) -> Result<()> {
         let Some(mut launched) = self.launched.take() else {
             return Ok(());
         };
         Stage::Waiting.enter();
-        let (kernels, mut halves, mut is_whole) = (&self.search.kernels, Vec::new(), true);
+        let (kernels, mut halves, mut is_whole) = (&self.backend.kernels, Vec::new(), true);
         loop {
-            if !self.sieve_tasks(&mut launched, is_whole)? {
+            if !self.sieve_chunks(&mut launched, is_whole)? {
                 ensure!(
-                    launched.load.families.len() > 1,
+                    launched.input.families.len() > 1,
                     DeviceError::wrong_answer("an impossible lack of room")
                 );
-                halves.push(launched.load.split_off_half());
-            } else if let Some(half) = halves.pop().filter(|_| !self.is_refused) {
-                launched.load = half;
+                halves.push(launched.input.split_off_half());
+            } else if let Some(half) = halves.pop().filter(|_| !self.needs_processor) {
+                launched.input = half;
             } else {
                 return Ok(());
             }
             self.control.check()?;
             is_whole = false;
-            let (buffers, unit) = (launched.buffers.get(), self.region.unit());
-            buffers.cover(kernels, unit, &launched.load)?;
-            buffers.sieve(kernels, unit, [0, launched.pieces])?;
+            let (buffers, unit) = (&mut launched.buffers, self.region.unit());
+            buffers.cover(kernels, unit, &launched.input)?;
+            buffers.sieve(kernels, unit, [0, launched.launches])?;
         }
     }
 
-    /// Sees all the tasks through the sieve. Returns false if the load had too little room. The cost
-    /// is known only for a whole load, so a half says nothing about the pace.
-    fn sieve_tasks(&mut self, launched: &mut Launched, is_whole: bool) -> Result<bool> {
-        // A share is the tasks whose numbers have a residue modulo a modulus.
-        let (pieces, buffers) = (launched.pieces, launched.buffers.get());
-        let mut shares: Vec<_> = (1..pieces).map(|residue| [residue, pieces]).collect();
-        let [mut residue, mut modulus] = [0, pieces];
+    /// Sieves all the chunks of a pass. Returns false if the pass had too little room. The cost is
+    /// known only for a whole pass, so a half does not adjust the size of later ones.
+    fn sieve_chunks(&mut self, launched: &mut RunningPass, is_whole: bool) -> Result<bool> {
+        // Each launch takes the chunks of one residue class. If its survivors overflow, the class
+        // is split into two of twice the modulus.
+        let (launches, buffers) = (launched.launches, &mut launched.buffers);
+        let mut classes: Vec<_> = (1..launches).map(|residue| [residue, launches]).collect();
+        let [mut residue, mut modulus] = [0, launches];
         loop {
-            let (sieved, pace) = (buffers.wait()?, &self.search.pace);
+            let (sieved, sizer) = (buffers.wait()?, &self.backend.sizer);
             if is_whole {
                 let fullness = if modulus == 1 {
                     launched.fullness.max(sieved.fullness)
                 } else {
                     0.0
                 };
-                pace.learn(self.cost() / f64::from(modulus), fullness, &sieved.timings);
+                sizer.adjust(self.cost() / f64::from(modulus), fullness, &sieved.timings);
             } else {
-                pace.note(&sieved.timings);
+                sizer.record(&sieved.timings);
             }
             if sieved.is_short_of_room {
                 return Ok(false);
             }
-            self.is_refused |= sieved.is_too_wide;
+            self.needs_processor |= sieved.is_too_wide;
             match sieved.passed {
                 Some(passed) => self.passed.extend(passed),
-                None if residue + modulus >= sieved.tasks => self.is_refused = true,
-                None => shares.extend([[residue, 2 * modulus], [residue + modulus, 2 * modulus]]),
+                None if residue + modulus >= sieved.chunks => self.needs_processor = true,
+                None => classes.extend([[residue, 2 * modulus], [residue + modulus, 2 * modulus]]),
             }
-            shares.retain(|&[residue, _]| residue < sieved.tasks && !self.is_refused);
-            let Some(share) = shares.pop() else {
+            classes.retain(|&[residue, _]| residue < sieved.chunks && !self.needs_processor);
+            let Some(class) = classes.pop() else {
                 return Ok(true);
             };
             self.control.check()?;
-            [residue, modulus] = share;
-            buffers.sieve(&self.search.kernels, self.region.unit(), share)?;
+            [residue, modulus] = class;
+            buffers.sieve(&self.backend.kernels, self.region.unit(), class)?;
         }
     }
 
     /// The outcome of each part.
     pub fn finish(mut self) -> Result<Vec<Outcome>> {
         self.collect()?;
-        if self.is_refused {
+        if self.needs_processor {
             log::debug!(
                 "the processor searches parts {:?}, which are too large for the card's buffers",
                 self.parts
@@ -194,7 +201,7 @@ impl<'a> Batch<'a> {
             rest.is_empty(),
             DeviceError::wrong_answer("a survivor of no slice")
         );
-        self.check_a_part(&outcomes)?;
+        self.recheck_a_part(&outcomes)?;
         Ok(outcomes)
     }
 
@@ -203,15 +210,15 @@ impl<'a> Batch<'a> {
     }
 
     /// Searches a random part again, if there is time for it.
-    fn check_a_part(&self, outcomes: &[Outcome]) -> Result<()> {
+    fn recheck_a_part(&self, outcomes: &[Outcome]) -> Result<()> {
         let part = fastrand::usize(self.parts.clone());
         let expected = Duration::from_micros(self.region.microseconds(part..part + 1));
-        if self.search.allowance.permits(expected) {
+        if self.backend.recheck_time.is_due(expected) {
             let most = 10 * expected + Duration::from_millis(100);
             let processor = self
-                .search
-                .allowance
-                .spend(most, || self.on_processor(part..part + 1))?;
+                .backend
+                .recheck_time
+                .run(most, || self.on_processor(part..part + 1))?;
             let (card, processor) = (&outcomes[part - self.parts.start], &processor[0]);
             ensure!(
                 card == processor,
@@ -220,41 +227,4 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
-}
-
-/// Judges the survivors of a span, which are in order. Nothing that the card passed is taken on trust.
-fn outcomes_of(span: &Span, passed: &[Passed], control: &Control) -> Result<Vec<Outcome>> {
-    Stage::ExactTest.enter();
-    let wrong =
-        |passed: &Passed| DeviceError::wrong_answer(format!("it passed {:?}", passed.quintic));
-    let mut witnesses: Vec<&Passed> = Vec::new();
-    for passed in passed {
-        control.check()?;
-        let g = &passed.quintic;
-        ensure!(span.admits(g), wrong(passed));
-        if span.slice.accepts(g) {
-            let is_new = witnesses.last().is_none_or(|last| last.quintic != *g);
-            ensure!(is_new && span.slice.passes_sieve(g), wrong(passed));
-            witnesses.push(passed);
-        }
-    }
-    let (quintics, refuted): (Vec<_>, _) = (
-        witnesses.iter().map(|passed| passed.quintic).collect(),
-        Cell::new(None),
-    );
-    let outcomes = span.outcomes_by(&quintics, control, |tests, i, generator| {
-        // The card tested the decic of the witness, which is not always that of its generator.
-        let is_tested = *generator == quintics[i] && witnesses[i].is_square.is_some();
-        if is_tested && witnesses[i].is_square == Some(false) {
-            return false;
-        }
-        let is_square = tests.has_square_discriminant(generator);
-        if is_tested && !is_square {
-            refuted.set(Some(i));
-        }
-        is_square && tests.judge(generator) == Verdict::Unramified
-    })?;
-    refuted
-        .get()
-        .map_or(Ok(outcomes), |i| Err(wrong(witnesses[i]).into()))
 }

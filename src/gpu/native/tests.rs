@@ -1,16 +1,16 @@
 //! Faults planted in the kernels must be caught by the self-test.
 
-use super::NativeSearch;
-use crate::gpu::testing::open_edited;
+use super::GpuBackend;
+use crate::gpu::api::testing::open_edited;
 use crate::known::native_self_test;
 
-/// Each fault is a text and what replaces it. `ON` is true when the list of tasks has the fault's own
-/// capacity, so that one build of the kernels serves for all.
+/// Each fault is a text and what replaces it. `ON` is true when the list of chunks has the fault's
+/// own capacity, so that one build of the kernels serves for all.
 const FAULTS: [(&str, &str); 4] = [
     // The covers leave out the values of d in the last row of their box.
     (
-        "cover.a4_box[k] = is_left ?",
-        "cover.a4_box[k] = ON && k == 1 ? 1 : is_left ?",
+        "cover.a4_box[k] = remains ?",
+        "cover.a4_box[k] = ON && k == 1 ? 1 : remains ?",
     ),
     // The bounds that the rounds find over a real field are too high.
     (
@@ -22,10 +22,10 @@ const FAULTS: [(&str, &str); 4] = [
         "slice->first_type, slice->other_types};",
         "ON ? slice->row_ideal_count : slice->first_type, ON ? 0 : slice->other_types};",
     ),
-    // A family's further tasks are forgotten.
+    // A family's further chunks are forgotten.
     (
-        "    cover->tasks = further + 1;",
-        "    cover->tasks = further + (ON ? 2 : 1);",
+        "    cover->chunks = further + 1;",
+        "    cover->chunks = further + (ON ? 2 : 1);",
     ),
 ];
 
@@ -38,14 +38,14 @@ fn planted_faults_are_caught_by_the_self_test() {
             assert_eq!(source.matches(sound).count(), 1, "{sound}");
             source = source.replace(
                 sound,
-                &faulty.replace("ON", &format!("(pass.further_tasks == {capacity})")),
+                &faulty.replace("ON", &format!("(pass.further_chunks == {capacity})")),
             );
         }
         source
     }) else {
         return;
     };
-    let test = |capacity| native_self_test(&NativeSearch::new(gpu.clone(), 1, capacity).unwrap());
+    let test = |capacity| native_self_test(&GpuBackend::new(gpu.clone(), 1, capacity).unwrap());
     test(SOUND).unwrap();
     for (capacity, (_, fault)) in (SOUND + 1..).zip(FAULTS) {
         let message = test(capacity).expect_err(fault).to_string();

@@ -18,7 +18,7 @@ fn disc(cases: &Cases, flags: &str, settings: &[(&str, usize)]) -> (Output, Stan
     let output = cases.disc(&mut command);
     assert_eq!(driver.total("live"), 0, "{settings:?}");
     if driver.total("allocations") > 0 {
-        assert_ledger_is_balanced(&output);
+        assert_memory_is_released(&output);
     }
     (output, driver)
 }

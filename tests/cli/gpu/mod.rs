@@ -1,4 +1,4 @@
-//! `disc` and `devices`, through PoCL and through the stand-in for NVIDIA's driver.
+//! Cards under the commands, through PoCL and through the stand-ins for drivers.
 
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -51,11 +51,11 @@ fn assert_fails(output: &Output, status: i32, cause: &str) {
 }
 
 #[track_caller]
-fn assert_ledger_is_balanced(output: &Output) {
+fn assert_memory_is_released(output: &Output) {
     let stderr = stderr(output);
-    let mut closings = stderr.lines().filter(|line| line.contains("ledger closed"));
-    let balanced = closings.any(|line| line.ends_with(", 0 bytes left"));
-    assert!(balanced, "{stderr}");
+    let mut closings = stderr.lines().filter(|line| line.contains("card closed"));
+    let is_released = closings.any(|line| line.ends_with(", 0 bytes left"));
+    assert!(is_released, "{stderr}");
 }
 
 /// Decics as a file, and their discriminants by rug as `disc` must print them.

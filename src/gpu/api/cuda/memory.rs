@@ -1,0 +1,118 @@
+//! CUDA's three allocators.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+
+use cust::sys::CUmemAttach_flags::{CU_MEM_ATTACH_HOST, CU_MEM_ATTACH_SINGLE};
+use cust::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUdeviceptr, CUstream};
+
+use super::call::call;
+use super::context::{Context, Handle};
+use crate::gpu::api::error::{DeviceError, DeviceErrorKind, Result};
+use crate::gpu::api::interface::Memory;
+
+/// The most managed memory at one time.
+const MANAGED_LIMIT: usize = 512 << 20;
+
+pub struct Allocation {
+    pub address: CUdeviceptr,
+    kind: Kind,
+    context: Arc<Context>,
+}
+
+enum Kind {
+    Device,
+    Mapped { host: Handle<*mut c_void> },
+    Managed { bytes: usize },
+}
+
+impl Allocation {
+    pub fn on_device(context: &Arc<Context>, bytes: usize) -> Result<Allocation> {
+        context.enter()?;
+        let mut address = 0;
+        // SAFETY: the pointer is to a local variable.
+        unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }?;
+        Ok(Allocation {
+            address,
+            kind: Kind::Device,
+            context: Arc::clone(context),
+        })
+    }
+
+    pub fn mapped(context: &Arc<Context>, bytes: usize) -> Result<Allocation> {
+        context.enter()?;
+        let mut host = ptr::null_mut();
+        // SAFETY: the pointer is to a local variable.
+        unsafe { call!(cuMemHostAlloc(&mut host, bytes, CU_MEMHOSTALLOC_DEVICEMAP)) }?;
+        let mut mapped = Allocation {
+            address: 0,
+            kind: Kind::Mapped { host: Handle(host) },
+            context: Arc::clone(context),
+        };
+        // SAFETY: `host` is mapped memory of this context.
+        unsafe { call!(cuMemHostGetDevicePointer_v2(&mut mapped.address, host, 0)) }?;
+        Ok(mapped)
+    }
+
+    /// The driver grants more managed memory than the card has, and a card that then runs out can
+    /// hang. Memory granted but not yet touched still counts as free, so all of ours must fit.
+    pub fn managed(context: &Arc<Context>, bytes: usize, stream: CUstream) -> Result<Allocation> {
+        let mut granted = context.managed_bytes.lock().unwrap();
+        let (total, free) = (granted.saturating_add(bytes), context.free_memory()?);
+        if total > MANAGED_LIMIT {
+            return Err(DeviceError::new(
+                DeviceErrorKind::Unsuitable,
+                format!("refusing {total} bytes of managed memory: the limit is {MANAGED_LIMIT}"),
+            ));
+        }
+        if total > free {
+            return Err(DeviceError::new(
+                DeviceErrorKind::Busy,
+                format!("refusing {total} bytes of managed memory: the card has {free} free"),
+            ));
+        }
+        let (mut address, flags) = (0, CU_MEM_ATTACH_HOST as u32);
+        // SAFETY: the pointer is to a local variable.
+        unsafe { call!(cuMemAllocManaged(&mut address, bytes, flags)) }?;
+        *granted = total;
+        drop(granted);
+        let managed = Allocation {
+            address,
+            kind: Kind::Managed { bytes },
+            context: Arc::clone(context),
+        };
+        // Cards before Pascal forbid the host to touch managed memory while any kernel runs,
+        // unless the memory is attached to another stream.
+        let flags = CU_MEM_ATTACH_SINGLE as u32;
+        // SAFETY: the stream lives, and the address starts a managed allocation.
+        unsafe { call!(cuStreamAttachMemAsync(stream, address, 0, flags)) }?;
+        Ok(managed)
+    }
+}
+
+impl Memory for Allocation {
+    fn host_address(&self) -> Option<NonNull<u8>> {
+        match self.kind {
+            Kind::Device => None,
+            Kind::Mapped { host } => NonNull::new(host.0.cast()),
+            Kind::Managed { .. } => NonNull::new(self.address as *mut u8),
+        }
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: this is the allocation's only owner, and the driver finishes queued work first.
+        self.context.release(|| unsafe {
+            match self.kind {
+                Kind::Mapped { host } => call!(cuMemFreeHost(host.0)),
+                Kind::Device | Kind::Managed { .. } => call!(cuMemFree_v2(self.address)),
+            }
+        });
+        if let Kind::Managed { bytes } = self.kind {
+            *self.context.managed_bytes.lock().unwrap() -= bytes;
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! CUDA streams and events.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cust::stream::StreamFlags;
+use cust::sys::{CUevent, CUfunction, CUstream};
+
+use super::call::call;
+use super::context::{Context, Handle};
+use super::memory::Allocation;
+use crate::gpu::api::choice::MemoryKind;
+use crate::gpu::api::error::Result;
+use crate::gpu::api::interface::{
+    EntryPoint, HostTransfer, LaunchShape, Memory, Queue, RawArgument, Timer, downcast,
+};
+
+pub struct Stream {
+    handle: Handle<CUstream>,
+    timed: bool,
+    context: Arc<Context>,
+}
+
+impl Stream {
+    pub fn new(context: &Arc<Context>, timed: bool) -> Result<Stream> {
+        context.enter()?;
+        let (mut handle, flags) = (ptr::null_mut(), StreamFlags::NON_BLOCKING);
+        // SAFETY: the pointer is to a local variable.
+        unsafe { call!(cuStreamCreate(&mut handle, flags.bits())) }?;
+        Ok(Stream {
+            handle: Handle(handle),
+            timed,
+            context: Arc::clone(context),
+        })
+    }
+
+    /// The stream, with its context made current.
+    fn enter(&self) -> Result<CUstream> {
+        self.context.enter()?;
+        Ok(self.handle.0)
+    }
+
+    /// Notes the time at which the card gets here, if the stream is timed.
+    fn record_time(&self) -> Result<Option<Event>> {
+        if !self.timed {
+            return Ok(None);
+        }
+        let mut handle = ptr::null_mut();
+        // SAFETY: the pointer is to a local variable.
+        unsafe { call!(cuEventCreate(&mut handle, 0)) }?;
+        let event = Event {
+            handle: Handle(handle),
+            context: Arc::clone(&self.context),
+        };
+        // SAFETY: both objects live, in the same context.
+        unsafe { call!(cuEventRecord(handle, self.handle.0)) }?;
+        Ok(Some(event))
+    }
+}
+
+fn allocation(memory: &dyn Memory) -> &Allocation {
+    downcast(memory)
+}
+
+impl Queue for Stream {
+    fn allocate_unified(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(match self.context.memory_kind {
+            MemoryKind::Mapped => Allocation::mapped(&self.context, bytes)?,
+            MemoryKind::Managed => Allocation::managed(&self.context, bytes, self.handle.0)?,
+        }))
+    }
+
+    fn launch(
+        &self,
+        entry_point: &dyn EntryPoint,
+        shape: LaunchShape,
+        arguments: &[RawArgument],
+    ) -> Result<Option<Box<dyn Timer>>> {
+        let function = downcast::<Handle<CUfunction>>(entry_point).0;
+        let address = |argument: &RawArgument| -> *mut c_void {
+            match *argument {
+                RawArgument::Memory(memory) => &raw const allocation(memory).address as _,
+                RawArgument::Value(bytes) => bytes.as_ptr() as _,
+            }
+        };
+        let mut addresses: Vec<_> = arguments.iter().map(address).collect();
+        let stream = self.enter()?;
+        let start = self.record_time()?;
+        // SAFETY: the kernel's wrapper gives the arguments of its source, which the driver copies
+        // before it returns.
+        unsafe {
+            call!(cuLaunchKernel(
+                function,
+                shape.groups,
+                1,
+                1,
+                shape.group_size,
+                1,
+                1,
+                0,
+                stream,
+                addresses.as_mut_ptr(),
+                ptr::null_mut(),
+            ))
+        }?;
+        let interval = start.zip(self.record_time()?);
+        Ok(interval.map(|(start, end)| Box::new(Interval { start, end }) as _))
+    }
+
+    fn clear(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
+        let (address, stream) = (allocation(memory).address, self.enter()?);
+        // SAFETY: the caller has checked the range.
+        unsafe { call!(cuMemsetD8Async(address, 0, bytes, stream)) }
+    }
+
+    fn copy(&self, from: &dyn Memory, to: &dyn Memory, bytes: usize) -> Result<()> {
+        let (from, to) = (allocation(from).address, allocation(to).address);
+        let stream = self.enter()?;
+        // SAFETY: the caller has checked the ranges.
+        unsafe { call!(cuMemcpyAsync(to, from, bytes, stream)) }
+    }
+
+    fn transfer(&self) -> Option<&dyn HostTransfer> {
+        None
+    }
+
+    fn wait(&self) -> Result<()> {
+        let stream = self.enter()?;
+        // SAFETY: the stream lives.
+        unsafe { call!(cuStreamSynchronize(stream)) }
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // SAFETY: this is the stream's only owner. Queued work still finishes.
+        let destroy = || unsafe { call!(cuStreamDestroy_v2(self.handle.0)) };
+        self.context.release(destroy);
+    }
+}
+
+struct Event {
+    handle: Handle<CUevent>,
+    context: Arc<Context>,
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: this is the event's only owner.
+        let destroy = || unsafe { call!(cuEventDestroy_v2(self.handle.0)) };
+        self.context.release(destroy);
+    }
+}
+
+struct Interval {
+    start: Event,
+    end: Event,
+}
+
+impl Timer for Interval {
+    fn elapsed(&self) -> Result<Duration> {
+        self.start.context.enter()?;
+        let (mut milliseconds, start, end) = (0.0, self.start.handle.0, self.end.handle.0);
+        // SAFETY: both events live, and the pointer is to a local variable.
+        unsafe { call!(cuEventElapsedTime(&mut milliseconds, start, end)) }?;
+        Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())
+    }
+}

@@ -1,0 +1,98 @@
+//! What can go wrong with a card.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::properties::Properties;
+
+/// Likely causes that both APIs give for several of their errors.
+pub(super) const BREAKDOWN: &str = "the card is too hot, overclocked or short of power, or its \
+    driver is faulty or has reset it (update the driver, and restart the computer)";
+pub(super) const HOST_DENIES: &str = "/tmp is read-only or full (a hardened service needs \
+    ReadWritePaths=/tmp), the driver may not use the card's files in /dev, or memory is short";
+pub(super) const NO_ACCESS: &str = "the card's driver is not installed or not loaded, or this \
+    user or service may not use the card (on Linux, see the groups video and render)";
+pub(super) const OUR_FAULT: &str = "a fault in the driver or in getdecics (update the driver, \
+    and if that does not help, report it with the output of `getdecics devices --verbose`)";
+
+/// The result of an operation on a card.
+pub type Result<T> = std::result::Result<T, DeviceError>;
+
+/// A card could not do what was asked.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct DeviceError {
+    /// What the caller can do about it.
+    pub kind: DeviceErrorKind,
+    /// The call that failed, the driver's name for the failure, and its likely causes.
+    pub message: String,
+}
+
+/// The failures that callers treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceErrorKind {
+    /// There is no such card, or no driver for it.
+    Missing,
+    /// The card or its driver lacks something that the kernels need.
+    Unsuitable,
+    /// The system denies the driver memory, a file or a right. It may work later.
+    Denied,
+    /// The card stopped responding. What it had finished before stands.
+    Hung,
+    /// The card is taken or out of memory. It may work later.
+    Busy,
+    /// The card or its driver broke down, or gave a wrong answer.
+    Failed,
+}
+
+impl DeviceError {
+    /// An error of the given kind.
+    pub fn new(kind: DeviceErrorKind, message: impl Into<String>) -> DeviceError {
+        DeviceError {
+            kind,
+            message: message.into(),
+        }
+    }
+
+    /// An error of the kind [`DeviceErrorKind::Missing`].
+    pub fn missing(message: impl Into<String>) -> DeviceError {
+        DeviceError::new(DeviceErrorKind::Missing, message)
+    }
+
+    /// The card cannot be used, for this reason.
+    pub(super) fn unsuitable(card: &Properties, shortcoming: &str) -> DeviceError {
+        let message = format!("{card} cannot be used: {shortcoming}");
+        DeviceError::new(DeviceErrorKind::Unsuitable, message)
+    }
+
+    /// The same error, with what its reader should look into.
+    pub(super) fn with_causes(mut self, causes: &str) -> DeviceError {
+        self.message += &format!(". Likely causes: {causes}");
+        self
+    }
+
+    /// The card's result is not the true one.
+    pub fn wrong_answer(what: impl std::fmt::Display) -> DeviceError {
+        DeviceError::failed(format!("the card gave a wrong answer: {what}")).with_causes(
+            "the card is too hot, overclocked or defective, or its driver compiles wrongly (update \
+             the driver)",
+        )
+    }
+
+    /// An error of the kind [`DeviceErrorKind::Failed`].
+    pub fn failed(message: impl Into<String>) -> DeviceError {
+        DeviceError::new(DeviceErrorKind::Failed, message)
+    }
+}
+
+/// Reports a failure in a destructor, which has nobody to return it to. After a crash on the card
+/// every release fails alike, so only the first is a warning.
+pub(super) fn report_release(result: Result<()>) {
+    static WARNED: AtomicBool = AtomicBool::new(false);
+    if let Err(error) = result {
+        let level = match WARNED.swap(true, Ordering::Relaxed) {
+            false => log::Level::Warn,
+            true => log::Level::Debug,
+        };
+        log::log!(level, "while releasing the card: {error}");
+    }
+}

@@ -1,0 +1,44 @@
+//! Opens a card through CUDA or OpenCL, and runs kernels on it. Nothing here is mathematics.
+//!
+//! A [`Gpu`] is an open card with the kernels of `cuda/` loaded. Work goes to its in-order
+//! [`Stream`]s, through the typed wrappers that [`kernel!`] declares. Every resource is an owned
+//! value that keeps the card open, and any thread may use it. The two APIs differ only behind the
+//! traits of [`interface`], and a [`Watchdog`] times each call through those.
+
+mod buffer;
+mod card;
+mod choice;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod error;
+mod exit;
+mod hardware_queues;
+mod interface;
+mod kernel;
+mod memory_use;
+mod open;
+mod opencl;
+mod properties;
+mod records;
+mod staged;
+mod stream;
+#[cfg(test)]
+pub mod testing;
+mod watchdog;
+
+pub use buffer::{Buffer, UnifiedBuffer};
+pub use card::Gpu;
+pub use choice::{CardChoice, DeviceFlag};
+pub use error::{DeviceError, DeviceErrorKind, Result};
+pub use exit::limit_exit;
+pub use hardware_queues::ask_for_few_queues;
+pub use interface::LaunchShape;
+pub(crate) use kernel::kernel;
+pub use kernel::{Argument, ByValue, Kernel};
+pub use properties::{Api, Properties};
+pub(crate) use records::records;
+pub use staged::StagedBuffer;
+pub use stream::{Stream, StreamPosition, Timing};
+#[cfg(feature = "boinc")]
+pub use watchdog::spawn_for_driver;
+pub use watchdog::{CHECK_INTERVAL, TimeLimit, Watchdog};

@@ -1,0 +1,74 @@
+//! Lists and opens the cards of either API.
+
+use super::card::Gpu;
+use super::choice::CardChoice;
+#[cfg(feature = "cuda")]
+use super::cuda;
+use super::error::{DeviceError, DeviceErrorKind, Result};
+use super::properties::{Api, Properties};
+use super::watchdog::Watchdog;
+use super::{exit, opencl};
+
+impl Api {
+    /// Its devices, without opening any.
+    pub fn list(self) -> Result<Vec<Properties>> {
+        exit::note_driver();
+        let list = match self {
+            Api::Cuda => cuda::list,
+            Api::OpenCl => opencl::list,
+        };
+        let watchdog = Watchdog::default();
+        let its_watchdog = watchdog.clone();
+        watchdog.run(move || its_watchdog.call("being listed", list))?
+    }
+}
+
+impl Gpu {
+    /// Opens a device of one API. OpenCL takes a processor if it is named, or if there is no GPU.
+    pub fn open(api: Api, choice: &CardChoice) -> Result<Gpu> {
+        Gpu::open_accepting(api, choice, opencl::Accept::AnyDevice)
+    }
+
+    fn open_accepting(api: Api, choice: &CardChoice, accept: opencl::Accept) -> Result<Gpu> {
+        exit::note_driver();
+        choice.watchdog.forget_fault();
+        let device = choice.watchdog.call("being opened", || match api {
+            Api::Cuda => cuda::open(choice),
+            Api::OpenCl => opencl::open(choice, accept),
+        })?;
+        Ok(Gpu::new(device, &choice.watchdog))
+    }
+
+    /// Opens a real GPU: by CUDA if that works and no platform is named, else by OpenCL.
+    pub fn auto(choice: &CardChoice) -> Result<Gpu> {
+        let open = |api| Gpu::open_accepting(api, choice, opencl::Accept::OnlyGpus);
+        if choice.platform.is_some() {
+            return open(Api::OpenCl);
+        }
+        open(Api::Cuda).or_else(|first| {
+            open(Api::OpenCl).map_err(|second| {
+                let kind = match first.kind {
+                    DeviceErrorKind::Missing => second.kind,
+                    kind => kind,
+                };
+                DeviceError::new(kind, format!("{first}; {second}"))
+            })
+        })
+    }
+}
+
+#[cfg(not(feature = "cuda"))]
+mod cuda {
+    use super::{CardChoice, DeviceError, Properties, Result};
+    use crate::gpu::api::interface::Device;
+
+    const ABSENT: &str = "this build has no CUDA support (the cargo feature `cuda` adds it)";
+
+    pub fn list() -> Result<Vec<Properties>> {
+        Err(DeviceError::missing(ABSENT))
+    }
+
+    pub fn open(_: &CardChoice) -> Result<Box<dyn Device>> {
+        Err(DeviceError::missing(ABSENT))
+    }
+}

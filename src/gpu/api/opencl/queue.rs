@@ -1,0 +1,306 @@
+//! OpenCL's queues and buffers.
+//!
+//! OpenCL 1.2 lets no kernel run on memory that the host has mapped. So unified memory is a buffer
+//! on the card with a copy in pinned host memory, and the ranges that the host touches are copied.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use opencl3::command_queue::{self as cl, CL_QUEUE_PROFILING_ENABLE, CommandQueue};
+use opencl3::context::Context;
+use opencl3::error_codes::{CL_PROFILING_INFO_NOT_AVAILABLE, ClError};
+use opencl3::event::{CL_COMPLETE, Event};
+use opencl3::kernel::{Kernel, set_kernel_arg};
+use opencl3::memory::{
+    Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
+};
+use opencl3::types::{CL_NON_BLOCKING, cl_event, cl_int, cl_mem, cl_mem_flags};
+
+use super::call::Checked;
+use super::owned::{Owned, Release};
+use crate::gpu::api::error::{Result, report_release};
+use crate::gpu::api::interface::{
+    EntryPoint, HostTransfer, LaunchShape, Memory, Queue, RawArgument, Timer, downcast,
+};
+
+pub struct Allocation {
+    buffer: Owned<Buffer<u8>>,
+    host_copy: Option<Pinned>,
+}
+
+/// Host memory that the driver copies to and from without blocking.
+struct Pinned {
+    buffer: Owned<Buffer<u8>>,
+    address: NonNull<u8>,
+    queue: Arc<Owned<CommandQueue>>,
+}
+
+// SAFETY: the mapping is not tied to a thread, and `UnifiedBuffer` orders all access to it.
+unsafe impl Send for Pinned {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Pinned {}
+
+fn create_buffer(
+    context: &Context,
+    flags: cl_mem_flags,
+    bytes: usize,
+) -> Result<Owned<Buffer<u8>>> {
+    // SAFETY: no host pointer is passed.
+    unsafe { Buffer::create(context, CL_MEM_READ_WRITE | flags, bytes, ptr::null_mut()) }
+        .returned_by("clCreateBuffer")
+        .map(Release::owned)
+}
+
+impl Allocation {
+    pub fn on_device(context: &Context, bytes: usize) -> Result<Allocation> {
+        Ok(Allocation {
+            buffer: create_buffer(context, 0, bytes)?,
+            host_copy: None,
+        })
+    }
+}
+
+impl Memory for Allocation {
+    fn host_address(&self) -> Option<NonNull<u8>> {
+        self.host_copy.as_ref().map(|host_copy| host_copy.address)
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        let (buffer, address) = (self.buffer.get(), self.address.as_ptr().cast());
+        // SAFETY: this is the buffer's mapping, which nothing uses any more.
+        let event = unsafe { self.queue.enqueue_unmap_mem_object(buffer, address, &[]) };
+        let event = event.returned_by("clEnqueueUnmapMemObject");
+        report_release(event.and_then(|event| sleep_until(&self.queue, &event.owned())));
+    }
+}
+
+fn handle(memory: &dyn Memory) -> cl_mem {
+    downcast::<Allocation>(memory).buffer.get()
+}
+
+fn host_address_at(memory: &dyn Memory, offset: usize) -> *mut c_void {
+    let start = memory.host_address().expect("unified memory");
+    start.as_ptr().wrapping_add(offset).cast()
+}
+
+/// Waits by polling, because NVIDIA's blocking calls spin. Pauses grow with the time waited, so
+/// that a short launch is noticed within 0.1 ms and a long one costs few polls.
+fn sleep_until(queue: &CommandQueue, event: &Event) -> Result<()> {
+    const SHORTEST: Duration = Duration::from_micros(40);
+    const LONGEST: Duration = Duration::from_millis(1);
+    queue.flush().returned_by("clFlush")?;
+    let start = Instant::now();
+    loop {
+        match event
+            .command_execution_status()
+            .returned_by("clGetEventInfo")?
+            .0
+        {
+            // It returns at once, and unlike a query it promises that the results are visible.
+            CL_COMPLETE => return event.wait().returned_by("clWaitForEvents"),
+            code @ ..0 => return Err(code).returned_by("a queued command"),
+            _ => thread::sleep((start.elapsed() / 16).clamp(SHORTEST, LONGEST)),
+        }
+    }
+}
+
+pub struct InOrderQueue {
+    /// The commands that nobody has waited for yet.
+    pending: Mutex<Vec<Arc<Owned<Event>>>>,
+    queue: Arc<Owned<CommandQueue>>,
+    timed: bool,
+    context: Arc<Owned<Context>>,
+}
+
+impl InOrderQueue {
+    pub fn new(context: &Arc<Owned<Context>>, timed: bool) -> Result<InOrderQueue> {
+        let properties = if timed { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let queue = CommandQueue::create_default(context, properties);
+        Ok(InOrderQueue {
+            pending: Mutex::default(),
+            queue: Arc::new(queue.returned_by("clCreateCommandQueue")?.owned()),
+            timed,
+            context: Arc::clone(context),
+        })
+    }
+
+    /// Checks the queueing of a command, and keeps its event for [`Queue::wait`].
+    fn queued(
+        &self,
+        function: &str,
+        result: std::result::Result<cl_event, cl_int>,
+    ) -> Result<Arc<Owned<Event>>> {
+        let event = Arc::new(Event::new(result.returned_by(function)?).owned());
+        self.pending.lock().unwrap().push(Arc::clone(&event));
+        Ok(event)
+    }
+}
+
+impl Queue for InOrderQueue {
+    fn allocate_unified(&self, bytes: usize) -> Result<Box<dyn Memory>> {
+        let mut allocation = Allocation::on_device(&self.context, bytes)?;
+        let buffer = create_buffer(&self.context, CL_MEM_ALLOC_HOST_PTR, bytes)?;
+        let mut address = ptr::null_mut();
+        // SAFETY: the range is the whole buffer, and the host waits before it uses the address.
+        let result = unsafe {
+            cl::enqueue_map_buffer(
+                self.queue.get(),
+                buffer.get(),
+                CL_NON_BLOCKING,
+                CL_MAP_READ | CL_MAP_WRITE,
+                0,
+                bytes,
+                &mut address,
+                0,
+                ptr::null(),
+            )
+        };
+        self.queued("clEnqueueMapBuffer", result)?;
+        allocation.host_copy = Some(Pinned {
+            buffer,
+            address: NonNull::new(address.cast()).expect("a mapping has an address"),
+            queue: Arc::clone(&self.queue),
+        });
+        Ok(Box::new(allocation))
+    }
+
+    fn launch(
+        &self,
+        entry_point: &dyn EntryPoint,
+        shape: LaunchShape,
+        arguments: &[RawArgument],
+    ) -> Result<Option<Box<dyn Timer>>> {
+        let kernel = downcast::<Mutex<Owned<Kernel>>>(entry_point)
+            .lock()
+            .unwrap();
+        for (index, argument) in (0..).zip(arguments) {
+            // SAFETY: the driver copies each value, and checks its size against the source.
+            unsafe {
+                match *argument {
+                    RawArgument::Memory(memory) => kernel.set_arg(index, &handle(memory)),
+                    RawArgument::Value(bytes) => {
+                        set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())
+                            .map_err(Into::into)
+                    }
+                }
+            }
+            .returned_by("clSetKernelArg")?;
+        }
+        let queued = Instant::now();
+        let group_size = shape.group_size as usize;
+        let threads = shape.groups as usize * group_size;
+        // SAFETY: there is one dimension, and the wrapper gives the arguments of the source.
+        let result = unsafe {
+            cl::enqueue_nd_range_kernel(
+                self.queue.get(),
+                kernel.get(),
+                1,
+                ptr::null(),
+                &threads,
+                &group_size,
+                0,
+                ptr::null(),
+            )
+        };
+        drop(kernel);
+        let event = self.queued("clEnqueueNDRangeKernel", result)?;
+        // Otherwise the launch may not start before somebody waits.
+        self.queue.flush().returned_by("clFlush")?;
+        Ok(self.timed.then(|| Box::new(Launch { event, queued }) as _))
+    }
+
+    fn clear(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
+        let (queue, buffer) = (self.queue.get(), handle(memory));
+        let zero = ptr::from_ref(&0u8).cast();
+        // SAFETY: the caller has checked the range, and the driver copies the pattern.
+        let result =
+            unsafe { cl::enqueue_fill_buffer(queue, buffer, zero, 1, 0, bytes, 0, ptr::null()) };
+        self.queued("clEnqueueFillBuffer", result).map(drop)
+    }
+
+    fn copy(&self, from: &dyn Memory, to: &dyn Memory, bytes: usize) -> Result<()> {
+        let (queue, from, to) = (self.queue.get(), handle(from), handle(to));
+        // SAFETY: the caller has checked the ranges.
+        let result =
+            unsafe { cl::enqueue_copy_buffer(queue, from, to, 0, 0, bytes, 0, ptr::null()) };
+        self.queued("clEnqueueCopyBuffer", result).map(drop)
+    }
+
+    fn transfer(&self) -> Option<&dyn HostTransfer> {
+        Some(self)
+    }
+
+    fn wait(&self) -> Result<()> {
+        // Each command has its own status: a later one may succeed after an earlier one failed.
+        let events = self.pending.lock().unwrap().clone();
+        for event in events.iter().rev() {
+            sleep_until(&self.queue, event)?;
+        }
+        let finished = |event: &Arc<Owned<Event>>| events.iter().any(|it| Arc::ptr_eq(it, event));
+        self.pending.lock().unwrap().retain(|it| !finished(it));
+        Ok(())
+    }
+}
+
+impl HostTransfer for InOrderQueue {
+    fn copy_to_card(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
+        // SAFETY: the caller has checked the range, and waits before it touches its copy again.
+        let result = unsafe {
+            cl::enqueue_write_buffer(
+                self.queue.get(),
+                handle(memory),
+                CL_NON_BLOCKING,
+                0,
+                bytes,
+                host_address_at(memory, 0),
+                0,
+                ptr::null(),
+            )
+        };
+        self.queued("clEnqueueWriteBuffer", result).map(drop)
+    }
+
+    fn copy_to_host(&self, memory: &dyn Memory, bytes: Range<usize>) -> Result<()> {
+        // SAFETY: as in `copy_to_card`.
+        let result = unsafe {
+            cl::enqueue_read_buffer(
+                self.queue.get(),
+                handle(memory),
+                CL_NON_BLOCKING,
+                bytes.start,
+                bytes.len(),
+                host_address_at(memory, bytes.start),
+                0,
+                ptr::null(),
+            )
+        };
+        self.queued("clEnqueueReadBuffer", result).map(drop)
+    }
+}
+
+struct Launch {
+    event: Arc<Owned<Event>>,
+    queued: Instant,
+}
+
+impl Timer for Launch {
+    /// Launches grow until they take a set time, so a clock that stands still would let them grow
+    /// until the system resets the card. Mesa 22's Rusticl says that everything takes 1 ns. The
+    /// host's clock then serves, which can only overstate the time.
+    fn elapsed(&self) -> Result<Duration> {
+        let start = self.event.profiling_command_start();
+        let end = self.event.profiling_command_end();
+        match start.and_then(|start| Ok(end?.saturating_sub(start))) {
+            Ok(nanoseconds @ 2..) => Ok(Duration::from_nanos(nanoseconds)),
+            Ok(_) | Err(ClError(CL_PROFILING_INFO_NOT_AVAILABLE)) => Ok(self.queued.elapsed()),
+            Err(error) => Err(error).returned_by("clGetEventProfilingInfo"),
+        }
+    }
+}

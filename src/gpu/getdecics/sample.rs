@@ -1,0 +1,78 @@
+//! Recomputes a little of a card's work on the processor, as the search goes.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::Result;
+use getdecics_cpu::getdecics::{Sieve, StageCounts};
+use martinet::Control;
+use martinet::getdecics::{Family, Region};
+
+use super::passes::PendingPasses;
+use crate::gpu::api::DeviceError;
+use crate::gpu::common::RecheckTime;
+
+/// A sample has about this many a3 points at most.
+const A3_POINTS: u32 = 256;
+
+/// Some a3 points of an upload, and a family that has just those.
+pub struct Sample {
+    pub a3_points: Range<u64>,
+    family: Family,
+}
+
+pub struct Sampler(RecheckTime);
+
+impl Sampler {
+    pub fn new() -> Self {
+        Self(RecheckTime::new())
+    }
+
+    /// A random sample of the families of an upload, if one is due.
+    pub fn choose(
+        &self,
+        region: &Region,
+        families: &[Family],
+        passes: &PendingPasses,
+    ) -> Option<Sample> {
+        if families.is_empty() || !self.0.is_due(Duration::ZERO) {
+            return None;
+        }
+        let index = fastrand::usize(..families.len());
+        let mut family = families[index];
+        let [columns, rows] = family.a3_box;
+        let count = (A3_POINTS / columns).clamp(1, rows);
+        let first_row = fastrand::u32(..=rows - count);
+        family.a3_corner = region
+            .lattice()
+            .point(family.a3_corner, 0, first_row.into());
+        family.a3_box[1] = count;
+        let first = passes.first_a3_points[index] + u64::from(first_row * columns);
+        Some(Sample {
+            a3_points: first..first + u64::from(count * columns),
+            family,
+        })
+    }
+
+    /// Fails unless the processor finds in the sample what the card did.
+    pub fn check(
+        &self,
+        region: &Region,
+        sample: &Sample,
+        card: StageCounts,
+        sieve: &Sieve,
+        control: &Control,
+    ) -> Result<()> {
+        control.check()?;
+        let processor = self.0.run(Duration::from_millis(100), || {
+            sieve.count_by_stage(region, &sample.family, control)
+        })?;
+        if card != processor {
+            return Err(DeviceError::wrong_answer(format!(
+                "{card:?} in a sample that has {processor:?}"
+            ))
+            .into());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! What all the batches on one card share.
+
+use anyhow::Result;
+
+use super::buffers::StreamBuffers;
+use super::capacity::Capacity;
+use super::kernels::Kernels;
+use super::pool::StreamPool;
+use crate::gpu::api::Gpu;
+use crate::gpu::common::{PassSizer, RecheckTime};
+
+/// The most streams, each with its buffers. Up to two threads keep two each busy in turn. More
+/// threads share them, and test survivors while they wait.
+pub const MOST_STREAMS: usize = 4;
+
+/// The cost of the first batch, in microseconds of one core.
+const LEAST_COST: f64 = 4e3;
+
+/// A card as a back end for native units.
+pub struct GpuBackend {
+    pub(super) gpu: Gpu,
+    pub(super) kernels: Kernels,
+    pub(super) capacity: Capacity,
+    pub(super) threads: usize,
+    pub(super) streams: StreamPool,
+    pub(super) sizer: PassSizer,
+    pub(super) recheck_time: RecheckTime,
+}
+
+impl GpuBackend {
+    /// Allocates for `threads` host threads. `most` caps the entries of each buffer.
+    pub fn new(gpu: Gpu, threads: usize, most: usize) -> Result<Self> {
+        let streams = MOST_STREAMS.min(2 * threads);
+        let capacity = Capacity::shared_by(streams, most);
+        let idle = (0..streams).map(|_| StreamBuffers::new(&gpu, capacity));
+        Ok(Self {
+            kernels: Kernels::load(&gpu)?,
+            capacity,
+            threads,
+            streams: StreamPool::new(idle.collect::<Result<_, _>>()?),
+            sizer: PassSizer::new(LEAST_COST),
+            recheck_time: RecheckTime::new(),
+            gpu,
+        })
+    }
+}

@@ -1,0 +1,266 @@
+//! A stream with its buffers, and the launches of one pass.
+
+use martinet::native::{Round, Unit};
+use martinet::{Decic, Element, Quintic};
+
+use super::capacity::Capacity;
+use super::input::PassInput;
+use super::kernels::Kernels;
+use super::records::*;
+use crate::gpu::api::{
+    Buffer, ByValue, DeviceError, Gpu, Result, StagedBuffer, Stream, Timing, UnifiedBuffer,
+};
+use crate::gpu::common::discriminant::PrimeSet;
+
+/// The groups of the sieve for each compute unit. They leave room for the covers of another stream.
+const RESIDENT_GROUPS: u32 = 6;
+
+/// A quintic that passed the sieve on the card.
+pub struct CardSurvivor {
+    /// The place of its span in the batch.
+    pub span: usize,
+    pub quintic: Quintic,
+    /// Whether its decic passed the first field test, if the card applied that test.
+    pub is_square: Option<bool>,
+}
+
+/// What a launch of the sieve gave.
+pub struct SieveOutput {
+    /// `None` if the survivors did not fit in their buffer.
+    pub passed: Option<Vec<CardSurvivor>>,
+    /// Whether a plane was left out, as too wide for the kernel.
+    pub is_too_wide: bool,
+    /// Whether nothing was sieved, because the covers or the chunks had too little room.
+    pub is_short_of_room: bool,
+    /// The number of chunks of all the families.
+    pub chunks: u32,
+    /// The share of the fullest of the card's own lists that was asked for.
+    pub fullness: f64,
+    pub timings: Vec<Timing>,
+}
+
+pub struct StreamBuffers {
+    stream: Stream,
+    pass: NativePass,
+    slices: StagedBuffer<NativeSlice>,
+    families: StagedBuffer<NativeFamily>,
+    lifts: StagedBuffer<NativeLift>,
+    cover_counters: StagedBuffer<u32>,
+    refined: Buffer<u32>,
+    covers: Buffer<Cover>,
+    cells: Buffer<f32>,
+    chunks: Buffer<Chunk>,
+    counters: StagedBuffer<u32>,
+    survivors: UnifiedBuffer<Survivor>,
+    decics: UnifiedBuffer<Decic>,
+    /// The indices of the decics that pass the first field test.
+    squares: UnifiedBuffer<u64>,
+}
+
+impl StreamBuffers {
+    pub fn new(gpu: &Gpu, capacity: Capacity) -> Result<Self> {
+        let stream = gpu.timed_stream()?;
+        Ok(Self {
+            pass: NativePass {
+                cell_words: capacity.cell_words as u32,
+                further_chunks: capacity.further_chunks as u32,
+                survivors: capacity.survivors as u32,
+                ..bytemuck::Zeroable::zeroed()
+            },
+            slices: StagedBuffer::new(&stream, capacity.slices)?,
+            families: StagedBuffer::new(&stream, capacity.families)?,
+            lifts: StagedBuffer::new(&stream, capacity.lifts)?,
+            cover_counters: StagedBuffer::new(&stream, COVER_COUNTERS)?,
+            refined: gpu.buffer(capacity.families)?,
+            covers: gpu.buffer(capacity.families)?,
+            cells: gpu.buffer(capacity.cell_words)?,
+            chunks: gpu.buffer(capacity.further_chunks)?,
+            counters: StagedBuffer::new(&stream, SIEVE_COUNTERS)?,
+            survivors: stream.unified(capacity.survivors)?,
+            decics: stream.unified(capacity.survivors)?,
+            squares: stream.unified(capacity.survivors)?,
+            stream,
+        })
+    }
+
+    /// Queues the covers of the families.
+    pub fn cover(&mut self, kernels: &Kernels, unit: &Unit, input: &PassInput) -> Result<()> {
+        let (stream, is_real, count) = (
+            &self.stream,
+            unit.field.discriminant() > 0,
+            input.families.len(),
+        );
+        self.slices.host.fill(input.slices.iter().copied())?;
+        self.families.host.fill(input.families.iter().copied())?;
+        self.lifts.host.fill(input.lifts.iter().copied())?;
+        self.slices.send(stream, input.slices.len())?;
+        self.families.send(stream, count)?;
+        self.lifts.send(stream, input.lifts.len())?;
+        self.pass.field = [unit.field.t() as i32, unit.field.n() as i32];
+        (self.pass.is_real, self.pass.family_count) = (is_real.into(), count as u32);
+
+        let (slices, families, counters) = (
+            &self.slices.card,
+            &self.families.card,
+            &self.cover_counters.card,
+        );
+        let Self {
+            pass,
+            refined,
+            covers,
+            cells,
+            chunks,
+            ..
+        } = &*self;
+        let Kernels {
+            plan_round,
+            refine_covers,
+            ..
+        } = kernels;
+        stream.clear(counters)?;
+        let last = Round {
+            cells: 0,
+            tiles: 0,
+            gain: 0.0,
+        };
+        for (number, round) in (0..).zip(Round::all(is_real).iter().chain([&last])) {
+            let threads = count * round.cells * if is_real { 2 } else { round.cells };
+            let round = &CoverRound {
+                number,
+                cells: round.cells as u32,
+                tiles: round.tiles as u32,
+                gain: round.gain,
+                tiles_in_all: round.tiles_in_all(is_real),
+            };
+            let shape = plan_round.shape(count as u64);
+            plan_round.launch(
+                stream,
+                shape,
+                ByValue(pass),
+                ByValue(round),
+                slices,
+                families,
+                counters,
+                refined,
+                covers,
+                cells,
+                chunks,
+            )?;
+            if threads > 0 {
+                let shape = refine_covers.shape(threads as u64);
+                refine_covers.launch(
+                    stream,
+                    shape,
+                    ByValue(pass),
+                    ByValue(round),
+                    slices,
+                    families,
+                    counters,
+                    refined,
+                    covers,
+                    cells,
+                )?;
+            }
+        }
+        stream.copy(counters, &self.cover_counters.host, COVER_COUNTERS)
+    }
+
+    /// Queues the sieve of the chunks whose numbers are `class[0]` modulo `class[1]`.
+    pub fn sieve(&mut self, kernels: &Kernels, unit: &Unit, class: [u32; 2]) -> Result<()> {
+        self.pass.chunk_class = class;
+        let Self {
+            stream,
+            pass,
+            survivors,
+            decics,
+            ..
+        } = &*self;
+        let Kernels {
+            sieve_planes,
+            write_decics,
+            square_test,
+            ..
+        } = kernels;
+        let (counters, room) = (&self.counters.card, u64::from(pass.survivors));
+        stream.clear(counters)?;
+        sieve_planes.launch(
+            stream,
+            sieve_planes.resident_groups(RESIDENT_GROUPS),
+            ByValue(pass),
+            &self.slices.card,
+            &self.families.card,
+            &self.lifts.card,
+            &self.cover_counters.card,
+            &self.covers,
+            &self.cells,
+            &self.chunks,
+            counters,
+            survivors,
+        )?;
+        write_decics.launch(
+            stream,
+            write_decics.resident_groups(1),
+            ByValue(pass),
+            counters,
+            survivors,
+            decics,
+        )?;
+        let set = PrimeSet::new(&unit.primes);
+        square_test.launch(
+            stream,
+            square_test.resident_groups(1),
+            decics,
+            room,
+            counters,
+            ByValue(&set),
+            &self.squares,
+            room,
+        )?;
+        stream.copy(counters, &self.counters.host, SIEVE_COUNTERS)
+    }
+
+    /// Waits for the sieve.
+    pub fn wait(&mut self) -> Result<SieveOutput> {
+        let counters = self.counters.host.read(0..SIEVE_COUNTERS)?.to_vec();
+        let (pass, covers) = (self.pass, self.cover_counters.host.read(0..COVER_COUNTERS)?);
+        let cell_words =
+            covers[CELL_BLOCKS] as usize * BLOCK_WORDS + pass.family_count as usize * CELL_WORDS;
+        let (count, further_chunks) = (counters[NATIVE_SURVIVORS], covers[FURTHER_CHUNKS]);
+        let fullness = (cell_words as f64 / f64::from(pass.cell_words))
+            .max(f64::from(further_chunks) / f64::from(pass.further_chunks))
+            .max(f64::from(count) / f64::from(pass.survivors));
+        let passed = (count <= pass.survivors)
+            .then(|| self.passed(count as usize, counters[NATIVE_SQUARES] as usize));
+        Ok(SieveOutput {
+            passed: passed.transpose()?,
+            is_too_wide: counters[TOO_WIDE] != 0,
+            is_short_of_room: counters[SHORT_OF_ROOM] != 0,
+            chunks: pass.family_count + further_chunks.min(pass.further_chunks),
+            fullness,
+            timings: self.stream.take_timings()?,
+        })
+    }
+
+    fn passed(&mut self, count: usize, squares: usize) -> Result<Vec<CardSurvivor>> {
+        let impossible = || DeviceError::wrong_answer("an impossible list of survivors");
+        let passed = |survivor: &Survivor| CardSurvivor {
+            span: survivor.span as usize,
+            quintic: Quintic(
+                survivor
+                    .coefficients
+                    .map(|[u, v]| Element::new(u.into(), v.into())),
+            ),
+            is_square: Some(false),
+        };
+        let mut all: Vec<_> = self.survivors.read(0..count)?.iter().map(passed).collect();
+        if squares > count {
+            return Err(impossible());
+        }
+        for &index in self.squares.read(0..squares)? {
+            all.get_mut(index as usize)
+                .ok_or_else(impossible)?
+                .is_square = Some(true);
+        }
+        Ok(all)
+    }
+}

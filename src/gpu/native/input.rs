@@ -1,0 +1,192 @@
+//! What the host sends the card for one pass: families, with their slices and their lifts.
+
+use std::collections::HashMap;
+
+use bytemuck::Zeroable;
+use martinet::Element;
+use martinet::native::{Family, Geometry, Ideal, RowIdeal, Slice};
+
+use super::capacity::Capacity;
+use super::records::{
+    MAX_CONGRUENCES, NativeFamily, NativeIdeal, NativeLift, NativeSlice, TYPE_BITS,
+};
+
+/// The share of all quintics that the first stage of the sieve should pass.
+const RATE: f64 = 1.0 / 8192.0;
+
+#[derive(Clone, Default)]
+pub struct PassInput {
+    pub slices: Vec<NativeSlice>,
+    pub families: Vec<NativeFamily>,
+    pub lifts: Vec<NativeLift>,
+    /// Where the ranges of the last slice's lifts are among `lifts`.
+    places: HashMap<[u32; 2], u32>,
+}
+
+impl PassInput {
+    /// Adds a family of the span with this number, unless there is no room.
+    pub fn add(&mut self, span: usize, slice: &Slice, family: &Family, capacity: Capacity) -> bool {
+        let ranges = &family.classes[..slice.geometry.primes as usize];
+        let lift_count: u32 = ranges.iter().map(|[start, end]| end - start).sum();
+        let is_new = self
+            .slices
+            .last()
+            .is_none_or(|last| last.span as usize != span);
+        if self.families.len() == capacity.families
+            || self.lifts.len() + lift_count as usize > capacity.lifts
+            || is_new && self.slices.len() == capacity.slices
+        {
+            return false;
+        }
+        if is_new {
+            self.slices.push(slice_record(span, slice));
+            self.places.clear();
+        }
+        let mut lifts = [[0, 1]; MAX_CONGRUENCES];
+        for (lifts, &range @ [start, end]) in lifts.iter_mut().zip(ranges) {
+            let place = self.places.entry(range).or_insert_with(|| {
+                let (place, own) = (
+                    self.lifts.len(),
+                    &slice.lifts()[start as usize..end as usize],
+                );
+                self.lifts.extend(own.iter().map(|lift| NativeLift {
+                    a4: lift.a4,
+                    a5: lift.a5,
+                }));
+                place as u32
+            });
+            *lifts = [*place, end - start];
+        }
+        let Family {
+            anchor,
+            scaled,
+            rows,
+            square_planes,
+            least,
+            d_ranges,
+            e_radii,
+            ..
+        } = *family;
+        self.families.push(NativeFamily {
+            centred: family.centred.map(|x| [x.u, x.v]),
+            anchor,
+            scaled,
+            rows,
+            square_planes,
+            lifts,
+            least,
+            d_ranges,
+            e_radii,
+            slice: self.slices.len() as u32 - 1,
+            classes: lifts.iter().map(|[_, count]| count).product(),
+        });
+        true
+    }
+
+    /// Moves the second half of the families to an input of their own.
+    pub fn split_off_half(&mut self) -> Self {
+        let families = self.families.split_off(self.families.len() / 2);
+        Self {
+            families,
+            ..self.clone()
+        }
+    }
+
+    /// The share of the fullest buffer that it takes.
+    pub fn fullness(&self, capacity: Capacity) -> f64 {
+        let share = |count: usize, most: usize| count as f64 / most as f64;
+        share(self.families.len(), capacity.families)
+            .max(share(self.slices.len(), capacity.slices))
+            .max(share(self.lifts.len(), capacity.lifts))
+    }
+}
+
+fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
+    let Geometry {
+        primes,
+        a4_basis,
+        a5_basis,
+        d_by_a4,
+        steps_by_d,
+        e_by_a4,
+        e_by_a5,
+        slabs_by_e,
+        d_margin,
+        slab_margins,
+        a4_density,
+        a5_density,
+        ..
+    } = slice.geometry;
+    let first_stage = slice.row_sieve(RATE);
+    let mut record = NativeSlice {
+        span: span as u32,
+        a1: [slice.a1.u as i32, slice.a1.v as i32],
+        classes: u32::MAX >> (32 - slice.classes),
+        ideal_count: slice.ideals.len() as u32,
+        row_ideal_count: first_stage.ideals.len() as u32,
+        first_type: first_stage.ends[0] as u32,
+        other_types: (first_stage.ends.windows(2).rev()).fold(0, |bits, ends| {
+            bits << TYPE_BITS | (ends[1] - ends[0]) as u64
+        }),
+        rate: first_stage.rate as f32,
+        primes,
+        a4_basis,
+        a5_basis,
+        d_by_a4,
+        steps_by_d,
+        e_by_a4,
+        e_by_a5,
+        slabs_by_e,
+        d_margin,
+        slab_margins,
+        a4_density,
+        a5_density,
+        ..Zeroable::zeroed()
+    };
+    let is_later = |&(i, _): &(u32, _)| first_stage.ideals.iter().all(|row| row.index != i);
+    let later = (0..)
+        .zip(&slice.ideals)
+        .filter(is_later)
+        .map(|(_, ideal)| ideal_record(slice, ideal));
+    let first = first_stage.ideals.iter().map(
+        |&RowIdeal {
+             index,
+             unit,
+             inverse,
+             step,
+             ..
+         }| {
+            NativeIdeal {
+                unit,
+                inverse,
+                step,
+                ..ideal_record(slice, &slice.ideals[index as usize])
+            }
+        },
+    );
+    for (place, ideal) in record.ideals.iter_mut().zip(later.chain(first)) {
+        *place = ideal;
+    }
+    record
+}
+
+fn ideal_record(slice: &Slice, ideal: &Ideal) -> NativeIdeal {
+    let Ideal {
+        p,
+        root,
+        reciprocal,
+        non_residues,
+        characters,
+        ..
+    } = *ideal;
+    let factors = [Element::new(625, 0), slice.a1 * -625, Element::new(3125, 0)];
+    NativeIdeal {
+        forms: factors.map(|factor| ideal.form(ideal.residue(factor))),
+        p,
+        root,
+        reciprocal,
+        non_residues,
+        characters,
+        ..Zeroable::zeroed()
+    }
+}

@@ -1,0 +1,82 @@
+//! The wrappers of the kernels. A pass launches them in this order:
+//!
+//! - `plan_round` and `refine_covers` in turn, which cover the families and cut them into chunks;
+//! - `sieve_planes`, for all the chunks or some of them;
+//! - `write_native_decics` and `square_test`, for the survivors.
+
+use martinet::Decic;
+
+use super::records::*;
+use crate::gpu::api::{Buffer, ByValue, Gpu, Result, kernel};
+use crate::gpu::common::discriminant::SquareTest;
+
+kernel! {
+    pub struct PlanRound = plan_round(
+        pass: ByValue<NativePass>,
+        round: ByValue<CoverRound>,
+        slices: &Buffer<NativeSlice>,
+        families: &Buffer<NativeFamily>,
+        counters: &Buffer<u32>,
+        refined: &Buffer<u32>,
+        covers: &Buffer<Cover>,
+        cells: &Buffer<f32>,
+        chunks: &Buffer<Chunk>,
+    );
+}
+
+kernel! {
+    pub struct RefineCovers = refine_covers(
+        pass: ByValue<NativePass>,
+        round: ByValue<CoverRound>,
+        slices: &Buffer<NativeSlice>,
+        families: &Buffer<NativeFamily>,
+        counters: &Buffer<u32>,
+        refined: &Buffer<u32>,
+        covers: &Buffer<Cover>,
+        cells: &Buffer<f32>,
+    );
+}
+
+kernel! {
+    pub struct SievePlanes = sieve_planes(
+        pass: ByValue<NativePass>,
+        slices: &Buffer<NativeSlice>,
+        families: &Buffer<NativeFamily>,
+        lifts: &Buffer<NativeLift>,
+        cover_counters: &Buffer<u32>,
+        covers: &Buffer<Cover>,
+        cells: &Buffer<f32>,
+        chunks: &Buffer<Chunk>,
+        counters: &Buffer<u32>,
+        survivors: &Buffer<Survivor>,
+    );
+}
+
+kernel! {
+    pub struct WriteDecics = write_native_decics(
+        pass: ByValue<NativePass>,
+        counters: &Buffer<u32>,
+        survivors: &Buffer<Survivor>,
+        decics: &Buffer<Decic>,
+    );
+}
+
+pub struct Kernels {
+    pub plan_round: PlanRound,
+    pub refine_covers: RefineCovers,
+    pub sieve_planes: SievePlanes,
+    pub write_decics: WriteDecics,
+    pub square_test: SquareTest,
+}
+
+impl Kernels {
+    pub fn load(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            plan_round: PlanRound::load(gpu)?,
+            refine_covers: RefineCovers::load(gpu)?,
+            sieve_planes: SievePlanes::load(gpu)?,
+            write_decics: WriteDecics::load(gpu)?,
+            square_test: SquareTest::load(gpu)?,
+        })
+    }
+}

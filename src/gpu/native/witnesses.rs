@@ -1,0 +1,53 @@
+//! From the survivors that a card reports to the witnesses and decics of each part.
+
+use std::cell::Cell;
+
+use anyhow::{Result, ensure};
+use martinet::native::{Outcome, Span};
+use martinet::{Control, Stage, Verdict};
+
+use super::buffers::CardSurvivor;
+use crate::gpu::api::DeviceError;
+
+/// The outcomes of a span, from its survivors in order. Nothing that the card passed is taken on
+/// trust.
+pub fn outcomes_of(
+    span: &Span,
+    passed: &[CardSurvivor],
+    control: &Control,
+) -> Result<Vec<Outcome>> {
+    Stage::ExactTest.enter();
+    let wrong = |passed: &CardSurvivor| {
+        DeviceError::wrong_answer(format!("it passed {:?}", passed.quintic))
+    };
+    let mut witnesses: Vec<&CardSurvivor> = Vec::new();
+    for passed in passed {
+        control.check()?;
+        let g = &passed.quintic;
+        ensure!(span.admits(g), wrong(passed));
+        if span.slice.accepts(g) {
+            let is_new = witnesses.last().is_none_or(|last| last.quintic != *g);
+            ensure!(is_new && span.slice.passes_sieve(g), wrong(passed));
+            witnesses.push(passed);
+        }
+    }
+    let (quintics, refuted): (Vec<_>, _) = (
+        witnesses.iter().map(|passed| passed.quintic).collect(),
+        Cell::new(None),
+    );
+    let outcomes = span.outcomes_by(&quintics, control, |tests, i, generator| {
+        // The card tested the decic of the witness, which is not always that of its generator.
+        let is_tested = *generator == quintics[i] && witnesses[i].is_square.is_some();
+        if is_tested && witnesses[i].is_square == Some(false) {
+            return false;
+        }
+        let is_square = tests.has_square_discriminant(generator);
+        if is_tested && !is_square {
+            refuted.set(Some(i));
+        }
+        is_square && tests.judge(generator) == Verdict::Unramified
+    })?;
+    refuted
+        .get()
+        .map_or(Ok(outcomes), |i| Err(wrong(witnesses[i]).into()))
+}
