@@ -172,7 +172,7 @@ impl Watchdog {
         let (seconds, activity) = (limit.as_secs_f64(), call.activity);
         let hang = format!("the card did not respond for {seconds} s while it was {activity}");
         Err(match &state.fault {
-            Some(fault) => DeviceError::failed(format!("{fault}; then {hang}")),
+            Some(fault) => DeviceError::failed(format!("{fault}. After that, {hang}")),
             None => DeviceError::new(DeviceErrorKind::Hung, hang).with_causes(&format!(
                 "the driver has crashed (restart the computer), the card is too hot or \
                  overclocked, or it is very slow (raise {LIMIT_VARIABLE})"
@@ -292,6 +292,8 @@ mod tests {
         let _guard = watchdog.enter("adding");
         let error = checks(&watchdog, &mut Instant::now(), 30, CHECK_INTERVAL).unwrap_err();
         assert_eq!(error.kind, DeviceErrorKind::Failed);
-        assert!(error.message.contains("five; then the card did not"));
+        for words in ["wrong answer: five", "After that, the card did not respond"] {
+            assert!(error.message.contains(words), "{error}");
+        }
     }
 }
