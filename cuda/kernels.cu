@@ -15,6 +15,7 @@
 #include "common/natural.cu"
 #include "common/discriminant.cu"
 #include "common/quadratic.cu"
+#include "common/interval.cu"
 
 // The search of GetDecics' units. It uses nothing of the native search.
 #include "getdecics/region.cu"

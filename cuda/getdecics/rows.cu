@@ -77,21 +77,10 @@ DEVICE u32 sieve_word(GLOBAL const SievePrimes *primes, LOCAL const SymbolTable 
 // Beyond every X of a box, and inside the range of an i32.
 #define FAR 1e6f
 
-typedef struct {
-    float low, high;
-} Interval;
-
 // The whole steps from start up to, but not including, end.
 typedef struct {
     i32 start, end;
 } Steps;
-
-DEVICE Interval interval(float low, float high) {
-    Interval x = {low, high};
-    return x;
-}
-
-DEVICE Interval meet(Interval x, Interval y) { return interval(fmax(x.low, y.low), fmin(x.high, y.high)); }
 
 // Where a·X² + b·X + c ≤ 0, for a > 0. This form of the roots does not cancel.
 DEVICE Interval below_zero(float a, float b, float c) {
@@ -125,8 +114,8 @@ DEVICE void solve_row(GLOBAL const Tuple *tuple, float origin, float y, Row *row
     for (u32 k = 0; k < tuple->strip_count; k++) {
         Strip strip = tuple->strips[k];
         float centre = strip.slope * y + strip.offset;
-        outer = meet(outer, interval(centre - strip.outer_half, centre + strip.outer_half));
-        inner = meet(inner, interval(centre - strip.inner_half, centre + strip.inner_half));
+        outer = intersection(outer, interval(centre - strip.outer_half, centre + strip.outer_half));
+        inner = intersection(inner, interval(centre - strip.inner_half, centre + strip.inner_half));
     }
     UNROLL for (int k = 0; k < MAX_CONICS; k++) {
         Steps none = {0, 0};
@@ -135,8 +124,8 @@ DEVICE void solve_row(GLOBAL const Tuple *tuple, float origin, float y, Row *row
         Conic conic = tuple->conics[k];
         float b = conic.xy * y + conic.x, c = (conic.yy * y + conic.y) * y + conic.at_zero;
         float loose = conic.bound + MARGIN, tight = conic.bound - MARGIN;
-        outer = meet(outer, below_zero(conic.xx, b, c - loose));
-        inner = meet(inner, below_zero(conic.xx, b, c - tight));
+        outer = intersection(outer, below_zero(conic.xx, b, c - loose));
+        inner = intersection(inner, below_zero(conic.xx, b, c - tight));
         row->certain_holes[k] = steps_in(below_zero(conic.xx, b, c + loose), origin);
         row->possible_holes[k] = steps_in(below_zero(conic.xx, b, c + tight), origin);
     }

@@ -7,18 +7,7 @@
 #define UNBOUNDED 1e30f
 #define SIDES (2 * SLABS)
 
-typedef struct {
-    float low, high;
-} Extent;
-
-DEVICE Extent extent_of(float low, float high) {
-    Extent extent = {low, high};
-    return extent;
-}
-
-DEVICE Extent empty_extent() { return extent_of(UNBOUNDED, -UNBOUNDED); }
-DEVICE bool is_empty(Extent x) { return x.low > x.high; }
-DEVICE Extent hull_of(Extent x, Extent y) { return extent_of(fmin(x.low, y.low), fmax(x.high, y.high)); }
+DEVICE Interval empty_interval(void) { return interval(UNBOUNDED, -UNBOUNDED); }
 
 // The cell that holds d, or the nearest.
 DEVICE u32 cell_at(const CellGrid *grid, int axis, float d) {
@@ -41,15 +30,15 @@ DEVICE u32 imaginary_cell_place(const CellGrid *grid, u32 column, u32 row) {
 }
 
 // The values of e in the tiles of a real cell up to a level.
-DEVICE Extent level_extent(GLOBAL const float *cell, u32 level) {
+DEVICE Interval level_interval(GLOBAL const float *cell, u32 level) {
     GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 2) + 2 * level;
     u32 first = ends[0], last = ends[1];
-    if (first > last) return empty_extent();
-    return extent_of(cell[0] + (float)first * cell[1], cell[0] + (float)(last + 1) * cell[1]);
+    if (first > last) return empty_interval();
+    return interval(cell[0] + (float)first * cell[1], cell[0] + (float)(last + 1) * cell[1]);
 }
 
 // Makes a polygon hold a rectangle of values of e.
-DEVICE void widen_polygon(GLOBAL const NativeSlice *slice, float *sides, Extent x, Extent y) {
+DEVICE void widen_polygon(GLOBAL const NativeSlice *slice, float *sides, Interval x, Interval y) {
     float centre[2] = {0.5f * (x.high + x.low), 0.5f * (y.high + y.low)};
     float radius[2] = {0.5f * (x.high - x.low), 0.5f * (y.high - y.low)};
     UNROLL for (int k = 0; k < SLABS; k++) {
@@ -79,7 +68,7 @@ DEVICE bool find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL c
     GLOBAL const float *first = cells + real_cell_place(grid, 0, column), *second = cells + real_cell_place(grid, 1, row);
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
     NO_UNROLL for (u32 level = grid->tiles; level-- > 0;) {
-        Extent x = level_extent(first, level), y = level_extent(second, grid->tiles - 1 - level);
+        Interval x = level_interval(first, level), y = level_interval(second, grid->tiles - 1 - level);
         if (is_empty(x)) break;
         if (!is_empty(y)) widen_polygon(slice, sides, x, y);
     }

@@ -14,14 +14,14 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
     Complex d = complex_of(cell_centre(&grid, 0, column), cell_centre(&grid, 1, row));
     Complex d_radii = complex_of(0.5f * grid.width[0] + margin, 0.5f * grid.width[1] + margin);
 
-    Extent x = empty_extent(), y = x;
+    Interval x = empty_interval(), y = x;
     u32 left = cell_at(&parent, 0, d.x - d_radii.x - margin), right = cell_at(&parent, 0, d.x + d_radii.x + margin);
     u32 top = cell_at(&parent, 1, d.y + d_radii.y + margin);
     for (u32 j = cell_at(&parent, 1, d.y - d_radii.y - margin); j <= top; j++) {
         for (u32 i = left; i <= right; i++) {
             GLOBAL const float *box = cells + imaginary_cell_place(&parent, i, j) + SIDES;
-            x = hull_of(x, extent_of(box[0], box[1]));
-            y = hull_of(y, extent_of(box[2], box[3]));
+            x = hull_of(x, interval(box[0], box[1]));
+            y = hull_of(y, interval(box[2], box[3]));
         }
     }
     Complex nearest = complex_of(fmax(fabs(d.x) - d_radii.x, 0.0f), fmax(fabs(d.y) - d_radii.y, 0.0f));
@@ -29,24 +29,24 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
 
     float sides[SIDES];
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
-    Extent kept_x = empty_extent(), kept_y = kept_x;
+    Interval kept_x = empty_interval(), kept_y = kept_x;
     Complex e_radii = complex_scaled(complex_of(x.high - x.low, y.high - y.low), close_divide(0.5f, (float)tiles));
     Complex z[5], g[4] = {complex_of(family->scaled[0][0], family->scaled[0][1]),
                           complex_of(family->scaled[1][0], family->scaled[1][1]), d, d};
     UNROLL for (int i = 0; i < 5; i++) z[i] = first_guess(i);
     NO_UNROLL for (u32 j = 0; remains && j < tiles; j++) {
-        Extent kept = empty_extent();
+        Interval kept = empty_interval();
         NO_UNROLL for (u32 k = 0; k < tiles; k++) {
             // Each tile is next to the one before, whose points it starts from.
             u32 i = j % 2 == 0 ? k : tiles - 1 - k;
             g[3] = complex_of(x.low + (float)(2 * i + 1) * e_radii.x, y.low + (float)(2 * j + 1) * e_radii.y);
             improve_points(z, g);
             if (!(bound_on_tile(z, g, d_radii, e_radii) > BUDGET)) {
-                kept = hull_of(kept, extent_of(g[3].x - e_radii.x, g[3].x + e_radii.x));
+                kept = hull_of(kept, interval(g[3].x - e_radii.x, g[3].x + e_radii.x));
             }
         }
         if (!is_empty(kept)) {
-            Extent height = extent_of(g[3].y - e_radii.y, g[3].y + e_radii.y);
+            Interval height = interval(g[3].y - e_radii.y, g[3].y + e_radii.y);
             widen_polygon(slice, sides, kept, height);
             kept_x = hull_of(kept_x, kept);
             kept_y = hull_of(kept_y, height);
@@ -78,10 +78,10 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
     parent.width[0] = cover->parent.width[axis];
     float margin = slice->d_margin, d = cell_centre(&grid, 0, place), d_radius = 0.5f * grid.width[0] + margin;
 
-    Extent range = empty_extent();
+    Interval range = empty_interval();
     u32 right = cell_at(&parent, 0, d + d_radius + margin);
     for (u32 i = cell_at(&parent, 0, d - d_radius - margin); i <= right; i++) {
-        range = hull_of(range, level_extent(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
+        range = hull_of(range, level_interval(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
     }
     GLOBAL float *cell = cells + real_cell_place(&grid, axis, place);
     GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 2);

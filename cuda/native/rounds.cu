@@ -56,8 +56,8 @@ DEVICE float area_at(bool is_real, const CellGrid *grid, GLOBAL const float *cel
     }
     float area = 0.0f;
     for (u32 level = grid->tiles / 16; level < grid->tiles; level += (grid->tiles + 7) / 8) {
-        Extent x = level_extent(cells + real_cell_place(grid, 0, column), level);
-        Extent y = level_extent(cells + real_cell_place(grid, 1, row), grid->tiles - 1 - level);
+        Interval x = level_interval(cells + real_cell_place(grid, 0, column), level);
+        Interval y = level_interval(cells + real_cell_place(grid, 1, row), grid->tiles - 1 - level);
         if (!is_empty(x) && !is_empty(y)) area = fmax(area, 1.5f * (x.high - x.low) * (y.high - y.low));
     }
     return area;
