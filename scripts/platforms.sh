@@ -53,8 +53,9 @@ use_platform() {
         target=$1 prefix=aarch64-conda-linux-gnu
         use_old_glibc aarch64
         need_packages qemu-user
-        # libgcc_s is among the compiler's files, and not in the system root.
-        emulator=(qemu-aarch64 -L "$sysroot" -E "LD_LIBRARY_PATH=$(dirname -- "$("$prefix-gcc" -print-libgcc-file-name)")")
+        # That processor has only the first version of the instruction set. libgcc_s is among the
+        # compiler's files, and not in the system root.
+        emulator=(qemu-aarch64 -cpu cortex-a72 -L "$sysroot" -E "LD_LIBRARY_PATH=$(dirname -- "$("$prefix-gcc" -print-libgcc-file-name)")")
         ;;
     windows_x86_64)
         target=x86_64-pc-windows-gnu prefix=x86_64-w64-mingw32 variant=-posix

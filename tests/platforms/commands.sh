@@ -3,19 +3,20 @@
 
 : "${program:?}" "${own_program:?}" "${root:?}" "${scratch:?}" "${vector_path:?}" "${platform:?}"
 
-# With these, a search makes a checkpoint long before its end.
-SAVING_OFTEN=(--backend cpu --threads 1 --checkpoint-interval 0.01)
+# With these, a search makes a checkpoint long before its end. The vector path then finishes it.
+SAVING_OFTEN=(--backend reference --threads 1 --checkpoint-interval 0.01)
 long=$scratch/long
 
-# Puts in `long` a unit of each kind that takes a core about a second, with its result.
+# Puts in `long` a unit of each kind that takes the reference some seconds, with its result. An
+# emulator is a hundred times slower.
 prepare_long_units() {
     local units
-    "$own_program" generate --native --primes 2,7 --field 'x^2 + 1' --task-size 2e10 --out-dir "$long/all" &>/dev/null
+    "$own_program" generate --native --primes 2,7 --field 'x^2 + 1' --task-size 1e9 --out-dir "$long/all" &>/dev/null
     units=("$long"/all/*.dat)
     cp "${units[0]}" "$long/native.dat"
     "$own_program" run --backend cpu "$long/native.dat" >"$long/native.out" 2>/dev/null
-    cp "$root/test_wus/dense-real.dat" "$long/getdecics.dat"
-    cp "$root/test_wus/dense-real.out" "$long/getdecics.out"
+    cp "$root/test_wus/sparse.dat" "$long/getdecics.dat"
+    cp "$root/test_wus/sparse.out" "$long/getdecics.out"
 }
 
 # Starts the long unit $2 with the program $3..., and sends it the signal $1 at its first checkpoint.
@@ -91,7 +92,7 @@ test_a_checkpoint_of_this_machine_goes_on_there() {
 
 test_it_generates_the_same_units_also_when_asked_again() {
     local search
-    for search in '--primes 5' '--primes 3,7 --task-size 1e9' '--native --primes 2,7 --task-size 1e11'; do
+    for search in '--primes 5' '--primes 3 --task-size 1e6' '--native --primes 3,7 --task-size 1e10'; do
         read -ra search <<<"$search"
         "$own_program" generate "${search[@]}" --out-dir own
         "${program[@]}" generate "${search[@]}" --out-dir 'the platform'
