@@ -3,4 +3,5 @@
 mod examples;
 mod help;
 mod links;
+mod names;
 mod page;
