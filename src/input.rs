@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::failure::BadInput;
+use crate::files::bounded::{MAX_BYTES, Unreadable, bytes};
 use crate::kind::{Region, Report};
-use crate::state::{MAX_BYTES, Unfit, bytes};
 
 /// Reads a unit, whose content tells its kind, and checks that it is within range.
 pub fn read_region(path: &Path) -> Result<Region, BadInput> {
@@ -25,12 +25,13 @@ pub fn read_region(path: &Path) -> Result<Region, BadInput> {
 }
 
 /// Parses a GetDecics unit, and logs its warnings.
-fn getdecics_region(path: &Path, text: &str) -> Result<martinet::Region, BadInput> {
-    let (unit, warnings) = martinet::Unit::parse(text).map_err(|error| located(path, error))?;
+fn getdecics_region(path: &Path, text: &str) -> Result<martinet::getdecics::Region, BadInput> {
+    let (unit, warnings) =
+        martinet::getdecics::Unit::parse(text).map_err(|error| located(path, error))?;
     for warning in warnings {
         log::warn!("{}:{warning}", path.display());
     }
-    martinet::Region::new(unit).map_err(|error| {
+    martinet::getdecics::Region::new(unit).map_err(|error| {
         // The modulus, D and the vectors are on the third line that is not blank.
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let mut filled = lines.filter(|(_, line)| !line.trim().is_empty());
@@ -114,7 +115,7 @@ fn text(path: &Path) -> Result<Result<String, BadInput>, BadInput> {
     let Some(bytes) =
         bytes(path).map_err(|error| BadInput(format!("cannot read {name}: {error}")))?
     else {
-        let cause = Unfit::Oversized(MAX_BYTES);
+        let cause = Unreadable::Oversized(MAX_BYTES);
         return Ok(Err(BadInput(format!("{name}: {cause}"))));
     };
     Ok(decode(path, bytes))

@@ -31,7 +31,7 @@ pub enum Identity {
 /// A unit of either kind, ready to be searched.
 #[derive(Clone)]
 pub enum Region {
-    GetDecics(martinet::Region),
+    GetDecics(martinet::getdecics::Region),
     Native(native::Region),
 }
 
@@ -65,7 +65,7 @@ impl Region {
 /// A result of either kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Report {
-    GetDecics(martinet::Report),
+    GetDecics(martinet::getdecics::Report),
     Native(native::Report),
 }
 
@@ -81,7 +81,7 @@ impl Report {
         } else if native::Report::is_native(text) {
             native::Report::parse(text).map(Self::Native)
         } else {
-            martinet::Report::parse(text).map(Self::GetDecics)
+            martinet::getdecics::Report::parse(text).map(Self::GetDecics)
         }
     }
 
@@ -119,7 +119,7 @@ impl Report {
     pub fn digest(&self) -> [u8; 32] {
         match self {
             Self::GetDecics(report) => {
-                let timeless = martinet::Report {
+                let timeless = martinet::getdecics::Report {
                     seconds: 0,
                     ..report.clone()
                 };

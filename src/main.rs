@@ -5,33 +5,27 @@ mod certificate;
 mod checkpoint;
 mod cli;
 mod commands;
+mod decic_index;
 mod dispatch;
 mod failure;
-mod found;
+mod files;
+mod generation;
 mod gpu;
 mod input;
 mod interrupt;
-mod kept;
 mod kind;
-mod known;
-mod listing;
+mod known_units;
 mod manifest;
 mod max_disc;
 mod pari;
+mod plural;
 mod record;
 mod sharing;
-mod state;
 mod system;
 mod table;
+mod tabulation;
+mod validation;
 mod worker;
-
-/// Other names for the items of [`dispatch`].
-mod driver {
-    pub use crate::dispatch::{
-        AnyBackend as Backend, GetDecicsProgress as Tally, Progress, Reach, Search, Settings,
-        apply_field_tests as judge, run_searches as drive,
-    };
-}
 
 use std::io::Write;
 use std::process::ExitCode;

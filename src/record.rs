@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use crate::checkpoint::Fingerprint;
-use crate::checkpoint::durable::{Outlast, cannot_write};
+use crate::files::bounded::{self, Unreadable};
+use crate::files::durable::{Survives, cannot_write};
 use crate::sharing::{Claim, Presence};
-use crate::state::{self, Unfit};
 use crate::system;
 
 pub const FILE_NAME: &str = ".getdecics-finished";
@@ -36,17 +36,17 @@ impl Record {
     /// Reads the record of a directory, which is empty if there is none.
     pub fn read(directory: &Path) -> Result<Self> {
         let mut record = Self::default();
-        record.update(directory, |path, unfit| {
-            bail!("cannot read {}: {unfit}", path.display())
+        record.update(directory, |path, unreadable| {
+            bail!("cannot read {}: {unreadable}", path.display())
         })?;
         Ok(record)
     }
 
-    /// Reads what has been added, and leaves any file that cannot be a record to `unfit`.
+    /// Reads what has been added, and leaves any file that cannot be a record to `unreadable`.
     pub fn update(
         &mut self,
         directory: &Path,
-        unfit: impl Fn(&Path, Unfit) -> Result<()>,
+        unreadable: impl Fn(&Path, Unreadable) -> Result<()>,
     ) -> Result<()> {
         for number in 0.. {
             let path = file(directory, number);
@@ -57,10 +57,10 @@ impl Record {
                 let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
                 self.lines.extend(<[u8; LINE_LENGTH]>::try_from(line));
             };
-            let read = state::each_line(&path, offset, keep);
+            let read = bounded::each_line(&path, offset, keep);
             match read.with_context(|| format!("cannot read {}", path.display()))? {
                 Some(Ok(size)) => self.sizes[number] = size,
-                Some(Err(why)) => unfit(&path, why)?,
+                Some(Err(why)) => unreadable(&path, why)?,
                 None => break,
             }
         }
@@ -98,14 +98,14 @@ impl Recorder {
         }
     }
 
-    pub fn append(&self, unit: Fingerprint, result: &[u8], outlast: Outlast) -> Result<()> {
+    pub fn append(&self, unit: Fingerprint, result: &[u8], survives: Survives) -> Result<()> {
         // Opened anew, because a network file system shows others only what has been closed.
         let mut file = open(&self.path)?;
         // The line end comes first, so that a line cut by a full disk does not spoil the next.
         file.write_all(format!("\n{}", line(unit, result)).as_bytes())
-            .and_then(|()| match outlast {
-                Outlast::PowerCut => file.sync_data(),
-                Outlast::Process => Ok(()),
+            .and_then(|()| match survives {
+                Survives::PowerCut => file.sync_data(),
+                Survives::Kill => Ok(()),
             })
             .with_context(|| cannot_write(&self.path))
     }

@@ -11,7 +11,7 @@ use super::flags::{BackendKind, BackendOptions};
 use crate::dispatch::AnyBackend;
 use crate::gpu::{self, Api, DeviceErrorKind, Gpu, discriminant};
 use crate::kind::Kind;
-use crate::known;
+use crate::known_units;
 
 /// A back end that is ready for units of one kind.
 pub enum OpenBackend {
@@ -46,7 +46,7 @@ impl BackendOptions {
         }
         self.open_tested(
             |gpu| self.native_backend_on(gpu, threads),
-            |card| known::native_self_test(&**card),
+            |card| known_units::native_self_test(&**card),
         )
     }
 
@@ -54,7 +54,7 @@ impl BackendOptions {
     pub fn open(&self, threads: usize) -> Result<Box<dyn getdecics::Backend + Send>> {
         self.open_tested(
             |gpu| self.getdecics_backend_on(gpu, threads),
-            |card| known::self_test(&**card),
+            |card| known_units::self_test(&**card),
         )
     }
 

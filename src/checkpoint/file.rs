@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use log::{debug, warn};
 
-use super::durable::{self, Outlast};
 use super::fingerprint::Fingerprint;
 use super::format::{self, Rejection};
 use super::state::Checkpoint;
-use crate::driver::{Progress, Reach};
+use crate::dispatch::{Progress, Reach};
+use crate::files::bounded;
+use crate::files::durable::{self, Survives};
 use crate::gpu::{DeviceError, DeviceErrorKind};
 use crate::kind::Region;
 use crate::sharing::Presence;
-use crate::state;
 
 impl Checkpoint {
     /// What the file holds for this unit, or `None` if there is no file.
     pub fn read(path: &Path, region: &Region) -> Result<Option<Result<Self, Rejection>>> {
-        let found = state::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let found =
+            bounded::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(found.map(|bytes| format::decode(&bytes?, Fingerprint::of(region))?.within(region)))
     }
 
@@ -91,7 +92,7 @@ impl CheckpointFile {
         }
         let bytes = format::encode(checkpoint, self.unit);
         match &self.presence {
-            Some(presence) => presence.replace(&self.path, &bytes, Outlast::PowerCut),
+            Some(presence) => presence.replace(&self.path, &bytes, Survives::PowerCut),
             None => durable::replace(&self.path, &bytes),
         }
         .context("cannot save a checkpoint (any earlier one is kept)")?;

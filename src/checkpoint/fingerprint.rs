@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use martinet::{Limits, Unit};
+use martinet::getdecics::{Limits, Unit};
 use rug::Integer;
 use rug::integer::Order;
 use sha2::{Digest, Sha256};

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use martinet::getdecics::{Counts, Position};
 use martinet::native::Outcome;
-use martinet::{Counts, Decic, Element, Position};
+use martinet::{Decic, Element};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Checkpoint, Fingerprint};
-use crate::driver::{Progress, Tally};
-use crate::state::Unfit;
+use crate::dispatch::{GetDecicsProgress, Progress};
+use crate::files::bounded::Unreadable;
 
 const MAGIC: &str = "getdecics-checkpoint";
 // A new version is needed whenever a layout, a fingerprint or the meaning of a position changes.
@@ -33,7 +34,7 @@ pub enum Rejection {
     #[error("the checkpoint belongs to another unit")]
     Foreign,
     #[error(transparent)]
-    Unfit(#[from] Unfit),
+    Unreadable(#[from] Unreadable),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +71,7 @@ pub fn encode(checkpoint: &Checkpoint, unit: Fingerprint) -> Vec<u8> {
         .unwrap_or(u64::MAX);
     let coefficients = |decics: &[Decic]| decics.iter().map(|decic| decic.0).collect();
     let (version, body) = match &checkpoint.progress {
-        Progress::GetDecics(Tally {
+        Progress::GetDecics(GetDecicsProgress {
             next,
             next_a3,
             counts,
@@ -145,7 +146,7 @@ fn decode_getdecics(version: u32, body: GetDecicsBody) -> Result<(String, Checkp
     }
     let element = |[u, v]: [i64; 2]| Element::new(u, v);
     let checkpoint = Checkpoint {
-        progress: Progress::GetDecics(Tally {
+        progress: Progress::GetDecics(GetDecicsProgress {
             next: Position {
                 vector: body.vector,
                 a5: element(body.a5),

@@ -1,6 +1,5 @@
 //! Checkpoints: a finished prefix of a unit's search, kept in a file.
 
-pub mod durable;
 mod file;
 mod fingerprint;
 mod format;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::driver::{Progress, Search};
+use crate::dispatch::{Progress, Search};
 use crate::kind::Kind;
 
 /// All that is needed to go on with a unit, on any back end.

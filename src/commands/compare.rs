@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::validate::difference::difference;
-use super::verdict::{Verdict, announce};
 use crate::input::read_untrusted_report;
+use crate::validation::difference::difference;
+use crate::validation::verdict::{Verdict, announce};
 
 /// Tell whether two results agree in everything but the time
 #[derive(clap::Args)]

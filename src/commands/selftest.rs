@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::backend::{BackendKind, BackendOptions};
 use crate::dispatch::AnyBackend;
-use crate::known::Known;
+use crate::known_units::KnownUnit;
 
 /// Run the known-answer tests on a device, and print a report
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ fn run_under_watchdog(args: Args) -> Result<ExitCode> {
             ..args.backend.clone()
         };
         let backend = options.getdecics_backend_on(gpu.clone(), 1)?;
-        for known in Known::small() {
+        for known in KnownUnit::small() {
             let test = format!("{}, {mode}, on {}", known.name, backend.describe());
             report(
                 &mut out,
@@ -66,7 +66,7 @@ fn run_under_watchdog(args: Args) -> Result<ExitCode> {
     // The plain search of these units would take hours.
     if args.backend.backend != BackendKind::Reference {
         let backend = args.backend.native_backend_on(gpu, 1)?;
-        for known in Known::native() {
+        for known in KnownUnit::native() {
             let test = format!("{}, on {}", known.name, backend.describe());
             report(
                 &mut out,

@@ -13,7 +13,7 @@ use rug::Integer;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
-use crate::kept::{self, Kept};
+use crate::files::cache::{self, Cache};
 
 /// The most decics for one `gp` process: up to a second or two of work, against 10 ms to start it.
 pub const CHUNK: usize = 64;
@@ -59,14 +59,14 @@ pub struct Subfields {
 /// Asks PARI/GP about decics, on all cores. The default one keeps no answers.
 #[derive(Default)]
 pub struct Pari {
-    kept: Option<Kept>,
+    kept: Option<Cache>,
 }
 
 impl Pari {
     /// Keeps the answers in this directory, if it can be written, and uses those that are there.
     pub fn keeping_in(directory: &Path) -> Self {
         Self {
-            kept: Some(Kept::open(directory.join(kept::NAMES))),
+            kept: Some(Cache::open(directory.join(cache::NAMES))),
         }
     }
 

@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 
 use super::notice;
 use super::process_files::ProcessFiles;
-use crate::{state, system};
+use crate::files::bounded;
+use crate::system;
 
 const ENDING: &str = "claim";
 
@@ -96,7 +97,7 @@ impl ProcessFiles {
 
 /// The id in a claim, which is empty if it has none; or `None` if there is no claim.
 fn holder(path: &Path) -> Option<String> {
-    let id = match state::read(path) {
+    let id = match bounded::read(path) {
         Ok(Some(Ok(id))) if id.len() <= 64 && id.iter().all(u8::is_ascii_hexdigit) => id,
         Ok(None) if !path.is_symlink() => return None,
         _ => Vec::new(),

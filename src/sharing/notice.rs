@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::state;
+use crate::files::bounded;
 use crate::system::{self, Process};
 
 pub const ENDING: &str = ".json";
@@ -65,7 +65,7 @@ pub fn path(folder: &Path, id: &str) -> PathBuf {
 pub fn of_living(folder: &Path, id: &str, now: SystemTime) -> Option<Notice> {
     let path = path(folder, id);
     // Reading comes first, since it makes a network file system ask its server for the time too.
-    let read = || serde_json::from_slice(&state::read(&path).ok()??.ok()?).ok();
+    let read = || serde_json::from_slice(&bounded::read(&path).ok()??.ok()?).ok();
     let notice = read().filter(|notice: &Notice| notice.version == VERSION);
     let notice = notice.unwrap_or_default();
     let runs = notice.process.as_ref().and_then(Process::runs);

@@ -13,7 +13,7 @@ use log::debug;
 
 use super::notice::{self, Activity, Notice};
 use super::process_files::{FOLDER, ProcessFiles, UNPOISONED};
-use crate::checkpoint::durable::{self, Outlast};
+use crate::files::durable::{self, Survives};
 
 /// The least and the greatest time between two writings of a notice. It grows with the process's age.
 const RENEWAL: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(5)];
@@ -64,8 +64,8 @@ impl Presence {
     }
 
     /// Replaces a file of the directory.
-    pub fn replace(&self, path: &Path, content: &[u8], outlast: Outlast) -> Result<()> {
-        (self.0.files.replace(path, content, outlast)).with_context(|| durable::cannot_write(path))
+    pub fn replace(&self, path: &Path, content: &[u8], survives: Survives) -> Result<()> {
+        (self.0.files.replace(path, content, survives)).with_context(|| durable::cannot_write(path))
     }
 
     /// Claims what has this name, unless a living process has.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use super::notice::{self, Notice};
-use crate::checkpoint::durable::{self, Outlast};
+use crate::files::durable::{self, Survives};
 
 pub const FOLDER: &str = ".getdecics-running";
 
@@ -25,12 +25,12 @@ impl ProcessFiles {
     pub fn renew(&self) -> io::Result<()> {
         let text = serde_json::to_vec(&*self.notice.lock().expect(UNPOISONED))?;
         let path = notice::path(&self.folder, &self.id);
-        self.replace(&path, &text, Outlast::Process)
+        self.replace(&path, &text, Survives::Kill)
     }
 
-    pub fn replace(&self, path: &Path, content: &[u8], outlast: Outlast) -> io::Result<()> {
+    pub fn replace(&self, path: &Path, content: &[u8], survives: Survives) -> io::Result<()> {
         let draft = (self.folder).join(format!("{}.{:08x}.tmp", self.id, fastrand::u32(..)));
-        self.in_folder(|| durable::replace_through(&draft, path, content, outlast))
+        self.in_folder(|| durable::replace_through(&draft, path, content, survives))
     }
 
     /// Makes a file in the folder, which another process may remove whenever it is empty.

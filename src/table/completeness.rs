@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// How much of the search of a manifest has gone into a table.
 #[derive(Serialize)]
-pub struct Coverage {
+pub struct Completeness {
     /// No unit is outstanding, and no result was refused.
     pub complete: bool,
     /// What the table does and does not hold, in words.

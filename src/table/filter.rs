@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::column::{parse_group, parse_signature};
-use super::{Pasted, Row, add_subfields};
+use super::{PastedPolynomial, Row, add_subfields};
 use crate::max_disc::MaxDisc;
 use crate::pari::Pari;
 
@@ -21,7 +21,7 @@ pub struct Filter {
 
     /// Only the fields that contain this quadratic field, such as 'x^2 - 5'. May be repeated
     #[arg(long, value_name = "POLY", allow_hyphen_values = true, value_parser = quadratic)]
-    field: Vec<Pasted<2>>,
+    field: Vec<PastedPolynomial<2>>,
 
     /// Only the fields with |disc| at least N, such as 1e12
     #[arg(long, value_name = "N")]
@@ -54,8 +54,8 @@ impl Filter {
     }
 }
 
-fn quadratic(text: &str) -> Result<Pasted<2>, String> {
-    let polynomial: Pasted<2> = text.parse()?;
+fn quadratic(text: &str) -> Result<PastedPolynomial<2>, String> {
+    let polynomial: PastedPolynomial<2> = text.parse()?;
     match polynomial.discriminant().is_perfect_square() {
         true => Err("the polynomial is reducible".into()),
         false => Ok(polynomial),

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::column::{Cell, Column};
-use super::{Coverage, Row};
+use super::{Completeness, Row};
 
 pub const JSON_VERSION: u64 = 1;
 
@@ -14,13 +14,13 @@ pub fn write(
     out: &mut impl Write,
     rows: &[Row],
     columns: &[Column],
-    search: Option<&Coverage>,
+    search: Option<&Completeness>,
 ) -> io::Result<()> {
     #[derive(Serialize)]
     struct Table<'a> {
         version: u64,
         fields: Vec<Object<'a>>,
-        search: Option<&'a Coverage>,
+        search: Option<&'a Completeness>,
     }
     struct Object<'a>(&'a Row, &'a [Column]);
     impl Serialize for Object<'_> {

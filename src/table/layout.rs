@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::column::Column;
 use super::systems::{self, System};
-use super::{Coverage, Row, json, summary, tsv};
+use super::{Completeness, Row, json, summary, tsv};
 use crate::failure::BadInput;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -73,7 +73,7 @@ impl Layout {
     }
 
     /// Prints the table on stdout.
-    pub fn print(&self, rows: &[Row], search: Option<&Coverage>) -> io::Result<()> {
+    pub fn print(&self, rows: &[Row], search: Option<&Completeness>) -> io::Result<()> {
         let format = if self.json { Format::Json } else { self.format };
         let columns = match (&self.columns[..], format) {
             ([], Format::Json) => [Column::INVARIANTS, &[Column::FoundIn]].concat(),

@@ -12,9 +12,9 @@ mod summary;
 mod systems;
 mod tsv;
 
-pub use self::completeness::Coverage;
+pub use self::completeness::Completeness;
 pub use self::filter::Filter;
 pub use self::layout::Layout;
-pub use self::pasted::Pasted;
+pub use self::pasted::PastedPolynomial;
 pub use self::row::{Row, add_subfields, describe, sort};
 pub use self::tsv::digest;

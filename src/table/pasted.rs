@@ -11,12 +11,12 @@ use rug::ops::Pow;
 /// A monic polynomial of degree N over Z, from the highest coefficient down, that defines the same
 /// field as the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pasted<const N: usize>(pub Vec<Integer>);
+pub struct PastedPolynomial<const N: usize>(pub Vec<Integer>);
 
 /// A numerator and a positive denominator.
 type Fraction = (Integer, Integer);
 
-impl Pasted<2> {
+impl PastedPolynomial<2> {
     pub fn discriminant(&self) -> Integer {
         self.0[1].clone().square() - self.0[2].clone() * 4
     }
@@ -27,7 +27,7 @@ impl Pasted<2> {
     }
 }
 
-impl<const N: usize> FromStr for Pasted<N> {
+impl<const N: usize> FromStr for PastedPolynomial<N> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -231,7 +231,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Result<Vec<i32>, String> {
-        let Pasted(coefficients) = text.parse::<Pasted<3>>()?;
+        let PastedPolynomial(coefficients) = text.parse::<PastedPolynomial<3>>()?;
         Ok(coefficients.iter().map(|c| c.to_i32().unwrap()).collect())
     }
 

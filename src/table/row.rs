@@ -3,7 +3,7 @@
 use anyhow::Result;
 use martinet::Decic;
 
-use super::pasted::Pasted;
+use super::pasted::PastedPolynomial;
 use crate::manifest::Header;
 use crate::pari::{Invariants, Pari, Subfields};
 
@@ -48,7 +48,7 @@ impl Row {
     }
 
     /// Whether the field contains a root of this irreducible quadratic. Needs the subfields.
-    pub(super) fn contains(&self, quadratic: &Pasted<2>) -> bool {
+    pub(super) fn contains(&self, quadratic: &PastedPolynomial<2>) -> bool {
         let own = self.subfields().quadratic.as_ref();
         own.is_some_and(|own| own.parse().is_ok_and(|own| quadratic.has_field_of(&own)))
     }

@@ -7,8 +7,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use martinet::Decic;
+use anyhow::Result;
+use martinet::{Decic, SyntaxError};
 use rug::Integer;
 use serde::Deserialize;
 use serde_json::Value;
@@ -71,42 +71,14 @@ pub fn read(path: &Path, pari: &Pari) -> Result<Vec<Row>> {
 
 /// Each row, after its place for messages.
 fn tsv_rows(path: &Path, text: &str) -> Result<Vec<(String, Cells)>> {
-    fn split(line: &str) -> Vec<&str> {
-        // A spreadsheet may put any cell in quotes.
-        line.split('\t')
-            .map(|cell| cell.trim().trim_matches('"'))
-            .collect()
-    }
-    let is_row = |line: &str| !line.trim().is_empty() && !line.starts_with('#');
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut lines = (1..).zip(text.lines()).filter(|(_, line)| is_row(line));
-    let titles = lines
-        .next()
-        .map(|(_, line)| split(line))
-        .unwrap_or_default();
-    let name = |title: &str| title.to_lowercase().replace(' ', "_");
-    let names: Vec<_> = titles.into_iter().map(name).collect();
-    if !names.contains(&Column::Polredabs.name()) {
-        let cause = "expected a table in TSV or JSON, with the column polredabs";
-        bail!(BadInput(format!("{}:1: {cause}", path.display())));
-    }
-    let row = |(number, line)| {
-        let (place, values) = (format!("{}:{number}", path.display()), split(line));
-        if values.len() != names.len() {
-            let (wanted, found) = (names.len(), values.len());
-            bail!(BadInput(format!(
-                "{place}: expected {wanted} cells between tabs, found {found}"
-            )));
-        }
-        let cells = names.iter().zip(values);
-        Ok((
-            place,
-            cells
-                .map(|(name, value)| (name.clone(), value.into()))
-                .collect(),
-        ))
+    let name = path.display();
+    let table = martinet::table::Table::parse(text)
+        .map_err(|error| BadInput(format!("{name}:{}: {}", error.line, error.cause)))?;
+    let row = |row: martinet::table::Row| {
+        let cells = (row.cells.into_iter()).map(|(column, text)| (column, text.into()));
+        (format!("{name}:{}", row.line), cells.collect())
     };
-    lines.map(row).collect()
+    Ok(table.rows.into_iter().map(row).collect())
 }
 
 fn json_rows(path: &Path, text: &str) -> Result<Vec<(String, Cells)>> {
@@ -132,11 +104,7 @@ fn cell(cells: &Cells, column: Column) -> Option<String> {
 
 fn polynomial(cells: &Cells) -> Result<Decic, String> {
     let text = cell(cells, Column::Polredabs).unwrap_or_default();
-    match Decic::parse_lines(&text).as_deref() {
-        Ok(&[field]) => Ok(field),
-        Ok(_) => Err("polredabs: expected one polynomial".into()),
-        Err(error) => Err(format!("polredabs: {}", error.cause)),
-    }
+    (text.parse()).map_err(|SyntaxError { cause, .. }| format!("polredabs: {cause}"))
 }
 
 /// `None` if a column is missing.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use super::column::GROUP_ORDERS;
-use super::{Pasted, Row};
+use super::{PastedPolynomial, Row};
 
 /// Writes TSV with a line for each group and a column for each base field, and the totals of both.
 pub fn write(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
@@ -12,7 +12,7 @@ pub fn write(out: &mut impl Write, rows: &[Row]) -> io::Result<()> {
     let base_fields: BTreeSet<_> = rows.iter().map(base_field).collect();
     let mut base_fields = Vec::from_iter(base_fields);
     base_fields.sort_by_cached_key(|name| {
-        let discriminant = name.parse::<Pasted<2>>().ok()?.discriminant();
+        let discriminant = name.parse::<PastedPolynomial<2>>().ok()?.discriminant();
         Some((discriminant.clone().abs(), discriminant))
     });
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use boinc_rs::STDERR_FILE;
 
-use crate::checkpoint::durable;
+use crate::files::durable;
 use crate::kind::Report;
 
 /// The log is shortened at a start that finds it longer than this. BOINC reports 63 KiB.

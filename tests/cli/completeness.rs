@@ -177,7 +177,7 @@ fn getdecics_results_are_tied_by_the_record_or_else_taken_on_trust() {
         )],
     );
 
-    let idle = martinet::Report::default().to_string();
+    let idle = martinet::getdecics::Report::default().to_string();
     let cause = "inspected 0 polynomials, far from the manifest's estimate";
     search.assert_incomplete(&[(&search.result(0), Some(&idle))], 2, cause);
 }

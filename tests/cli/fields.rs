@@ -6,7 +6,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use martinet::{Counts, Decic, Report};
+use martinet::Decic;
+use martinet::getdecics::{Counts, Report};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use getdecics_cpu::Sieve;
-use martinet::generation::Plan;
-use martinet::{Backend, Control, Position, QuadraticField, Quintic, Region, Unit};
+use getdecics_cpu::getdecics::Sieve;
+use martinet::getdecics::generation::Plan;
+use martinet::getdecics::{Backend, Position, Region, Unit};
+use martinet::{Control, QuadraticField, Quintic};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -141,9 +142,9 @@ fn the_parts_of_a_cut_vector_add_up_to_it() {
     ] {
         let plan = Plan::new(QuadraticField::new(t, n).unwrap(), primes);
         for index in (0..plan.target_count()).rev().take(3) {
-            let layout = plan.target(index).layout(task_size);
+            let layout = plan.target(index).partition(task_size);
             let mut parts: Vec<_> = layout
-                .drafts()
+                .planned_units()
                 .take(20_000)
                 .filter_map(|d| Some(d.build()?.0))
                 .collect();

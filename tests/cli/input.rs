@@ -15,7 +15,7 @@ const UNIT: &str = "x^2 + 1\n[2]\n[[;], 16, [0, 0, 0, 0, 0]]\n";
 fn read_path(unit: &Path) -> (i32, String) {
     let folder = tempdir().unwrap();
     let result = folder.path().join("out");
-    fs::write(&result, martinet::Report::default().to_string()).unwrap();
+    fs::write(&result, martinet::getdecics::Report::default().to_string()).unwrap();
     let output = getdecics()
         .args(["validate", "--quick"])
         .args([unit, &result])

@@ -158,7 +158,11 @@ fn a_stored_table_is_read_back_however_it_was_saved() {
         ("2^19", "2^18", "saved:3: factorisation: it is not that"),
         ("\t10T5", "", "saved:3: expected 7 cells"),
         ("x^10 + 2", "x^9 + 2", "saved:3: polredabs: "),
-        ("\t", ",", "saved:1: expected a table in TSV or JSON"),
+        (
+            "\t",
+            ",",
+            "saved:1: expected a table with the column polredabs",
+        ),
     ] {
         write(&directory, "saved", &table.replace(from, to));
         assert_says(&expect(2, &directory, "fields saved").1, &[cause]);

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::Stdio;
 use std::sync::LazyLock;
 
-use getdecics_cpu::Reference;
-use martinet::{Backend, Control, Counts, Decic, Position, Region, Report, Unit, Verdict, plain};
+use getdecics_cpu::getdecics::Reference;
+use martinet::getdecics::{Backend, Counts, Position, Region, Report, Unit};
+use martinet::{Control, Decic, Verdict, plain};
 use tempfile::tempdir;
 
 use crate::common::{getdecics, shared, units_in};

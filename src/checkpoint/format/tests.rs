@@ -1,4 +1,4 @@
-use martinet::Unit;
+use martinet::getdecics::Unit;
 
 use super::*;
 use crate::kind::Kind;
@@ -29,7 +29,7 @@ fn random_checkpoint(rng: &mut fastrand::Rng) -> Checkpoint {
         };
         Progress::Native((0..=decics.len()).map(part).collect())
     } else {
-        Progress::GetDecics(Tally {
+        Progress::GetDecics(GetDecicsProgress {
             next: Position {
                 vector: rng.u64(..),
                 a5,
@@ -117,7 +117,7 @@ fn fuzzed_checkpoints_are_rejected_or_sound() {
         let mut body = body.into();
         mutate(&mut body, &mut rng);
         if let Ok(read) = decode(&with_header(version, &String::from_utf8_lossy(&body)), unit) {
-            if let Progress::GetDecics(Tally { counts, decics, .. }) = &read.progress {
+            if let Progress::GetDecics(GetDecicsProgress { counts, decics, .. }) = &read.progress {
                 assert_eq!(counts.unramified, decics.len() as u64);
                 assert!(counts.unramified <= counts.irreducible);
                 assert!(counts.irreducible <= counts.square_discriminant);

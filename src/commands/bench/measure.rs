@@ -9,7 +9,7 @@ use martinet::Stage;
 use crate::backend::{BackendKind, BackendOptions};
 use crate::dispatch::AnyBackend;
 use crate::gpu::Gpu;
-use crate::known::Known;
+use crate::known_units::KnownUnit;
 
 /// A unit is repeated until the repeats take about this long.
 const LEAST_TIME: Duration = Duration::from_millis(400);
@@ -53,7 +53,7 @@ pub fn backends_to_time(
 
 /// The polynomials a second, and the time of each stage.
 pub fn measure(
-    known: &Known,
+    known: &KnownUnit,
     backend: AnyBackend,
     threads: usize,
 ) -> Result<(f64, Vec<(Stage, Duration)>)> {

@@ -14,13 +14,13 @@ use martinet::Stage;
 
 use self::measure::{backends_to_time, measure};
 use self::projection::Sample;
-use super::generate::request::Flags;
-use super::generate::{figures, getdecics};
 use crate::backend::{BackendKind, BackendOptions};
 use crate::dispatch::AnyBackend;
+use crate::generation::request::Flags;
+use crate::generation::{figures, getdecics};
 use crate::gpu::multiply_add;
 use crate::kind::Kind;
-use crate::known::Known;
+use crate::known_units::KnownUnit;
 
 /// Time each back end, check its answers, and show where the time goes
 #[derive(clap::Args)]
@@ -61,9 +61,9 @@ fn run_under_watchdog(args: Args) -> Result<ExitCode> {
     let given = args
         .units
         .iter()
-        .map(|path| Known::read(path))
+        .map(|path| KnownUnit::read(path))
         .collect::<Result<Vec<_>>>()?;
-    let (small, large) = (Known::small(), Known::large());
+    let (small, large) = (KnownUnit::small(), KnownUnit::large());
     let threads = args.threads.get();
     let request = args
         .search

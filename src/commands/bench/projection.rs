@@ -13,10 +13,10 @@ use getdecics_cpu::native::Sieve;
 use martinet::native::{Backend, Outcome, Region};
 use martinet::{Control, Stage};
 
-use crate::commands::generate::figures;
-use crate::commands::generate::native::Planned;
-use crate::commands::generate::request::Request;
 use crate::dispatch::{AnyBackend, Progress, Search, Settings, run_searches};
+use crate::generation::figures;
+use crate::generation::native::PlannedSearch;
+use crate::generation::request::Request;
 use crate::kind;
 
 /// The runs are timed in so many groups, whose spread gives the standard error.
@@ -55,7 +55,7 @@ impl Sample {
             candidates: 0.0,
         };
         let mut starts: Vec<Option<(Region, usize)>> = vec![None; RUNS];
-        Planned::new(request, None, false)?.each_unit(|region| {
+        PlannedSearch::new(request, None, false)?.each_unit(|region| {
             let count = region.part_count();
             let cost = region.microseconds(0..count) as f64;
             sample.microseconds += cost;

@@ -5,10 +5,10 @@ use martinet::Decic;
 
 use crate::failure::BadInput;
 use crate::pari::{self, Canonical};
-use crate::table::{Pasted, Row};
+use crate::table::{PastedPolynomial, Row};
 
 /// The polynomial by which a table names this field.
-pub fn name(polynomial: &Pasted<10>) -> Result<Decic> {
+pub fn name(polynomial: &PastedPolynomial<10>) -> Result<Decic> {
     let cause = match pari::canonical_of(&polynomial.0)? {
         Canonical::Field(field) => return Ok(Decic(field)),
         Canonical::Reducible => "the polynomial is reducible",

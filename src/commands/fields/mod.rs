@@ -1,11 +1,6 @@
 //! `getdecics fields`: from results, or stored tables, to a table with one row for each field.
 
-mod counter;
 mod find;
-mod print;
-mod results;
-mod search;
-mod tabulation;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -15,9 +10,8 @@ use anyhow::{Result, bail};
 
 use crate::failure::BadInput;
 use crate::pari::Pari;
-use crate::table::{Filter, Layout, Pasted, stored};
-pub use counter::{FieldCounter, FieldSet};
-pub use tabulation::Tabulation;
+use crate::table::{Filter, Layout, PastedPolynomial, stored};
+use crate::tabulation::Tabulation;
 
 /// Tabulate the fields in results, one row for each up to isomorphism (needs PARI/GP)
 #[derive(clap::Args)]
@@ -49,7 +43,7 @@ pub struct Args {
 
     /// Print only the row of this polynomial's field, and fail if there is none
     #[arg(long, value_name = "POLY", allow_hyphen_values = true, conflicts_with_all = Filter::FLAGS)]
-    find: Option<Pasted<10>>,
+    find: Option<PastedPolynomial<10>>,
 
     #[command(flatten)]
     layout: Layout,

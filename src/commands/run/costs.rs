@@ -9,8 +9,8 @@ use log::warn;
 
 use super::inputs::name;
 use super::shard::{Shard, Weight};
-use crate::commands::generate::directory::manifests;
 use crate::failure::BadInput;
+use crate::generation::directory::manifests;
 use crate::manifest::Manifest;
 
 /// A unit that has not been opened.

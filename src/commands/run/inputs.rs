@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use log::warn;
 
-use crate::commands::generate::directory::manifests;
 use crate::failure::BadInput;
-use crate::listing::{is_irregular, is_stray_file};
+use crate::files::stray::{is_irregular, is_stray_file};
+use crate::generation::directory::manifests;
 use crate::sharing;
 
 /// The units named, with each directory replaced by its `.dat` files in order of name. Refuses

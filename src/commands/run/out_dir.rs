@@ -9,14 +9,15 @@ use log::warn;
 use martinet::Decic;
 
 use super::inputs;
-use crate::checkpoint::durable::{self, Outlast};
 use crate::checkpoint::{Checkpoint, CheckpointFile, Fingerprint};
+use crate::decic_index;
 use crate::dispatch::lock;
+use crate::files::bounded;
+use crate::files::durable::{self, Survives};
 use crate::input::parse_report;
 use crate::kind::{Kind, Region, Report};
 use crate::record::{self, Record, Recorder};
 use crate::sharing::{Claim, Presence};
-use crate::{found, state};
 
 pub struct OutDir {
     path: PathBuf,
@@ -68,8 +69,8 @@ impl OutDir {
     }
 
     fn update_record(&self) -> Result<()> {
-        lock(&self.record).update(&self.path, |path, unfit| {
-            set_aside(path, &format!("{}: {unfit}", path.display()))?;
+        lock(&self.record).update(&self.path, |path, unreadable| {
+            set_aside(path, &format!("{}: {unreadable}", path.display()))?;
             record::open(path).map(drop)
         })
     }
@@ -121,9 +122,9 @@ impl OutDir {
     fn result(&self, input: &Path, region: &Region) -> Result<Option<Result<Vec<Decic>, String>>> {
         let path = self.file(input, ".out");
         let name = path.display();
-        let text = match state::read(&path).with_context(|| format!("cannot read {name}"))? {
+        let text = match bounded::read(&path).with_context(|| format!("cannot read {name}"))? {
             Some(Ok(text)) => text,
-            Some(Err(unfit)) => return Ok(Some(Err(format!("{name}: {unfit}")))),
+            Some(Err(unreadable)) => return Ok(Some(Err(format!("{name}: {unreadable}")))),
             None => return Ok(None),
         };
         if region.kind() == Kind::Native {
@@ -152,9 +153,9 @@ impl OutDir {
         let text = report.to_string().into_bytes();
         // Waiting for the disk can take longer than a small unit, which a power cut only makes us
         // search again. So wait only for a unit that was worth a checkpoint.
-        let outlast = match files.checkpoint.exists() {
-            true => Outlast::PowerCut,
-            false => Outlast::Process,
+        let survives = match files.checkpoint.exists() {
+            true => Survives::PowerCut,
+            false => Survives::Kill,
         };
         if report.kind() == Kind::GetDecics {
             let recorder = &mut *lock(&self.recorder);
@@ -162,12 +163,15 @@ impl OutDir {
                 Some(recorder) => recorder,
                 None => recorder.insert(Recorder::claim(&self.path, &self.presence)?),
             };
-            recorder.append(files.unit, &text, outlast)?;
+            recorder.append(files.unit, &text, survives)?;
         }
-        (self.presence).replace(&self.file(&files.input, ".out"), &text, outlast)?;
+        (self.presence).replace(&self.file(&files.input, ".out"), &text, survives)?;
         if let Some(unit) = inputs::name(&files.input).to_str().filter(|_| index) {
             let size = text.len() as u64;
-            found::add(&self.path, [(found::Key { unit, size }, &*report.decics())]);
+            decic_index::add(
+                &self.path,
+                [(decic_index::Key { unit, size }, &*report.decics())],
+            );
         }
         files.checkpoint.remove()
     }

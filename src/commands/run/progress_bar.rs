@@ -7,7 +7,7 @@ use indicatif::{HumanDuration, ProgressStyle};
 use log::info;
 
 use super::counts::{Amount, RunCounts};
-use crate::commands::count;
+use crate::plural::count;
 
 const BAR_STEPS: u64 = 10_000;
 /// The time between two lines of progress doubles up to this.

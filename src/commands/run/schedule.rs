@@ -19,11 +19,11 @@ use super::devices::Devices;
 use super::options::Options;
 use super::out_dir::OutDir;
 use super::writer::{Event, TICK, Writer};
-use crate::commands::count;
-use crate::commands::fields::FieldCounter;
 use crate::dispatch::BackendSummary;
 use crate::interrupt::Interrupt;
 use crate::kind::Kind;
+use crate::plural::count;
+use crate::tabulation::FieldCounter;
 
 /// How far the search may run ahead of the writing of results, in events.
 const BACKLOG: usize = 256;

@@ -16,12 +16,12 @@ use super::options::Options;
 use super::out_dir::{BadFiles, OutDir};
 use super::progress_bar::{ProgressBar, log_summary};
 use super::unit::{LoadedUnit, RunningUnit, load};
-use crate::commands::fields::FieldCounter;
 use crate::dispatch::Search;
 use crate::failure::BadInput;
 use crate::interrupt::Interrupt;
 use crate::kind::Kind;
 use crate::sharing::Activity;
+use crate::tabulation::FieldCounter;
 
 /// The longest wait between looks at the clock and at Ctrl-C. An event ends the wait at once.
 pub const TICK: Duration = Duration::from_millis(100);

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use log::warn;
 
-use crate::checkpoint::durable;
-use crate::commands::generate::directory::{self, Directory, RESULTS, UNITS};
-use crate::commands::generate::native::Planned;
-use crate::commands::generate::request::Request;
 use crate::commands::run::{Listed, Shard, Total, Weight};
 use crate::failure::BadInput;
+use crate::files::durable;
+use crate::generation::directory::{self, RESULTS, UNITS, UnitDirectory};
+use crate::generation::native::PlannedSearch;
+use crate::generation::request::Request;
 use crate::manifest::{self, Entry, Header, Manifest};
 
 const CERTIFICATE: &str = "certificate.json";
@@ -42,7 +42,7 @@ impl SearchDirectory {
         // A search that is refused leaves nothing behind.
         let planned = match holds(path, header)? {
             true => None,
-            false => Some(Planned::new(request, Some(path), false)?),
+            false => Some(PlannedSearch::new(request, Some(path), false)?),
         };
         let (note, mut checked) = (results.join(NOTE), check_units(&units, shard));
         if checked.is_err() || Manifest::open(&note).is_err() {
@@ -59,9 +59,9 @@ impl SearchDirectory {
                     if units.join(manifest::FILE_NAME).exists() {
                         warn!("{fault}; the units are written again, and the results are kept");
                     }
-                    let planned =
-                        planned.map_or_else(|| Planned::new(request, Some(path), false), Ok)?;
-                    planned.write(Directory::overwrite(&units, header, claim)?)?;
+                    let planned = planned
+                        .map_or_else(|| PlannedSearch::new(request, Some(path), false), Ok)?;
+                    planned.write(UnitDirectory::overwrite(&units, header, claim)?)?;
                     checked = check_units(&units, shard);
                 }
             }

@@ -10,13 +10,13 @@ use anyhow::Result;
 use log::info;
 
 use self::directory::SearchDirectory;
-use super::fields::{FieldCounter, Tabulation};
-use super::generate::native;
-use super::generate::request::Flags;
 use super::run::{Options, OutDir};
+use crate::generation::native;
+use crate::generation::request::Flags;
 use crate::kind::Kind;
 use crate::pari::{self, Pari};
 use crate::table::Layout;
+use crate::tabulation::{FieldCounter, Tabulation};
 
 /// Find every decic field with a quadratic subfield that is unramified outside a set of primes
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::generate::directory::{RESULTS, UNITS, manifests};
 use crate::failure::BadInput;
+use crate::generation::directory::{RESULTS, UNITS, manifests};
 use crate::sharing;
 
 /// After this time, no more results are read and no more decics are named.

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::answer::{Status, Workload};
-use crate::commands::count;
-use crate::commands::generate::figures::time;
+use crate::generation::figures::time;
+use crate::plural::count;
 
 /// More processes than this are only counted.
 const MOST_PROCESSES: usize = 16;

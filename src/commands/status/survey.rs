@@ -13,13 +13,14 @@ use rayon::prelude::*;
 
 use super::answer::{BaseField, RunningProcess, Status, Workload};
 use crate::checkpoint::Checkpoint;
-use crate::commands::fields::FieldSet;
-use crate::driver::Search;
-use crate::found::{self, Found, Key};
+use crate::decic_index::{self, DecicIndex, Key};
+use crate::dispatch::Search;
+use crate::files::bounded;
 use crate::input::{parse_report, read_region};
 use crate::manifest::{Entry, Header, Manifest};
 use crate::pari::Pari;
-use crate::{sharing, state};
+use crate::sharing;
+use crate::tabulation::FieldSet;
 
 /// The decics that each thread names between two looks at the clock.
 const NAMED_AT_ONCE: usize = 4;
@@ -61,7 +62,7 @@ pub fn survey(manifest: &Path, results: &Path, deadline: Option<Instant>) -> Res
                 || Files::list(results),
             )
         },
-        || rayon::join(|| Found::open(results), || Pari::keeping_in(results)),
+        || rayon::join(|| DecicIndex::open(results), || Pari::keeping_in(results)),
     );
     let entries = entries?;
     let files = files.with_context(|| format!("cannot read {}", results.display()))?;
@@ -109,7 +110,7 @@ pub fn survey(manifest: &Path, results: &Path, deadline: Option<Instant>) -> Res
             )),
             _ => None,
         });
-    found::add(results, new);
+    decic_index::add(results, new);
 
     let mut total = Workload::default();
     let mut standings = vec![total; header.base_fields.len()];
@@ -171,7 +172,7 @@ impl Files {
 
 fn read_result(entry: &Entry, results: &Path) -> Option<State> {
     let path = results.join(format!("{}.out", entry.name));
-    let text = state::read(&path).ok()??.ok()?;
+    let text = bounded::read(&path).ok()??.ok()?;
     let size = text.len() as u64;
     let report = parse_report(&path, text).ok()?;
     let is_own = report.foreign_to(&entry.identity()).is_none();

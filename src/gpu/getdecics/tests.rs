@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::GpuBackend;
 use crate::dispatch::AnyBackend;
 use crate::gpu::api::testing::open_edited;
-use crate::known::{Known, self_test};
+use crate::known_units::{KnownUnit, self_test};
 
 /// Each fault is a text, what replaces it, and whether samples show it too. `ON` is true when the
 /// buffers have the fault's own capacity, so that one build of the kernels serves for all.
@@ -66,7 +66,7 @@ fn planted_faults_are_caught_by_the_self_test_and_by_samples() {
         assert_wrong_answer(self_test(&search(capacity)), fault);
         if sampled {
             assert_wrong_answer(
-                Known::large()[0].check(AnyBackend::GetDecics(&search(capacity)), 1, 1),
+                KnownUnit::large()[0].check(AnyBackend::GetDecics(&search(capacity)), 1, 1),
                 fault,
             );
         }

@@ -2,7 +2,7 @@
 
 use super::GpuBackend;
 use crate::gpu::api::testing::open_edited;
-use crate::known::native_self_test;
+use crate::known_units::native_self_test;
 
 /// Each fault is a text and what replaces it. `ON` is true when the list of chunks has the fault's
 /// own capacity, so that one build of the kernels serves for all.

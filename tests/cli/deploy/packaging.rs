@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use martinet::Report;
+use martinet::getdecics::Report;
 use tempfile::TempDir;
 
 use super::namespace::unshare;

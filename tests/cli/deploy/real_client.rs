@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use martinet::{Report, Unit};
+use martinet::getdecics::{Report, Unit};
 
 use super::client::{ACCOUNT_KEY, Client, wait_for};
 use super::element;

@@ -89,7 +89,7 @@ impl Project {
 
     /// The result, with one more polynomial said to have been inspected.
     fn miscounted(&self) -> String {
-        let mut report = martinet::Report::parse(&self.result).unwrap();
+        let mut report = martinet::getdecics::Report::parse(&self.result).unwrap();
         report.counts.inspected += 1;
         report.to_string()
     }

@@ -4,9 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use fastrand::Rng;
-use martinet::{
-    Element, Limits, Modulus, QuadraticField, Quintic, Region, Report, Scale, StepRange, Unit,
-};
+use martinet::getdecics::{Limits, Region, Report, Scale, StepRange, Unit};
+use martinet::{Element, Modulus, QuadraticField, Quintic};
 use rug::Integer;
 use rug::ops::Pow;
 

@@ -5,9 +5,8 @@
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use martinet::{
-    Element, Limits, Modulus, QuadraticField, RangeError, Region, Report, Scale, Unit, Vector,
-};
+use martinet::getdecics::{Limits, RangeError, Region, Report, Scale, Unit, Vector};
+use martinet::{Element, Modulus, QuadraticField};
 use rug::Integer;
 use rug::ops::Pow;
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use getdecics_cpu::InstructionSet;
-use martinet::Unit;
+use martinet::getdecics::Unit;
 
 use crate::common::getdecics;
 

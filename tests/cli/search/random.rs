@@ -1,7 +1,8 @@
 //! Random units, drawn to reach every kind of field, modulus, limit and integer range.
 
 use fastrand::Rng;
-use martinet::{Element, Limits, Modulus, Position, QuadraticField, Region, Scale, Unit, Vector};
+use martinet::getdecics::{Limits, Position, Region, Scale, Unit, Vector};
+use martinet::{Element, Modulus, QuadraticField};
 use rug::Integer;
 use rug::ops::Pow;
 

@@ -2,8 +2,9 @@
 
 use std::os::unix::process::ExitStatusExt;
 
-use getdecics_cpu::{Reference, Sieve};
-use martinet::{Backend, Control, Position, Region, Unit};
+use getdecics_cpu::getdecics::{Reference, Sieve};
+use martinet::Control;
+use martinet::getdecics::{Backend, Position, Region, Unit};
 use tempfile::TempDir;
 
 use super::start;

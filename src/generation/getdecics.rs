@@ -5,39 +5,46 @@ use std::path::Path;
 
 use anyhow::Result;
 use log::{info, warn};
-use martinet::generation::{Estimate, Layout, Outline, Plan};
-use martinet::{Bound, QuadraticField};
+use martinet::BaseField;
+use martinet::QuadraticField;
+use martinet::getdecics::Bound;
+use martinet::getdecics::generation::{Estimate, Partition, Plan};
 use rayon::prelude::*;
 
-use super::directory::{Directory, UNITS_AT_ONCE, UnitFile};
-use super::figures::{self, Figures, Row};
+use super::directory::{UNITS_AT_ONCE, UnitDirectory, UnitFile};
+use super::figures::{self, BaseFieldSize, Figures};
 use super::limits::{self, beyond};
 use super::request::Request;
 use crate::manifest::{Header, QUINTIC_SUBFIELD_GAP};
 
-/// Larger searches are only outlined, and refused: this one takes a core a thousand years.
+/// Larger searches are only roughly estimated, and refused: this one takes a core a thousand years.
 const MAX_POLYNOMIALS: f64 = 1e19;
 
-/// The targets that are laid out at once, which bounds the memory used.
+/// The targets that are partitioned at once, which bounds the memory used.
 const TARGETS_AT_ONCE: usize = 16;
 
 /// Writes the search, unless this is a dry run, and prints its figures.
 pub fn generate(request: &Request, out_dir: Option<&Path>, dry_run: bool) -> Result<()> {
-    let Request { header, outlines } = request;
+    let Request {
+        header,
+        base_fields,
+    } = request;
     match header.primes.len() {
         ..3 => {}
         3 => warn!("GetDecics can run these units only on a CPU: on a GPU it allows two primes"),
         _ => warn!("GetDecics cannot run these units: it allows at most three primes"),
     }
 
-    let mut rows = figures::rows(outlines, |outline| outline.estimate(header.task_size));
-    let fields = plan(outlines, &header.primes, header.task_size, &mut rows);
+    let mut rows = figures::rows(base_fields, |base_field| {
+        base_field.estimate(header.task_size)
+    });
+    let fields = plan(base_fields, &header.primes, header.task_size, &mut rows);
     if dry_run {
         figures::print_estimates(&rows)?;
     }
     let fields = limits::admit(fields, figures::total(&rows), out_dir)?;
     if let (Some(path), false) = (out_dir, dry_run) {
-        let directory = Directory::create(path, header)?;
+        let directory = UnitDirectory::create(path, header)?;
         info!(
             "writing a search estimated at {}",
             figures::total(&rows).sentence()
@@ -59,34 +66,41 @@ pub fn generate(request: &Request, out_dir: Option<&Path>, dry_run: bool) -> Res
 }
 
 /// The estimated polynomials of the whole search, if these units can hold it.
-pub fn polynomials(Request { header, outlines }: &Request) -> Option<f64> {
-    let mut rows = figures::rows(outlines, |outline| outline.estimate(header.task_size));
+pub fn polynomials(
+    Request {
+        header,
+        base_fields,
+    }: &Request,
+) -> Option<f64> {
+    let mut rows = figures::rows(base_fields, |base_field| {
+        base_field.estimate(header.task_size)
+    });
     let is_whole = header.max_disc.is_none()
-        && plan(outlines, &header.primes, header.task_size, &mut rows).is_ok();
+        && plan(base_fields, &header.primes, header.task_size, &mut rows).is_ok();
     is_whole.then(|| figures::total(&rows).work.polynomials)
 }
 
-/// Replaces the outlined figures by those of the plans, and returns the base fields; or says why
+/// Replaces the rough figures by those of the plans, and returns the base fields; or says why
 /// the search is out of reach.
 fn plan(
-    outlines: &[Outline],
+    base_fields: &[BaseField],
     primes: &[u32],
     task_size: u64,
-    rows: &mut [Row<Estimate>],
+    rows: &mut [BaseFieldSize<Estimate>],
 ) -> Result<Vec<QuadraticField>, String> {
     let mut fields = Vec::new();
-    for outline in outlines {
-        let (bound, most) = (outline.largest_bound(), Bound::MAX);
+    for base_field in base_fields {
+        let (bound, most) = (base_field.largest_bound(), Bound::MAX);
         if bound > f64::from(most) {
             let cause = format!("Martinet's bound reaches {bound:.2e}, and the limit is {most}");
-            return Err(beyond(outline, cause));
+            return Err(beyond(base_field, cause));
         }
-        fields.push(limits::base_field(outline)?);
+        fields.push(limits::base_field(base_field)?);
     }
     if figures::total(rows).work.polynomials > MAX_POLYNOMIALS {
         return Err(format!("The limit is {MAX_POLYNOMIALS:e} polynomials."));
     }
-    for ((outline, &field), row) in outlines.iter().zip(&fields).zip(rows) {
+    for ((base_field, &field), row) in base_fields.iter().zip(&fields).zip(rows) {
         let plan = Plan::new(field, primes);
         let targets = (0..plan.target_count())
             .into_par_iter()
@@ -96,17 +110,17 @@ fn plan(
             .map(|target| target.check_range().map(|()| target.estimate(task_size)))
             .collect();
         let sum: Result<_, _> = estimates.into_iter().sum();
-        row.estimate = sum.map_err(|error| beyond(outline, error))?;
+        row.estimate = sum.map_err(|error| beyond(base_field, error))?;
     }
     Ok(fields)
 }
 
 /// Writes the search, and replaces the estimate in each row by the sum over its units.
 fn write(
-    mut directory: Directory,
+    mut directory: UnitDirectory,
     header: &Header,
     fields: &[QuadraticField],
-    rows: &mut [Row<Estimate>],
+    rows: &mut [BaseFieldSize<Estimate>],
 ) -> Result<()> {
     let progress = figures::progress_bar(rows);
     for (base_field, (&field, row)) in fields.iter().zip(rows).enumerate() {
@@ -115,19 +129,19 @@ fn write(
         let mut numbers = 1..;
         row.estimate = Estimate::default();
         for targets in targets.chunks(TARGETS_AT_ONCE) {
-            let layouts: Vec<_> = (targets.par_iter())
-                .map(|&i| plan.target(i).layout(header.task_size))
+            let partitions: Vec<_> = (targets.par_iter())
+                .map(|&i| plan.target(i).partition(header.task_size))
                 .collect();
-            let mut drafts = layouts
+            let mut units = partitions
                 .iter()
-                .flat_map(Layout::drafts)
+                .flat_map(Partition::planned_units)
                 .zip(&mut numbers)
                 .peekable();
-            while drafts.peek().is_some() {
-                let batch: Vec<_> = drafts.by_ref().take(UNITS_AT_ONCE).collect();
+            while units.peek().is_some() {
+                let batch: Vec<_> = units.by_ref().take(UNITS_AT_ONCE).collect();
                 let written: Vec<_> = (batch.par_iter())
-                    .filter_map(|(draft, number)| {
-                        let (unit, work) = draft.build()?;
+                    .filter_map(|(planned, number)| {
+                        let (unit, work) = planned.build()?;
                         let entry = directory.units.write(&UnitFile {
                             text: unit.to_string(),
                             field,

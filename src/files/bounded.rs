@@ -15,7 +15,7 @@ const MAX_LINE: u64 = 1 << 24;
 
 /// Why something cannot be one of our files, and so is not read.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unfit {
+pub enum Unreadable {
     /// Opening a pipe would wait for ever.
     #[error("it is not a regular file")]
     Irregular,
@@ -24,10 +24,10 @@ pub enum Unfit {
 }
 
 /// The size of a file, or `None` if there is none.
-fn size(path: &Path, limit: u64) -> io::Result<Option<Result<u64, Unfit>>> {
+fn size(path: &Path, limit: u64) -> io::Result<Option<Result<u64, Unreadable>>> {
     match fs::metadata(path) {
-        Ok(file) if !file.is_file() => Ok(Some(Err(Unfit::Irregular))),
-        Ok(file) if file.len() > limit => Ok(Some(Err(Unfit::Oversized(limit)))),
+        Ok(file) if !file.is_file() => Ok(Some(Err(Unreadable::Irregular))),
+        Ok(file) if file.len() > limit => Ok(Some(Err(Unreadable::Oversized(limit)))),
         Ok(file) => Ok(Some(Ok(file.len()))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
@@ -49,13 +49,13 @@ pub fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// The content of a file of our own, or `None` if there is none.
-pub fn read(path: &Path) -> io::Result<Option<Result<Vec<u8>, Unfit>>> {
+pub fn read(path: &Path) -> io::Result<Option<Result<Vec<u8>, Unreadable>>> {
     match size(path, MAX_BYTES)? {
         Some(Ok(_)) => match system::retry_while_held(|| bytes(path)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => Ok(Some(bytes?.ok_or(Unfit::Oversized(MAX_BYTES)))),
+            bytes => Ok(Some(bytes?.ok_or(Unreadable::Oversized(MAX_BYTES)))),
         },
-        Some(Err(unfit)) => Ok(Some(Err(unfit))),
+        Some(Err(unreadable)) => Ok(Some(Err(unreadable))),
         None => Ok(None),
     }
 }
@@ -66,7 +66,7 @@ pub fn each_line(
     path: &Path,
     offset: u64,
     mut visit: impl FnMut(&[u8]),
-) -> io::Result<Option<Result<u64, Unfit>>> {
+) -> io::Result<Option<Result<u64, Unreadable>>> {
     let found = size(path, MAX_LIST_BYTES)?;
     if let Some(Ok(_)) = found {
         let mut file = system::retry_while_held(|| File::open(path))?;

@@ -10,9 +10,9 @@ use martinet::Decic;
 use rayon::prelude::*;
 
 use crate::failure::BadInput;
+use crate::files::stray::{is_irregular, is_stray_file, is_stray_folder};
 use crate::input::read_report;
 use crate::kind::Report;
-use crate::listing::{is_irregular, is_stray_file, is_stray_folder};
 use crate::system;
 
 /// Files parsed at a time, which bounds the memory that repeated decics take.
@@ -25,7 +25,7 @@ pub type Sources = BTreeSet<usize>;
 pub struct Results<T> {
     paths: Vec<PathBuf>,
     /// `None` for a file that is refused.
-    receipts: Vec<Option<T>>,
+    checked_results: Vec<Option<T>>,
 }
 
 impl<T: Send> Results<T> {
@@ -36,11 +36,11 @@ impl<T: Send> Results<T> {
         check: impl Fn(&Path, &Report) -> Result<T, String> + Sync,
     ) -> (Self, Vec<(Decic, Sources)>) {
         let mut decics: BTreeMap<[i64; 11], Sources> = BTreeMap::new();
-        let mut receipts = Vec::new();
+        let mut checked_results = Vec::new();
         let list = |path: &PathBuf| {
             let report = read_report(path)?;
             match check(path, &report) {
-                Ok(receipt) => Ok((receipt, report.decics())),
+                Ok(checked) => Ok((checked, report.decics())),
                 Err(why) => Err(BadInput(format!("{}: {why}", path.display()))),
             }
         };
@@ -48,19 +48,25 @@ impl<T: Send> Results<T> {
             .chunks(CHUNK)
             .flat_map(|chunk| chunk.par_iter().map(list).collect::<Vec<_>>());
         for (index, list) in lists.enumerate() {
-            let (receipt, list) = list
+            let (checked, list) = list
                 .inspect_err(|error| log::error!("{error}"))
                 .ok()
                 .unzip();
             for decic in list.into_iter().flatten() {
                 decics.entry(decic.0).or_default().insert(index);
             }
-            receipts.push(receipt);
+            checked_results.push(checked);
         }
         let decics = decics
             .into_iter()
             .map(|(decic, sources)| (Decic(decic), sources));
-        (Self { paths, receipts }, decics.collect())
+        (
+            Self {
+                paths,
+                checked_results,
+            },
+            decics.collect(),
+        )
     }
 }
 
@@ -68,7 +74,7 @@ impl<T> Results<T> {
     /// Marks files as false, saying why once for each.
     pub fn refuse(&mut self, sources: &Sources, cause: &str) {
         for &index in sources {
-            if self.receipts[index].take().is_some() {
+            if self.checked_results[index].take().is_some() {
                 log::error!("{}: {cause}", self.paths[index].display());
             }
         }
@@ -78,16 +84,16 @@ impl<T> Results<T> {
         self.paths.len() - self.accepted().count()
     }
 
-    /// The index, the path and the receipt of each file that is not refused.
+    /// The index, the path and what the check kept of each file that is not refused.
     pub fn accepted(&self) -> impl Iterator<Item = (usize, &Path, &T)> {
-        let files = self.paths.iter().zip(&self.receipts).enumerate();
-        files.filter_map(|(index, (path, receipt))| Some((index, &**path, receipt.as_ref()?)))
+        let files = self.paths.iter().zip(&self.checked_results).enumerate();
+        files.filter_map(|(index, (path, checked))| Some((index, &**path, checked.as_ref()?)))
     }
 
     pub fn accepted_among(&self, sources: &Sources) -> impl Iterator<Item = &Path> {
         let accepted = sources
             .iter()
-            .filter(|&&index| self.receipts[index].is_some());
+            .filter(|&&index| self.checked_results[index].is_some());
         accepted.map(|&index| self.paths[index].as_path())
     }
 }

@@ -1,7 +1,8 @@
 //! How two results differ.
 
+use martinet::Decic;
+use martinet::getdecics::Counts;
 use martinet::native::{self, Outcome};
-use martinet::{Counts, Decic};
 
 use crate::kind::Report;
 
@@ -78,7 +79,7 @@ fn list_difference([(name_a, a), (name_b, b)]: [(&str, &[Decic]); 2]) -> Option<
 }
 
 fn getdecics_difference(
-    [(name_a, a), (name_b, b)]: [(&str, &martinet::Report); 2],
+    [(name_a, a), (name_b, b)]: [(&str, &martinet::getdecics::Report); 2],
 ) -> Option<String> {
     if let Some(why) = list_difference([(name_a, &a.decics), (name_b, &b.decics)]) {
         return Some(why);

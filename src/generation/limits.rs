@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use martinet::BaseField;
 use martinet::QuadraticField;
-use martinet::generation::Outline;
 
 use super::directory::{JOBS, RESULTS, UNITS};
 use super::figures::{self, Figures};
@@ -39,14 +39,14 @@ pub fn admit<T>(
 }
 
 /// The reason for refusing a search whose integers would overflow over this base field.
-pub fn beyond(outline: &Outline, cause: impl Display) -> String {
-    let name = figures::name(outline);
+pub fn beyond(base_field: &BaseField, cause: impl Display) -> String {
+    let name = figures::name(base_field);
     format!("Over {name} it is beyond the range of this program's worker: {cause}.")
 }
 
 /// The base field, or the reason for refusing it.
-pub fn base_field(outline: &Outline) -> Result<QuadraticField, String> {
-    (outline.field()).ok_or_else(|| beyond(outline, "the base field is too large"))
+pub fn base_field(base_field: &BaseField) -> Result<QuadraticField, String> {
+    (base_field.field()).ok_or_else(|| beyond(base_field, "the base field is too large"))
 }
 
 /// The bytes that a search can take in a directory, as far as it has a need for them. A directory

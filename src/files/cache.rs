@@ -11,28 +11,29 @@ use std::sync::{Mutex, MutexGuard};
 use log::{debug, warn};
 use sha2::{Digest, Sha256};
 
-use crate::checkpoint::durable;
-use crate::{state, system};
+use crate::files::bounded;
+use crate::files::durable;
+use crate::system;
 
 /// The file of PARI/GP's answers, by call.
 pub const NAMES: &str = ".getdecics-names";
 const VERSION: u32 = 1;
 
-pub struct Kept {
+pub struct Cache {
     path: PathBuf,
     /// By question.
     answers: Mutex<HashMap<String, String>>,
 }
 
-impl Kept {
+impl Cache {
     pub fn open(path: PathBuf) -> Self {
         let mut answers = HashMap::new();
-        let read = state::each_line(&path, 0, |bytes| answers.extend(parse(bytes)));
-        if let Ok(Some(Err(unfit))) = read
+        let read = bounded::each_line(&path, 0, |bytes| answers.extend(parse(bytes)));
+        if let Ok(Some(Err(unreadable))) = read
             && let Ok(aside) = durable::set_aside(&path)
         {
             let (path, aside) = (path.display(), aside.display());
-            warn!("{path}: {unfit}; it is set aside as {aside}");
+            warn!("{path}: {unreadable}; it is set aside as {aside}");
         }
         Self {
             answers: Mutex::new(answers),
@@ -88,9 +89,9 @@ mod tests {
     #[test]
     fn version_1_is_read() {
         let directory = tempfile::tempdir().unwrap();
-        let text = include_str!("../tests/fixtures/version-1.names");
+        let text = include_str!("../../tests/fixtures/version-1.names");
         std::fs::write(directory.path().join(NAMES), text).unwrap();
-        let answer = Kept::open(directory.path().join(NAMES))
+        let answer = Cache::open(directory.path().join(NAMES))
             .get("canonical([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -5120])");
         assert_eq!(
             answer.unwrap(),

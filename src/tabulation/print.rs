@@ -4,17 +4,20 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, bail};
 
-use super::tabulation::Tabulation;
-use crate::commands::count;
+use super::table::Tabulation;
 use crate::failure::BadInput;
 use crate::pari::Pari;
+use crate::plural::count;
 use crate::table::{self, Layout};
 
 impl Tabulation {
     /// Fails, after saying what is lacking, unless the table is complete with nothing taken on trust.
     pub fn require_complete(&self) -> Result<()> {
-        let lack = match self.coverage().filter(|coverage| coverage.complete) {
-            Some(coverage) if coverage.on_trust == 0 => return Ok(()),
+        let lack = match self
+            .completeness()
+            .filter(|completeness| completeness.complete)
+        {
+            Some(completeness) if completeness.on_trust == 0 => return Ok(()),
             Some(_) => "complete only on trust",
             None => "not complete",
         };
@@ -27,14 +30,14 @@ impl Tabulation {
         if layout.needs_subfields() {
             table::add_subfields(&mut self.rows, pari)?;
         }
-        Ok(layout.print(&self.rows, self.coverage())?)
+        Ok(layout.print(&self.rows, self.completeness())?)
     }
 
     /// Says on stderr what the table holds and lacks, and fails if a result was refused.
     pub fn conclude(&self) -> Result<()> {
         // The verdict belongs to the table, so it is printed whatever the log level.
         let mut messages = BufWriter::new(io::stderr());
-        for unit in self.coverage().iter().flat_map(|c| &c.outstanding) {
+        for unit in self.completeness().iter().flat_map(|c| &c.outstanding) {
             writeln!(messages, "outstanding: {unit}")?;
         }
         if self.rows.len() < self.fields {
@@ -46,8 +49,8 @@ impl Tabulation {
             count(self.fields, "field"),
             self.sources
         )?;
-        if let Some(coverage) = self.coverage() {
-            writeln!(messages, "{}", coverage.statement)?;
+        if let Some(completeness) = self.completeness() {
+            writeln!(messages, "{}", completeness.statement)?;
         }
         messages.flush()?;
         match self.refused {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use martinet::{Control, native};
+use martinet::Control;
 
 use super::difference::difference;
-use super::sample::Sample;
-use super::{batches, draw, parts};
+use super::uniform_sample::UniformSample;
+use super::verdict::Verdict;
+use super::{getdecics, native, weighted_sample};
 use crate::backend::BackendOptions;
-use crate::commands::verdict::Verdict;
-use crate::driver::{Search, Settings, drive};
+use crate::dispatch::{Search, Settings, run_searches};
 use crate::input::{read_region, read_untrusted_report};
 use crate::kind::{Region, Report};
 
@@ -23,7 +23,7 @@ pub enum Effort {
     Quick,
     /// This share, chosen at random.
     Sample(f64),
-    /// The whole of a GetDecics unit, or [`parts::SAMPLE_SIZE`] parts of a native one.
+    /// The whole of a GetDecics unit, or [`native::SAMPLE_SIZE`] parts of a native one.
     Usual,
 }
 
@@ -55,8 +55,8 @@ pub fn validate(unit: &Path, result: &Path, effort: Effort) -> Result<Verdict> {
 }
 
 fn check_getdecics(
-    region: martinet::Region,
-    report: martinet::Report,
+    region: martinet::getdecics::Region,
+    report: martinet::getdecics::Report,
     effort: Effort,
 ) -> Result<Finding> {
     let positions = match region.locate(&report.decics) {
@@ -65,8 +65,8 @@ fn check_getdecics(
     };
     Ok(match effort {
         Effort::Sample(fraction) => {
-            let sample = Sample::draw(batches::count(&region), fraction);
-            let fault = batches::check(&sample, &region, &report, &positions)?;
+            let sample = UniformSample::draw(getdecics::count(&region), fraction);
+            let fault = getdecics::check(&sample, &region, &report, &positions)?;
             (fault, format!("{sample} searched again"))
         }
         Effort::Quick => (None, NOTHING.into()),
@@ -82,24 +82,24 @@ fn check_getdecics(
 }
 
 fn check_native(
-    region: &native::Region,
-    report: &native::Report,
+    region: &martinet::native::Region,
+    report: &martinet::native::Report,
     effort: Effort,
 ) -> Result<Finding> {
-    let (fault, all) = (parts::confirm(region, report), region.part_count());
+    let (fault, all) = (native::confirm(region, report), region.part_count());
     let size = match effort {
         Effort::Sample(fraction) if fault.is_none() => (fraction * all as f64).ceil() as usize,
-        Effort::Usual if fault.is_none() => parts::SAMPLE_SIZE,
+        Effort::Usual if fault.is_none() => native::SAMPLE_SIZE,
         _ => return Ok((fault, NOTHING.into())),
     };
     let extent = match size < all {
         true => format!(
             "{size} of {all} parts searched again: {}",
-            draw::bound(size)
+            weighted_sample::bound(size)
         ),
         false => WHOLE.into(),
     };
-    Ok((parts::check(region, report, size)?, extent))
+    Ok((native::check(region, report, size)?, extent))
 }
 
 fn search(region: Region) -> Result<Report> {
@@ -111,6 +111,6 @@ fn search(region: Region) -> Result<Report> {
         batch_cost: None,
     };
     let (control, jobs) = (Control::default(), [(search.clone(), ())].into_iter());
-    drive(backend.get(), settings, &control, jobs, |(), _| Ok(()))?;
+    run_searches(backend.get(), settings, &control, jobs, |(), _| Ok(()))?;
     Ok(search.report(Duration::ZERO))
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::iter::Sum;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use martinet::generation::{self, Outline};
+use martinet::BaseField;
+use martinet::getdecics::generation;
 use martinet::native;
 use rug::Integer;
 
@@ -71,24 +72,27 @@ impl Figures for native::Estimate {
 }
 
 /// The search over one base field.
-pub struct Row<E> {
+pub struct BaseFieldSize<E> {
     pub name: String,
     pub estimate: E,
 }
 
 /// A row for each base field.
-pub fn rows<E>(outlines: &[Outline], estimate: impl Fn(&Outline) -> E) -> Vec<Row<E>> {
-    let row = |outline| Row {
-        name: name(outline),
-        estimate: estimate(outline),
+pub fn rows<E>(
+    base_fields: &[BaseField],
+    estimate: impl Fn(&BaseField) -> E,
+) -> Vec<BaseFieldSize<E>> {
+    let row = |base_field| BaseFieldSize {
+        name: name(base_field),
+        estimate: estimate(base_field),
     };
-    outlines.iter().map(row).collect()
+    base_fields.iter().map(row).collect()
 }
 
 /// The polynomial of a base field, as its units spell it.
-pub fn name(outline: &Outline) -> String {
-    let odd = outline.discriminant().is_odd();
-    let constant = (Integer::from(odd) - outline.discriminant()) / 4u32;
+pub fn name(base_field: &BaseField) -> String {
+    let odd = base_field.discriminant().is_odd();
+    let constant = (Integer::from(odd) - base_field.discriminant()) / 4u32;
     let sign = if constant < 0 { '-' } else { '+' };
     format!(
         "x^2{} {sign} {}",
@@ -97,12 +101,12 @@ pub fn name(outline: &Outline) -> String {
     )
 }
 
-pub fn total<E: Figures>(rows: &[Row<E>]) -> E {
+pub fn total<E: Figures>(rows: &[BaseFieldSize<E>]) -> E {
     rows.iter().map(|row| row.estimate).sum()
 }
 
 /// Prints the table on stdout.
-pub fn print<E: Figures>(rows: &[Row<E>]) -> io::Result<()> {
+pub fn print<E: Figures>(rows: &[BaseFieldSize<E>]) -> io::Result<()> {
     let columns = [
         &[("units", 8)],
         E::COUNTED,
@@ -131,14 +135,14 @@ pub fn print<E: Figures>(rows: &[Row<E>]) -> io::Result<()> {
 }
 
 /// Prints the table of a dry run.
-pub fn print_estimates<E: Figures>(rows: &[Row<E>]) -> io::Result<()> {
+pub fn print_estimates<E: Figures>(rows: &[BaseFieldSize<E>]) -> io::Result<()> {
     print(rows)?;
     let caveat = "All figures are estimates, the number of units too.";
     writeln!(io::stdout(), "\n{caveat}")
 }
 
 /// A bar for the writing of the units.
-pub fn progress_bar<E: Figures>(rows: &[Row<E>]) -> ProgressBar {
+pub fn progress_bar<E: Figures>(rows: &[BaseFieldSize<E>]) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} units, {eta} left");
     ProgressBar::new(total(rows).units() as u64).with_style(style.expect("the template is valid"))
 }

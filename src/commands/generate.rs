@@ -1,18 +1,12 @@
 //! `getdecics generate`: a complete search, from a set of primes.
 
-pub mod directory;
-pub mod figures;
-pub mod getdecics;
-mod limits;
-pub mod native;
-pub mod request;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
 use crate::failure::BadInput;
+use crate::generation::{getdecics, native, request};
 use crate::kind::Kind;
 use crate::manifest::QUINTIC_SUBFIELD_GAP;
 

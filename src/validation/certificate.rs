@@ -12,15 +12,15 @@ use martinet::native::{Outcome, Region, Report};
 use martinet::{Control, Decic};
 use rayon::prelude::*;
 
-use super::draw::{Draw, bound};
 use super::mismatch::Mismatch;
+use super::verdict::Verdict;
+use super::weighted_sample::{WeightedSample, bound};
 use crate::backend::BackendOptions;
 use crate::certificate::{Certificate, Groups, PROGRAM, block_hash};
-use crate::commands::count;
-use crate::commands::generate::native::Planned;
-use crate::commands::generate::request::Request;
-use crate::commands::verdict::Verdict;
+use crate::generation::native::PlannedSearch;
+use crate::generation::request::Request;
 use crate::pari::{self, Canonical, Pari};
+use crate::plural::count;
 use crate::table;
 
 /// How much faster than the estimates this machine may be, and still not run out of drawn blocks.
@@ -63,7 +63,11 @@ fn check(certificate: &Certificate, time: Duration) -> Result<String> {
     let confirmed = format!("{} confirmed", count(fields.len(), "field"));
     info!("{confirmed}; planning the search anew");
     let budget = time.as_micros().max(1) * SPARE * rayon::current_num_threads() as u128;
-    let drawn = plan_anew(certificate, &request, Draw::new(usize::MAX, budget))?;
+    let drawn = plan_anew(
+        certificate,
+        &request,
+        WeightedSample::new(usize::MAX, budget),
+    )?;
     let covered = format!(
         "{} cover the search",
         count(certificate.parts as usize, "part")
@@ -116,12 +120,12 @@ fn confirm_fields(certificate: &Certificate) -> Result<HashSet<Decic>> {
 fn plan_anew(
     certificate: &Certificate,
     request: &Request,
-    mut draw: Draw<Block>,
+    mut draw: WeightedSample<Block>,
 ) -> Result<Vec<Block>> {
     let mut digests = Groups::new(certificate.units_in_a_group);
     let size = certificate.parts_in_a_block;
     let (mut block, mut cost, mut units, mut parts) = (Block::default(), 0, 0, 0);
-    Planned::new(request, None, false)?.each_unit(|region| {
+    PlannedSearch::new(request, None, false)?.each_unit(|region| {
         digests.add_digest(&region.unit().digest());
         units += 1;
         let mut start = 0;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use martinet::Decic;
 
-use crate::kept::{self, Kept};
+use crate::files::cache::{self, Cache};
 
 const FILE_NAME: &str = ".getdecics-found";
 
@@ -15,11 +15,11 @@ pub struct Key<'a> {
     pub size: u64,
 }
 
-pub struct Found(Kept);
+pub struct DecicIndex(Cache);
 
-impl Found {
+impl DecicIndex {
     pub fn open(directory: &Path) -> Self {
-        Self(Kept::open(directory.join(FILE_NAME)))
+        Self(Cache::open(directory.join(FILE_NAME)))
     }
 
     pub fn get(&self, result: Key) -> Option<Vec<Decic>> {
@@ -42,7 +42,7 @@ pub fn add<'a>(directory: &Path, results: impl IntoIterator<Item = (Key<'a>, &'a
         (result.question(), answer)
     };
     let lines: Vec<_> = results.into_iter().map(line).collect();
-    kept::append(&directory.join(FILE_NAME), &lines);
+    cache::append(&directory.join(FILE_NAME), &lines);
 }
 
 #[cfg(test)]
@@ -55,7 +55,7 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let text = include_str!("../tests/fixtures/version-1.found");
         std::fs::write(directory.path().join(FILE_NAME), text).unwrap();
-        let found = Found::open(directory.path());
+        let found = DecicIndex::open(directory.path());
         let get = |size| {
             found.get(Key {
                 unit: "S5_K5_0000055_17eba8150167",

@@ -13,12 +13,12 @@ use log::info;
 use martinet::QuadraticField;
 use sha2::{Digest, Sha256};
 
-use crate::checkpoint::durable::Outlast;
 use crate::failure::BadInput;
-use crate::listing::is_stray_file;
+use crate::files::bounded;
+use crate::files::durable::Survives;
+use crate::files::stray::is_stray_file;
 use crate::manifest::{self, Entry, Header, Manifest};
 use crate::sharing::{Claim, Presence};
-use crate::state;
 use crate::system;
 
 /// The two folders in the directory of `getdecics search`.
@@ -37,7 +37,7 @@ const WRITING: &[u8] = b"/units";
 const PAUSE: Duration = Duration::from_millis(200);
 
 /// A search that is being written.
-pub struct Directory {
+pub struct UnitDirectory {
     pub units: UnitWriter,
     manifest: manifest::Writer<BufWriter<File>>,
     jobs: BufWriter<File>,
@@ -71,7 +71,7 @@ pub struct UnitFile {
     pub seconds: f64,
 }
 
-impl Directory {
+impl UnitDirectory {
     /// Starts to write a search. The directory may hold the same one, whole or not, but no other.
     pub fn create(path: &Path, header: &Header) -> Result<Self> {
         let claim = claim(path, || {
@@ -98,7 +98,7 @@ impl Directory {
         let start = || -> Result<Self> {
             // At no moment does the directory hold units and fail to name their search.
             let draft = partial(&manifest);
-            (claim.presence()).replace(&draft, &header.line()?, Outlast::PowerCut)?;
+            (claim.presence()).replace(&draft, &header.line()?, Survives::PowerCut)?;
             let file = BufWriter::new(system::retry_while_held(|| {
                 File::options().write(true).open(&draft)
             })?);
@@ -161,7 +161,7 @@ impl UnitWriter {
         let path = entry.path(&self.path);
         let write = || {
             // One that is right already may be in use, and its disk may have no room for another.
-            let file = match state::read(&path)? {
+            let file = match bounded::read(&path)? {
                 Some(Ok(text)) if text == unit.text.as_bytes() => system::open_to_sync(&path)?,
                 found => {
                     found.map_or(Ok(()), |_| system::remove_file(&path))?;

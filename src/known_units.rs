@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use martinet::{Backend, Control, Position, Unit, native};
+use martinet::getdecics::{Backend, Position, Unit};
+use martinet::{Control, native};
 
-use crate::driver::{self, Search, Settings, drive};
+use crate::dispatch::{AnyBackend, Search, Settings, run_searches};
 use crate::failure::BadInput;
 use crate::gpu::DeviceError;
 use crate::input::{read_region, read_report};
 use crate::kind::{Region, Report};
 
 /// A unit and its result.
-pub struct Known {
+pub struct KnownUnit {
     /// The file's name, less the extension.
     pub name: String,
     region: Region,
@@ -23,7 +24,7 @@ pub struct Known {
 
 macro_rules! built_in {
     ($($name:literal),*) => {
-        vec![$(Known::parse(
+        vec![$(KnownUnit::parse(
             $name,
             include_str!(concat!("../test_wus/", $name, ".dat")),
             include_str!(concat!("../test_wus/", $name, ".out")),
@@ -31,7 +32,7 @@ macro_rules! built_in {
     };
 }
 
-impl Known {
+impl KnownUnit {
     /// A moment's work, with many polynomials that pass.
     pub fn small() -> Vec<Self> {
         built_in!("imaginary", "real", "split")
@@ -51,7 +52,9 @@ impl Known {
         let region = if native::Unit::is_native(unit) {
             Region::Native(native::Region::new(native::Unit::parse(unit).expect(name)))
         } else {
-            Region::GetDecics(martinet::Region::new(Unit::parse(unit).expect(name).0).expect(name))
+            Region::GetDecics(
+                martinet::getdecics::Region::new(Unit::parse(unit).expect(name).0).expect(name),
+            )
         };
         Self {
             name: name.into(),
@@ -86,11 +89,12 @@ impl Known {
     }
 
     /// Searches the unit `repeats` times over, and fails unless every result is the known one.
-    pub fn check(&self, backend: driver::Backend, threads: usize, repeats: usize) -> Result<()> {
+    pub fn check(&self, backend: AnyBackend, threads: usize, repeats: usize) -> Result<()> {
         // Each search prepares its unit anew, as a real one does.
         let region = || match &self.region {
             Region::GetDecics(region) => Region::GetDecics(
-                martinet::Region::new(region.unit().clone()).expect("a known unit is in range"),
+                martinet::getdecics::Region::new(region.unit().clone())
+                    .expect("a known unit is in range"),
             ),
             Region::Native(region) => Region::Native(native::Region::new(region.unit().clone())),
         };
@@ -99,7 +103,7 @@ impl Known {
             threads,
             batch_cost: None,
         };
-        drive(
+        run_searches(
             backend,
             settings,
             &Control::default(),
@@ -134,11 +138,11 @@ impl Known {
 /// Fails unless a card gives the known result of each native unit.
 pub fn native_self_test(card: &dyn native::Backend) -> Result<()> {
     let control = Control::default();
-    for Known {
+    for KnownUnit {
         name,
         region,
         report,
-    } in Known::native()
+    } in KnownUnit::native()
     {
         let (Region::Native(region), Report::Native(report)) = (region, report) else {
             unreachable!("the units are native");
@@ -159,21 +163,21 @@ pub fn native_self_test(card: &dyn native::Backend) -> Result<()> {
 /// first test, as there are. The search itself proves each of those to be a true one.
 pub fn self_test(card: &dyn Backend) -> Result<()> {
     let control = Control::default();
-    for Known {
+    for KnownUnit {
         name,
         region,
         report,
-    } in Known::small()
+    } in KnownUnit::small()
     {
         let (Region::GetDecics(region), Report::GetDecics(report)) = (region, report) else {
             unreachable!("the units are of GetDecics");
         };
         let (mut batches, mut found) = (region.batches(Position::START), (0, 0));
         while let Some(batch) = batches.next(f64::INFINITY) {
-            let harvest = card.start(&batch, &control)?()?;
+            let result = card.start(&batch, &control)?()?;
             found = (
-                found.0 + harvest.inspected,
-                found.1 + harvest.passed.len() as u64,
+                found.0 + result.inspected,
+                found.1 + result.passed.len() as u64,
             );
         }
         let expected = (report.counts.inspected, report.counts.square_discriminant);

@@ -5,13 +5,13 @@ use std::fmt;
 use super::seed::unforeseeable_seed;
 
 /// A choice among the batches of a unit. It holds none of them, so its size is fixed.
-pub struct Sample {
+pub struct UniformSample {
     batches: u64,
     chosen: u64,
     seed: u64,
 }
 
-impl Sample {
+impl UniformSample {
     /// Chooses this share of the batches, rounded up.
     pub fn draw(batches: u64, fraction: f64) -> Self {
         Self {
@@ -32,7 +32,7 @@ impl Sample {
     }
 }
 
-impl fmt::Display for Sample {
+impl fmt::Display for UniformSample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {} parts", self.chosen, self.batches)
     }

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::results::{self, Sources};
 use crate::checkpoint::Fingerprint;
-use crate::commands::count;
-use crate::commands::validate::parts;
 use crate::input::read_region;
 use crate::kind::{Kind, Region, Report};
 use crate::manifest::{Entry, Header, Manifest, QUINTIC_SUBFIELD_GAP};
+use crate::plural::count;
 use crate::record::{self, Record};
-use crate::table::Coverage;
+use crate::table::Completeness;
+use crate::validation::native;
 
 /// A count is far from its estimate if one exceeds this many times the other, plus a margin.
 const FAR: u128 = 10;
@@ -22,45 +22,45 @@ const UNIT_MARGIN: u128 = 100_000;
 /// The margin for all the units that are taken on trust together.
 const SEARCH_MARGIN: u128 = 1_000;
 
-type Results = results::Results<Option<Receipt>>;
+type Results = results::Results<Option<CheckedResult>>;
 
 /// A search as its manifest describes it.
-pub struct Search {
+pub struct ExpectedResults {
     header: Header,
     entries: Vec<Entry>,
-    /// The place of each entry, by its name.
-    places: HashMap<String, usize>,
+    /// The index of each entry, by its name.
+    indices: HashMap<String, usize>,
     /// Where the manifest is, and the units may be.
     directory: PathBuf,
     /// The records that are not empty, by the directory of their results.
     records: HashMap<PathBuf, Record>,
 }
 
-/// What is kept of a result that passed [`Search::check`].
-pub struct Receipt {
-    /// The place of its unit in the manifest.
-    place: usize,
+/// What is kept of a result that passed [`ExpectedResults::check`].
+pub struct CheckedResult {
+    /// The index of its unit in the manifest.
+    index: usize,
     /// Equal for results that differ only in their time.
     content: [u8; 32],
-    basis: Basis,
+    evidence: Evidence,
 }
 
 /// Why a result counts for its unit.
 #[derive(Clone, Copy, PartialEq)]
-enum Basis {
+enum Evidence {
     Tied,
     /// Only its name says so. With the number of polynomials inspected, if it has one.
     Trust(Option<u64>),
 }
 
-impl Search {
+impl ExpectedResults {
     pub fn read(path: &Path) -> Result<Self> {
         let manifest = Manifest::open(path)?;
         let header = manifest.header().clone();
         let entries: Vec<_> = manifest.collect::<Result<_, _>>()?;
         Ok(Self {
             header,
-            places: (entries.iter().map(|entry| entry.name.clone()).zip(0..)).collect(),
+            indices: (entries.iter().map(|entry| entry.name.clone()).zip(0..)).collect(),
             entries,
             directory: if path.is_dir() { path } else { folder(path) }.to_owned(),
             records: HashMap::new(),
@@ -91,12 +91,12 @@ impl Search {
     /// Drops the files that are not named after a unit, as a server keeps many searches in one
     /// place, and reads the records beside the others.
     pub fn keep_own(&mut self, paths: &mut Vec<PathBuf>) -> Result<()> {
-        let foreign: Vec<_> = (paths.extract_if(.., |path| self.place(path).is_none())).collect();
+        let foreign: Vec<_> = (paths.extract_if(.., |path| self.index(path).is_none())).collect();
         if let Some(first) = foreign.first() {
             let files = count(foreign.len(), "file");
             log::warn!("left out {files} named after no unit of this search, such as {first:?}");
         }
-        results::keep_each_file_once(paths, |path| self.place(path));
+        results::keep_each_file_once(paths, |path| self.index(path));
 
         for directory in paths.iter().map(|path| folder(path)) {
             if !self.records.contains_key(directory) {
@@ -108,17 +108,17 @@ impl Search {
         Ok(())
     }
 
-    /// The place of the unit that a result is named after: `NAME.out` is that of `NAME.dat`.
-    fn place(&self, result: &Path) -> Option<usize> {
-        self.places.get(result.file_stem()?.to_str()?).copied()
+    /// The index of the unit that a result is named after: `NAME.out` is that of `NAME.dat`.
+    fn index(&self, result: &Path) -> Option<usize> {
+        self.indices.get(result.file_stem()?.to_str()?).copied()
     }
 
     /// Says why a result cannot count for the unit that it is named after, if it cannot.
-    pub fn check(&self, path: &Path, report: &Report) -> Result<Receipt, String> {
-        let place = self
-            .place(path)
+    pub fn check(&self, path: &Path, report: &Report) -> Result<CheckedResult, String> {
+        let index = self
+            .index(path)
             .expect("only the search's own results are kept");
-        let entry = &self.entries[place];
+        let entry = &self.entries[index];
         if let Some(why) = report.foreign_to(&entry.identity()) {
             return Err(why);
         }
@@ -133,18 +133,20 @@ impl Search {
                 .transpose()
         };
 
-        let basis = match report {
-            Report::Native(own) if own.parts.iter().any(|part| part.witnesses > 0) => Basis::Tied,
+        let evidence = match report {
+            Report::Native(own) if own.parts.iter().any(|part| part.witnesses > 0) => {
+                Evidence::Tied
+            }
             // That is true of some small units, and is also what a back end that does nothing finds.
             Report::Native(own) => match region()? {
                 Some(Region::Native(region)) => {
-                    let sample = parts::check(&region, own, parts::SAMPLE_SIZE);
+                    let sample = native::check(&region, own, native::SAMPLE_SIZE);
                     let fault = sample.map_err(|error| format!("{error:#}"))?;
-                    fault.map_or(Ok(Basis::Tied), |why| {
+                    fault.map_or(Ok(Evidence::Tied), |why| {
                         Err(format!("it shows no work: {why}"))
                     })?
                 }
-                _ => Basis::Trust(None),
+                _ => Evidence::Trust(None),
             },
             Report::GetDecics(own) => match self.records.get(folder(path)) {
                 Some(record) if has_unit => {
@@ -156,40 +158,40 @@ impl Search {
                             record::FILE_NAME
                         ));
                     }
-                    Basis::Tied
+                    Evidence::Tied
                 }
                 _ => {
                     let (found, estimate) = (own.counts.inspected, entry.polynomials);
                     check_count("it has", found.into(), estimate.into(), UNIT_MARGIN)?;
-                    Basis::Trust(Some(found))
+                    Evidence::Trust(Some(found))
                 }
             },
         };
-        Ok(Receipt {
-            place,
+        Ok(CheckedResult {
+            index,
             content: report.digest(),
-            basis,
+            evidence,
         })
     }
 
     /// Refuses results that pass one by one, but cannot all be true.
     pub fn refuse_together(&self, results: &mut Results) {
-        let mut by_unit: HashMap<usize, (Sources, &Receipt, bool)> = HashMap::new();
-        for (index, _, receipt) in receipts(results) {
+        let mut by_unit: HashMap<usize, (Sources, &CheckedResult, bool)> = HashMap::new();
+        for (index, _, checked) in checked_results(results) {
             let (sources, first, differ) =
-                (by_unit.entry(receipt.place)).or_insert((Sources::new(), receipt, false));
+                (by_unit.entry(checked.index)).or_insert((Sources::new(), checked, false));
             sources.insert(index);
-            *differ |= first.content != receipt.content;
+            *differ |= first.content != checked.content;
         }
         let (mut disputed, mut counted) = (Sources::new(), Sources::new());
         let (mut found, mut estimate) = (0, 0);
-        for (place, (sources, first, differ)) in by_unit {
+        for (index, (sources, first, differ)) in by_unit {
             if differ {
                 disputed.extend(sources);
-            } else if let Basis::Trust(Some(inspected)) = first.basis {
+            } else if let Evidence::Trust(Some(inspected)) = first.evidence {
                 counted.extend(sources);
                 found += u128::from(inspected);
-                estimate += u128::from(self.entries[place].polynomials);
+                estimate += u128::from(self.entries[index].polynomials);
             }
         }
         results.refuse(&disputed, "another result of the same unit differs from it");
@@ -202,11 +204,11 @@ impl Search {
     }
 
     /// How far the results cover the search, and one result for each unit that has any.
-    pub fn coverage(&self, results: &Results) -> (Coverage, Vec<PathBuf>) {
+    pub fn completeness(&self, results: &Results) -> (Completeness, Vec<PathBuf>) {
         let mut best = vec![None; self.entries.len()];
-        for (_, path, receipt) in receipts(results) {
-            if best[receipt.place].is_none() || receipt.basis == Basis::Tied {
-                best[receipt.place] = Some((path, receipt.basis));
+        for (_, path, checked) in checked_results(results) {
+            if best[checked.index].is_none() || checked.evidence == Evidence::Tied {
+                best[checked.index] = Some((path, checked.evidence));
             }
         }
         let lacking = (self.entries.iter().zip(&best)).filter(|(_, result)| result.is_none());
@@ -214,7 +216,7 @@ impl Search {
         let trusted = best
             .iter()
             .flatten()
-            .filter(|(_, basis)| *basis != Basis::Tied);
+            .filter(|(_, evidence)| *evidence != Evidence::Tied);
         let (units, on_trust) = (self.entries.len(), trusted.count());
 
         let complete = outstanding.is_empty() && results.refused() == 0;
@@ -227,7 +229,7 @@ impl Search {
                 count(results.refused(), "result"),
             ),
         };
-        let coverage = Coverage {
+        let completeness = Completeness {
             complete,
             statement,
             units,
@@ -235,7 +237,7 @@ impl Search {
             on_trust,
         };
         (
-            coverage,
+            completeness,
             (best.into_iter().flatten().map(|(path, _)| path.to_owned())).collect(),
         )
     }
@@ -262,8 +264,8 @@ impl Search {
     }
 }
 
-fn receipts(results: &Results) -> impl Iterator<Item = (usize, &Path, &Receipt)> {
-    (results.accepted()).filter_map(|(index, path, receipt)| Some((index, path, receipt.as_ref()?)))
+fn checked_results(results: &Results) -> impl Iterator<Item = (usize, &Path, &CheckedResult)> {
+    (results.accepted()).filter_map(|(index, path, checked)| Some((index, path, checked.as_ref()?)))
 }
 
 fn check_count(subject: &str, found: u128, estimate: u128, margin: u128) -> Result<(), String> {

@@ -3,14 +3,15 @@
 use std::iter;
 
 use anyhow::Result;
-use martinet::{Batch, Control, Counts, Position, Region, Report};
+use martinet::Control;
+use martinet::getdecics::{Batch, Counts, Position, Region, Report};
 use rayon::prelude::*;
 
 use super::difference::counters;
 use super::mismatch::Mismatch;
-use super::sample::Sample;
+use super::uniform_sample::UniformSample;
 use crate::backend::BackendOptions;
-use crate::driver::{Tally, judge};
+use crate::dispatch::{GetDecicsProgress, apply_field_tests};
 
 /// A few milliseconds of work, which cuts a production unit into hundreds of batches.
 const BATCH_COST: f64 = 1e6;
@@ -28,7 +29,7 @@ pub fn count(region: &Region) -> u64 {
 /// Why the sample shows the report to be false, if it does. `positions` are those of the listed
 /// decics, which have been proved to belong.
 pub fn check(
-    sample: &Sample,
+    sample: &UniformSample,
     region: &Region,
     report: &Report,
     positions: &[Position],
@@ -37,11 +38,11 @@ pub fn check(
     let control = Control::default();
     let check = |batch: Batch| {
         let pending = backend.start(&batch, &control)?;
-        let Tally {
+        let GetDecicsProgress {
             counts,
             decics: found,
             ..
-        } = judge(&*backend, &control, &batch, pending)?;
+        } = apply_field_tests(&*backend, &control, &batch, pending)?;
         let [start, end] =
             [batch.start(), batch.end()].map(|edge| positions.partition_point(|&p| p < edge));
         let listed = &report.decics[start..end];
@@ -66,7 +67,7 @@ pub fn check(
 }
 
 /// A result has only totals, so a sample can only show them to be too low.
-fn check_counts(sample: &Sample, claimed: Counts, found: Counts) -> Option<String> {
+fn check_counts(sample: &UniformSample, claimed: Counts, found: Counts) -> Option<String> {
     let whole = sample.is_whole();
     let mut pairs = counters(claimed).into_iter().zip(counters(found));
     let ((what, claimed), (_, found)) =

@@ -10,7 +10,7 @@ use super::seed::unforeseeable_seed;
 ///
 /// Each piece gets an exponential waiting time whose rate is its cost. The order of those times is
 /// that of successive draws in proportion to cost.
-pub struct Draw<T> {
+pub struct WeightedSample<T> {
     random: fastrand::Rng,
     most: usize,
     budget: u128,
@@ -18,16 +18,16 @@ pub struct Draw<T> {
     cost: u128,
     /// The least waiting time of a piece that was let go.
     cutoff: f64,
-    held: BinaryHeap<Held<T>>,
+    held: BinaryHeap<Drawn<T>>,
 }
 
-struct Held<T> {
+struct Drawn<T> {
     wait: f64,
     cost: u64,
     piece: T,
 }
 
-impl<T> Draw<T> {
+impl<T> WeightedSample<T> {
     /// Draws until it has `most` pieces, or they cost more than `budget`.
     pub fn new(most: usize, budget: u128) -> Self {
         Self {
@@ -47,7 +47,7 @@ impl<T> Draw<T> {
             return;
         }
         self.cost += u128::from(cost);
-        self.held.push(Held { wait, cost, piece });
+        self.held.push(Drawn { wait, cost, piece });
         while let Some(last) = self.held.peek()
             && (self.held.len() > self.most || self.cost - u128::from(last.cost) >= self.budget)
         {
@@ -78,35 +78,35 @@ pub fn bound(draws: usize) -> String {
     format!("if a tenth of the work were false, the chance to pass would be at most {digits}")
 }
 
-impl<T> Ord for Held<T> {
+impl<T> Ord for Drawn<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.wait.total_cmp(&other.wait)
     }
 }
 
-impl<T> PartialOrd for Held<T> {
+impl<T> PartialOrd for Drawn<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<T> PartialEq for Held<T> {
+impl<T> PartialEq for Drawn<T> {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl<T> Eq for Held<T> {}
+impl<T> Eq for Drawn<T> {}
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::commands::validate::parts::SAMPLE_SIZE;
+    use crate::validation::native::SAMPLE_SIZE;
 
     fn drawn(costs: &[u64], most: usize, budget: u128, seed: u64) -> Vec<usize> {
-        let mut draw = Draw {
+        let mut draw = WeightedSample {
             random: fastrand::Rng::with_seed(seed),
-            ..Draw::new(most, budget)
+            ..WeightedSample::new(most, budget)
         };
         (costs.iter().enumerate()).for_each(|(index, &cost)| draw.offer(index, cost));
         draw.finish()

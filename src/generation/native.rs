@@ -7,47 +7,47 @@ use std::thread;
 
 use anyhow::Result;
 use log::info;
-use martinet::generation::Outline;
+use martinet::BaseField;
 use martinet::native::{CANDIDATES_A_SECOND, Estimate, Plan, Region};
 use rayon::prelude::*;
 use rug::Integer;
 use rug::ops::Pow;
 
-use super::directory::{Directory, UNITS_AT_ONCE, UnitFile, UnitWriter};
-use super::figures::{self, Figures, Row};
+use super::directory::{UNITS_AT_ONCE, UnitDirectory, UnitFile, UnitWriter};
+use super::figures::{self, BaseFieldSize, Figures};
 use super::limits::{self, beyond};
 use super::request::Request;
 use crate::manifest::Entry;
 use crate::max_disc::MaxDisc;
 
-/// Larger searches are only outlined, and refused: this one takes a core over a thousand years.
+/// Larger searches are only roughly estimated, and refused: this one takes a core over a thousand years.
 const MAX_CANDIDATES: f64 = 1e21;
 
 /// The most units of one base field that are written while an earlier field is being listed.
 const UNITS_AHEAD: usize = 4096;
 
 /// A native search that is within the limits.
-pub struct Planned<'a> {
+pub struct PlannedSearch<'a> {
     request: &'a Request,
-    rows: Vec<Row<Estimate>>,
+    rows: Vec<BaseFieldSize<Estimate>>,
 }
 
 /// Writes the search, unless this is a dry run, and prints its figures.
 pub fn generate(request: &Request, out_dir: Option<&Path>, dry_run: bool) -> Result<()> {
-    let planned = Planned::new(request, out_dir, dry_run)?;
+    let planned = PlannedSearch::new(request, out_dir, dry_run)?;
     if let (Some(path), false) = (out_dir, dry_run) {
-        figures::print(&planned.write(Directory::create(path, &request.header)?)?)?;
+        figures::print(&planned.write(UnitDirectory::create(path, &request.header)?)?)?;
     }
     let scope = request.header.scope();
     Ok(writeln!(io::stdout(), "\nThe search finds all {scope}.")?)
 }
 
-impl<'a> Planned<'a> {
+impl<'a> PlannedSearch<'a> {
     /// Estimates the search, and refuses it if it is too large, also for the disk of `out_dir`.
     /// With `print`, the estimates go to stdout either way.
     pub fn new(request: &'a Request, out_dir: Option<&Path>, print: bool) -> Result<Self> {
-        let outlined = |outline: &_| Plan::outline(outline, max_disc(request));
-        let mut rows = figures::rows(&request.outlines, outlined);
+        let roughly = |base_field: &_| Plan::rough_estimate(base_field, max_disc(request));
+        let mut rows = figures::rows(&request.base_fields, roughly);
         let refined = refine(request, &mut rows);
         if print {
             figures::print_estimates(&rows)?;
@@ -59,8 +59,8 @@ impl<'a> Planned<'a> {
     /// Visits the units in the order of the manifest.
     pub fn each_unit(&self, mut visit: impl FnMut(Region)) -> Result<()> {
         let progress = figures::progress_bar(&self.rows);
-        for outline in &self.request.outlines {
-            let plan = plan(self.request, outline).map_err(anyhow::Error::msg)?;
+        for base_field in &self.request.base_fields {
+            let plan = plan(self.request, base_field).map_err(anyhow::Error::msg)?;
             for unit in plan
                 .iter()
                 .flat_map(|plan| plan.units(unit_seconds(self.request)))
@@ -74,7 +74,7 @@ impl<'a> Planned<'a> {
     }
 
     /// Writes the search, and gives the figures of its units.
-    pub fn write(self, mut directory: Directory) -> Result<Vec<Row<Estimate>>> {
+    pub fn write(self, mut directory: UnitDirectory) -> Result<Vec<BaseFieldSize<Estimate>>> {
         let Self { request, mut rows } = self;
         info!(
             "writing a search estimated at {}",
@@ -130,7 +130,7 @@ fn write_units(
     writer: &UnitWriter,
     take: impl Fn((Entry, Estimate)) -> bool,
 ) -> Result<()> {
-    let plan = plan(request, &request.outlines[base_field]).map_err(anyhow::Error::msg)?;
+    let plan = plan(request, &request.base_fields[base_field]).map_err(anyhow::Error::msg)?;
     let units = plan
         .iter()
         .flat_map(|plan| plan.units(unit_seconds(request)));
@@ -159,8 +159,8 @@ fn write_units(
     Ok(())
 }
 
-/// Replaces the outlined figures by those of the plans, or says why the search is out of reach.
-fn refine(request: &Request, rows: &mut [Row<Estimate>]) -> Result<(), String> {
+/// Replaces the rough figures by those of the plans, or says why the search is out of reach.
+fn refine(request: &Request, rows: &mut [BaseFieldSize<Estimate>]) -> Result<(), String> {
     if figures::total(rows).candidates > MAX_CANDIDATES {
         return Err(format!(
             "The limit is {MAX_CANDIDATES:e} candidates: bound the discriminant with --max-disc."
@@ -168,8 +168,8 @@ fn refine(request: &Request, rows: &mut [Row<Estimate>]) -> Result<(), String> {
     }
     let estimate = |plan: Plan| plan.estimate(unit_seconds(request));
     // Collected first, so that the error does not depend on the threads.
-    let estimates: Vec<_> = (request.outlines.par_iter())
-        .map(|outline| plan(request, outline).map(|plan| plan.map(estimate)))
+    let estimates: Vec<_> = (request.base_fields.par_iter())
+        .map(|base_field| plan(request, base_field).map(|plan| plan.map(estimate)))
         .collect();
     for (row, estimate) in rows.iter_mut().zip(estimates) {
         row.estimate = estimate?.unwrap_or_default();
@@ -179,14 +179,14 @@ fn refine(request: &Request, rows: &mut [Row<Estimate>]) -> Result<(), String> {
 
 /// The plan over a base field, or the reason for refusing it. There is none if dK⁵, which divides
 /// the discriminant of every field over it, is already too large.
-fn plan(request: &Request, outline: &Outline) -> Result<Option<Plan>, String> {
-    let least = Integer::from(outline.discriminant().pow(5)).abs();
+fn plan(request: &Request, base_field: &BaseField) -> Result<Option<Plan>, String> {
+    let least = Integer::from(base_field.discriminant().pow(5)).abs();
     if max_disc(request).is_some_and(|most| least > *most) {
         return Ok(None);
     }
-    let field = limits::base_field(outline)?;
+    let field = limits::base_field(base_field)?;
     let plan = Plan::new(field, &request.header.primes, max_disc(request));
-    plan.map(Some).map_err(|error| beyond(outline, error))
+    plan.map(Some).map_err(|error| beyond(base_field, error))
 }
 
 fn max_disc(request: &Request) -> Option<&Integer> {

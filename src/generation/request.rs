@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use martinet::generation::Outline;
-use martinet::{QuadraticField, Unit};
+use martinet::BaseField;
+use martinet::QuadraticField;
+use martinet::getdecics::Unit;
 use rug::Integer;
 use rug::integer::IsPrime;
 
@@ -38,7 +39,7 @@ pub struct Flags {
 pub struct Request {
     pub header: Header,
     /// One for each of the header's base fields.
-    pub outlines: Vec<Outline>,
+    pub base_fields: Vec<BaseField>,
 }
 
 impl Flags {
@@ -50,16 +51,16 @@ impl Flags {
     /// Checks the flags against each other, for a search in units of this kind.
     pub fn resolve(self, kind: Kind) -> Result<Request, BadInput> {
         let primes = prime_set(self.primes)?;
-        let mut outlines = Outline::all(&primes);
-        let base_fields = outlines.len();
+        let mut base_fields = BaseField::all(&primes);
+        let all = base_fields.len();
         if let Some(text) = &self.field {
             let discriminant = field(text, &primes)?.discriminant();
-            outlines.retain(|outline| *outline.discriminant() == discriminant);
+            base_fields.retain(|base_field| *base_field.discriminant() == discriminant);
         }
         let header = Header {
             primes,
-            base_fields: outlines.iter().map(figures::name).collect(),
-            every_base_field: outlines.len() == base_fields,
+            base_fields: base_fields.iter().map(figures::name).collect(),
+            every_base_field: base_fields.len() == all,
             task_size: self.task_size.unwrap_or(match kind {
                 Kind::GetDecics => 10u64.pow(10),
                 Kind::Native => 10u64.pow(13),
@@ -67,7 +68,10 @@ impl Flags {
             native: kind == Kind::Native,
             max_disc: self.max_disc,
         };
-        Ok(Request { header, outlines })
+        Ok(Request {
+            header,
+            base_fields,
+        })
     }
 }
 

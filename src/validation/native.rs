@@ -8,8 +8,8 @@ use martinet::native::{Region, Report};
 use rayon::prelude::*;
 
 use super::difference::part_difference;
-use super::draw::Draw;
 use super::mismatch::Mismatch;
+use super::weighted_sample::WeightedSample;
 use crate::backend::BackendOptions;
 
 /// The fewest parts that miss a tenth of the work less than once in a hundred: 0.9⁴⁴ < 0.01.
@@ -30,7 +30,7 @@ pub fn confirm(region: &Region, report: &Report) -> Option<String> {
 /// current pool. Tells why they show the report to be false, if they do. The report has as many
 /// parts as the unit.
 pub fn check(region: &Region, report: &Report, size: usize) -> Result<Option<String>> {
-    let mut draw = Draw::new(size, u128::MAX);
+    let mut draw = WeightedSample::new(size, u128::MAX);
     (0..region.part_count()).for_each(|i| draw.offer(i, region.microseconds(i..i + 1)));
     let backend = BackendOptions::cpu().open_native(rayon::current_num_threads())?;
     let control = Control::default();

@@ -12,25 +12,30 @@ use crate::system;
 /// Every file system takes names of so many bytes.
 const SHORT_NAME: usize = 128;
 
-/// What a file must outlast.
+/// What a file must survive.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outlast {
+pub enum Survives {
     PowerCut,
-    /// This does not wait for the disk.
-    Process,
+    /// The end of the process. This does not wait for the disk.
+    Kill,
 }
 
 /// Replaces a file that no other process writes, in a way that survives a power cut.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     // The name is fixed, so that what a killed process leaves is reused by the next.
-    replace_through(&with_suffix(path, ".tmp"), path, content, Outlast::PowerCut)
-        .with_context(|| cannot_write(path))
+    replace_through(
+        &with_suffix(path, ".tmp"),
+        path,
+        content,
+        Survives::PowerCut,
+    )
+    .with_context(|| cannot_write(path))
 }
 
 /// The same for a file that another process may be writing too.
 pub fn replace_shared(path: &Path, content: &[u8]) -> Result<()> {
     let draft = with_suffix(path, &format!(".{:08x}.tmp", fastrand::u32(..)));
-    replace_through(&draft, path, content, Outlast::PowerCut).with_context(|| cannot_write(path))
+    replace_through(&draft, path, content, Survives::PowerCut).with_context(|| cannot_write(path))
 }
 
 /// Writes a draft on the same file system, and renames it.
@@ -38,11 +43,11 @@ pub fn replace_through(
     draft: &Path,
     path: &Path,
     content: &[u8],
-    outlast: Outlast,
+    survives: Survives,
 ) -> io::Result<()> {
     let written = system::retry_while_held(|| File::create(draft)).and_then(|mut file| {
         file.write_all(content)?;
-        if outlast == Outlast::PowerCut {
+        if survives == Survives::PowerCut {
             file.sync_all()?;
         }
         // A network file system shows the content to other machines once it is closed.
@@ -51,7 +56,7 @@ pub fn replace_through(
     });
     if written.is_err() {
         let _ = std::fs::remove_file(draft);
-    } else if outlast == Outlast::PowerCut {
+    } else if survives == Survives::PowerCut {
         // Some file systems cannot sync a directory. A rename that they lose leaves the old file.
         let _ = system::sync_directory(&folder(path));
     }

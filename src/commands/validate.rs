@@ -1,16 +1,6 @@
 //! `getdecics validate`: whether a result from a stranger is the result of a unit, or whether a
 //! certificate is true.
 
-mod batches;
-mod certificate;
-pub mod difference;
-mod draw;
-mod mismatch;
-pub mod parts;
-mod result;
-mod sample;
-mod seed;
-
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -18,9 +8,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::verdict::announce;
 use crate::checkpoint::parse_interval;
-use result::Effort;
+use crate::validation::certificate;
+use crate::validation::result::{self, Effort};
+use crate::validation::verdict::announce;
 
 /// Check a result against its unit, or check a certificate
 #[derive(clap::Args)]

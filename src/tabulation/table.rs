@@ -7,16 +7,16 @@ use anyhow::{Result, bail};
 use log::info;
 use martinet::Decic;
 
+use super::completeness::ExpectedResults;
 use super::results::{self, Results, Sources};
-use super::search::Search;
 use crate::certificate::Builder;
-use crate::checkpoint::durable;
-use crate::commands::count;
 use crate::failure::BadInput;
+use crate::files::durable;
 use crate::input::read_report;
 use crate::kind::{Kind, Report};
 use crate::pari::{self, Canonical, Pari};
-use crate::table::{self, Coverage, Row, stored};
+use crate::plural::count;
+use crate::table::{self, Completeness, Row, stored};
 
 pub struct Tabulation {
     pub rows: Vec<Row>,
@@ -25,12 +25,12 @@ pub struct Tabulation {
     /// Such as `12 results`.
     pub(super) sources: String,
     pub(super) refused: usize,
-    search: Option<Searched>,
+    search: Option<SearchResults>,
 }
 
-struct Searched {
-    search: Search,
-    coverage: Coverage,
+struct SearchResults {
+    search: ExpectedResults,
+    completeness: Completeness,
     /// An accepted result of each unit that has one, in the order of the manifest.
     results: Vec<PathBuf>,
 }
@@ -55,7 +55,7 @@ impl Tabulation {
 
     /// The fields of the results in these files and directories, but for those that are refused.
     pub fn of_results(paths: &[PathBuf], manifest: Option<&Path>, pari: &Pari) -> Result<Self> {
-        let mut search = manifest.map(Search::read).transpose()?;
+        let mut search = manifest.map(ExpectedResults::read).transpose()?;
         let mut paths = results::find(paths)?;
         match &mut search {
             Some(search) => search.keep_own(&mut paths)?,
@@ -104,10 +104,10 @@ impl Tabulation {
             sources: count(results.accepted().count(), "result"),
             refused: results.refused(),
             search: search.map(|search| {
-                let (coverage, results) = search.coverage(&results);
-                Searched {
+                let (completeness, results) = search.completeness(&results);
+                SearchResults {
                     search,
-                    coverage,
+                    completeness,
                     results,
                 }
             }),
@@ -116,7 +116,7 @@ impl Tabulation {
 
     /// Writes the certificate of a complete table.
     pub fn certify(&self, path: &Path) -> Result<()> {
-        let Searched {
+        let SearchResults {
             search, results, ..
         } = self.search.as_ref().expect("it is complete");
         if search.header().kind() != Kind::Native {
@@ -142,13 +142,15 @@ impl Tabulation {
     /// Adds to the statement of completeness that rows have been dropped, if any have.
     pub fn note_selection(&mut self) {
         let (kept, all) = (self.rows.len(), self.fields);
-        if let Some(Searched { coverage, .. }) = self.search.as_mut().filter(|_| kept < all) {
-            coverage.statement += &format!(" Only {kept} of its {all} rows are selected.");
+        if let Some(SearchResults { completeness, .. }) =
+            self.search.as_mut().filter(|_| kept < all)
+        {
+            completeness.statement += &format!(" Only {kept} of its {all} rows are selected.");
         }
     }
 
-    pub(super) fn coverage(&self) -> Option<&Coverage> {
-        self.search.as_ref().map(|searched| &searched.coverage)
+    pub(super) fn completeness(&self) -> Option<&Completeness> {
+        self.search.as_ref().map(|searched| &searched.completeness)
     }
 }
 
