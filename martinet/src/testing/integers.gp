@@ -53,3 +53,10 @@ ramified(label, k, p, ideals, modulus, splitting) =
     g += p^8 * any());
   integers(label, K, g, [p], ideals, modulus, 4, 0);
 }
+
+\\ The same for the two conjugate extensions of K in the field of the decic f.
+stored(label, k, p, ideals, modulus, f) =
+{
+  my(K = nfinit(subst(k, x, y)));
+  foreach(nffactor(K, f)[, 1], g, integers(label, K, g * Mod(1, K.pol), [p], ideals, modulus, 4, 0));
+}

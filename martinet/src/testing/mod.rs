@@ -1,13 +1,16 @@
 //! What the tests of this crate share.
 
+use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Stdio};
 
 use rug::Integer;
 
-use crate::QuadraticField;
+use crate::ramification::structure::Place;
 use crate::syntax::cursor::Lines;
 use crate::syntax::polynomial::monic;
+use crate::table::{Row, Table};
+use crate::{Decic, QuadraticField};
 
 /// The number of cases to try: `base` times `GETDECICS_TEST_EFFORT`.
 pub fn cases(base: usize) -> usize {
@@ -65,37 +68,91 @@ pub fn polynomial(field: QuadraticField) -> String {
 pub struct DecicField {
     pub primes: Vec<u32>,
     pub base: QuadraticField,
-    pub decic: String,
+    pub decic: Decic,
+}
+
+impl DecicField {
+    /// From a row with the columns `S` and `K`.
+    fn new(row: &Row) -> Self {
+        let [_, b, c] = monic(&mut Lines::new(&row.cells["k"]).next().unwrap(), "K").unwrap();
+        Self {
+            primes: row.cells["s"]
+                .split(',')
+                .map(|p| p.parse().unwrap())
+                .collect(),
+            base: QuadraticField::new(-b, c).unwrap(),
+            decic: row.polynomial,
+        }
+    }
 }
 
 /// The fields of the reference table in random order, but those for {2, 5} last: they are three
 /// quarters of the table, and the slowest.
 pub fn known_fields() -> Option<Vec<DecicField>> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
-    let Ok(table) = std::fs::read_to_string(path) else {
+    let Ok(text) = std::fs::read_to_string(path) else {
         skip("../shared/known-decics.tsv is absent");
         return None;
     };
-    let field = |row: &str| {
-        let row: Vec<_> = row.split('\t').collect();
-        let [_, b, c] = monic(&mut Lines::new(row[1]).next().unwrap(), "K").unwrap();
-        DecicField {
-            primes: row[0]
-                .split(',')
-                .map(|p| p.trim().parse().unwrap())
-                .collect(),
-            base: QuadraticField::new(-b, c).unwrap(),
-            decic: row[2].into(),
-        }
-    };
-    let mut fields: Vec<_> = table.lines().skip(1).map(field).collect();
+    let mut fields: Vec<_> = Table::parse(&text)
+        .unwrap()
+        .rows
+        .iter()
+        .map(DecicField::new)
+        .collect();
     fastrand::Rng::with_seed(4).shuffle(&mut fields);
     fields.sort_by_key(|field| field.primes == [2, 5]);
     Some(fields)
 }
 
+/// A way to ramify: the index of one of the [`places`], and an exponent of a prime there in the
+/// relative discriminant.
+pub type Way = (usize, u32);
+
+/// Every way that Ore's conditions allow.
+pub fn all_ways() -> BTreeSet<Way> {
+    let ways = |(index, (field, p)): (usize, (QuadraticField, u32))| {
+        let place = Place::above(p, &field.discriminant().into())[0];
+        place.structures().into_keys().map(move |d| (index, d))
+    };
+    places().into_iter().enumerate().flat_map(ways).collect()
+}
+
+/// A small field for each way.
+pub fn ramified_fields() -> Vec<(Way, DecicField)> {
+    let with_way = |row: &Row| {
+        let (field, number) = (DecicField::new(row), |name: &str| {
+            row.cells[name].parse().unwrap()
+        });
+        let index = places()
+            .iter()
+            .position(|&place| place == (field.base, number("p")));
+        ((index.unwrap(), number("exponent")), field)
+    };
+    let table = Table::parse(include_str!("ramified.tsv")).unwrap();
+    table.rows.iter().map(with_way).collect()
+}
+
+/// Lines for [`INTEGERS_GP`] that print integers of extensions that are ramified at one of the
+/// [`places`]: of those in [`ramified_fields`], and of `count` random ones for each wild splitting
+/// type and a tenth as many for each other. `arguments` are the script's `ideals, modulus`.
+pub fn ramified_integers(index: usize, arguments: &str, count: usize) -> String {
+    let (field, p) = places()[index];
+    let arguments = format!("[{index}],{},{p},{arguments}", polynomial(field));
+    let random = SPLITTING_TYPES.map(|splitting| {
+        let is_wild = (2..6).any(|e| e % p == 0 && splitting.contains(&format!("[{e},")));
+        let count = cases(if is_wild { count } else { count / 10 });
+        format!("for(i=1,{count},ramified({arguments},{splitting}))\n")
+    });
+    let stored = ramified_fields()
+        .into_iter()
+        .filter(|(way, _)| way.0 == index);
+    let stored = stored.map(|(_, field)| format!("stored({arguments},{})\n", field.decic));
+    random.into_iter().chain(stored).collect()
+}
+
 /// The ways to ramify, as lists of [e, f], and one way not to.
-pub const SPLITTING_TYPES: [&str; 8] = [
+const SPLITTING_TYPES: [&str; 8] = [
     "[[2,1],[1,3]]",
     "[[3,1],[1,2]]",
     "[[4,1],[1,1]]",
@@ -106,30 +163,6 @@ pub const SPLITTING_TYPES: [&str; 8] = [
     "[[1,5]]",
 ];
 
-/// Whether a splitting type is wild above p.
-pub fn is_wild(splitting: &str, p: u32) -> bool {
-    (2..6).any(|e| e % p == 0 && splitting.contains(&format!("[{e},")))
-}
-
-/// Each of 2, 3, 5 and 7 with a field in which it splits, one in which it stays inert, and one in
-/// which it ramifies.
-pub fn places() -> Vec<(QuadraticField, u32)> {
-    let fields = [(1, 2), (1, -1), (0, -6), (0, -2), (0, 2)];
-    let fields = fields.map(|(t, n)| QuadraticField::new(t, n).unwrap());
-    let mut pairs: Vec<_> = (fields.iter())
-        .flat_map(|&field| [2, 3, 5, 7].map(|p| (field, p)))
-        .collect();
-    let mut seen = std::collections::HashSet::new();
-    pairs.retain(|(field, p)| {
-        seen.insert((
-            *p,
-            Integer::from(field.discriminant()).kronecker(&(*p).into()),
-        ))
-    });
-    assert_eq!(pairs.len(), 12);
-    pairs
-}
-
 /// Every field whose w has a norm from −40 to 39.
 pub fn small_fields() -> impl Iterator<Item = QuadraticField> {
     (-1..=1).flat_map(|t| (-40..40).filter_map(move |n| QuadraticField::new(t, n)))
@@ -137,3 +170,21 @@ pub fn small_fields() -> impl Iterator<Item = QuadraticField> {
 
 /// Functions for PARI/GP that print integers of quintic extensions.
 pub const INTEGERS_GP: &str = include_str!("integers.gp");
+
+/// Each of 2, 3, 5 and 7 with a field in which it splits, one in which it stays inert, and one in
+/// which it ramifies.
+pub fn places() -> Vec<(QuadraticField, u32)> {
+    let fields = [
+        (2, [(1, 2), (1, -1), (0, 1)]),
+        (3, [(0, 2), (1, -1), (1, 1)]),
+        (5, [(0, 1), (0, -2), (1, -1)]),
+        (7, [(0, -2), (1, -1), (1, 2)]),
+    ];
+    let with_prime = |(p, fields): (u32, [(i64, i64); 3])| {
+        let fields = fields.map(|(t, n)| QuadraticField::new(t, n).unwrap());
+        let symbols = fields.map(|k| Integer::from(k.discriminant()).kronecker(&p.into()));
+        assert_eq!(symbols, [1, -1, 0]);
+        fields.map(|field| (field, p))
+    };
+    fields.into_iter().flat_map(with_prime).collect()
+}

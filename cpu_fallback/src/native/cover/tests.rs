@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use fastrand::Rng;
 use martinet::native::{Family, Geometry, SLABS, SLOPES, UNIT_RADII};
 
+use super::cache::CACHE;
 use super::choice::ChosenCover;
 use super::polygons::Cover;
 use super::tiles::{Cell, Tiles};
@@ -234,4 +235,18 @@ fn every_cover_holds_the_quintics_in_the_region_and_on_its_boundary() {
 fn each_kind_of_cover_leaves_out_some_quintics_that_are_1_percent_outside() {
     assert!(left_out(0, false, 1.01, [4.0, 5.0], 600) > 0);
     assert!(left_out(4, true, 1.01, [12.0, 13.0], 60) > 0);
+}
+
+/// A scaled cover has slack of its own, which would hide a cached one that is a little too tight.
+#[test]
+fn the_cached_covers_hold_the_quintics_on_their_boundary() {
+    let (mut rng, set) = (Rng::with_seed(5), InstructionSet::default());
+    for _ in 0..cases(400_000) {
+        let [b, c, d, e] = coefficients(&mut rng, true, 1.0 + 1e-6).map(|[x, _]| x as f32);
+        let ([centre, radius], has_d) = CACHE.cover(b, c.abs(), set).e_range(d);
+        assert!(
+            has_d && (e * c.signum() - centre).abs() <= radius,
+            "{b} {c} {d} {e}"
+        );
+    }
 }

@@ -10,6 +10,8 @@ mod patterns;
 mod plane_box;
 mod planes;
 mod points;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 

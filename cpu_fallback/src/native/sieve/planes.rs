@@ -9,8 +9,9 @@ use crate::native::cover::choice::ChosenCover;
 use crate::native::cover::polygons::{Cover, Sides};
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
-/// The most points along each side of a box.
-const BOX_SIDE: i32 = 4096;
+/// The most points along each side of a box. The tests of this crate make it small, so that a plane
+/// that the reference can search has several boxes.
+const BOX_SIDE: i32 = if cfg!(test) { 20 } else { 4096 };
 
 /// What the families of a slice share.
 pub(super) struct Workspace<'a> {

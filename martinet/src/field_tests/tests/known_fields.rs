@@ -4,10 +4,8 @@ use std::fmt::Write;
 
 use crate::field_tests::verdict::Verdict;
 use crate::field_tests::{FieldTests, plain};
-use crate::testing::{cases, gp, skip};
+use crate::testing::{cases, gp, known_fields, polynomial};
 use crate::{Decic, Element, QuadraticField, Quintic};
-
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/known-decics.tsv");
 
 /// Prints t and n of K, a quintic over K for the root of f and for some other small integers of
 /// its field, each followed by its decic and the ramified primes.
@@ -21,16 +19,15 @@ const QUINTICS: &str = "quintics(K,f,count)={\
 
 #[test]
 fn known_fields_pass_exactly_when_their_primes_are_allowed() {
-    let Ok(table) = std::fs::read_to_string(TABLE) else {
-        return skip("../shared/known-decics.tsv is absent");
+    let Some(mut rows) = known_fields() else {
+        return;
     };
     let mut script = format!("setrand(6);\n{QUINTICS}");
-    let mut rows: Vec<_> = table.lines().skip(1).collect();
+
     fastrand::Rng::with_seed(6).shuffle(&mut rows);
     rows.truncate(cases(250));
     for row in &rows {
-        let columns: Vec<_> = row.split('\t').collect();
-        writeln!(script, "quintics({},{},3)", columns[1], columns[2]).unwrap();
+        writeln!(script, "quintics({},{},3)", polynomial(row.base), row.decic).unwrap();
     }
     let Some(lines) = gp(script) else { return };
     assert!(lines.len() > rows.len());

@@ -2,6 +2,7 @@
 //! each.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::fmt::Write;
 
 use rug::Integer;
@@ -9,21 +10,23 @@ use rug::ops::Pow;
 
 use super::{ideals, quintic};
 use crate::native::bounds::martinet_bound;
-use crate::native::centring::shifted;
+use crate::native::centring::{generator, shifted};
+use crate::native::congruences::{narrow, widen};
+use crate::native::limits::MAX_IDEALS;
 use crate::native::plan::parts::parts;
 use crate::native::plan::slices::Slicer;
 use crate::native::plan::targets::Plan;
 use crate::native::region::Region;
 use crate::native::slice::Slice;
-use crate::native::stored::StoredSlice;
+use crate::native::stored::{StoredSlice, key};
 use crate::native::symmetry::{Symmetry, traces};
 use crate::native::unit::Unit;
 use crate::ramification::prime::PrimeIdeal;
 use crate::testing::{
-    DecicField, INTEGERS_GP, SPLITTING_TYPES, cases, gp, gp_numbers, is_wild, known_fields, places,
-    polynomial,
+    DecicField, INTEGERS_GP, all_ways, cases, gp_numbers, known_fields, places, polynomial,
+    ramified_fields,
 };
-use crate::{Element, Quintic};
+use crate::{Element, QuadraticField, Quintic};
 
 /// An integer of a field that lies within Martinet's bound.
 struct Short {
@@ -100,6 +103,50 @@ fn images(field: &DecicField, short: &Short) -> Vec<Short> {
     Symmetry::all(base).into_iter().filter_map(image).collect()
 }
 
+/// Asserts that the walk of a back end comes to g: through its family, a coset of a4 and one of a5.
+/// In single precision, it must find d and the origin of the plane to within the margins.
+fn assert_reached(slice: &Slice, g: &Quintic) {
+    let (start, mut end, mut families) = (key(g), key(g), Vec::new());
+    end[4] += 1;
+    let Ok(()) = slice.each_family(start..end, |family| {
+        families.push(*family);
+        Ok::<_, Infallible>(())
+    });
+    let [family] = families[..] else {
+        panic!("{g:?} is in {} families", families.len())
+    };
+    let (congruences, geometry) = (&slice.congruences, &slice.geometry);
+    let classes = family.classes.map(|[start, end]| start..end);
+    let classes = congruences.narrowed(&classes, 2, g.0[3]).unwrap();
+    let a4 = narrow(g.0[3] - widen(family.anchor[2]));
+    let origin = |a5| slice.quintic(&family, a4, a5);
+    let is_own = |&a5: &[i32; 2]| {
+        congruences.lattices[3].nearest_to_zero(g.0[4] - origin(a5).0[4]) == Element::ZERO
+    };
+    let a5 = congruences
+        .a5_cosets(&classes)
+        .into_iter()
+        .find(is_own)
+        .expect("a coset of a5");
+
+    let moved = |point: [f32; 2], by: [[f32; 2]; 2], [u, v]: [i32; 2]| {
+        [0, 1].map(|i| point[i] + (u as f32 * by[0][i] + v as f32 * by[1][i]))
+    };
+    let error = |k: usize, point: [f32; 2]| {
+        let exact = slice.scaled(k, &origin(a5).0[1..]);
+        [0, 1].map(|i| (f64::from(point[i]) - exact[i]).abs() as f32)
+    };
+    let d = error(2, moved(family.scaled[2], geometry.d_by_a4, a4));
+    let e = moved(family.scaled[3], geometry.e_by_a4, a4);
+    let e = error(3, moved(e, geometry.e_by_a5, a5));
+    // Half of each margin is left for the rounding in a cover.
+    assert!(2.0 * d[0].max(d[1]) <= geometry.d_margin, "{g:?}");
+    for (k, margin) in geometry.slab_margins.into_iter().enumerate() {
+        let [by_x, by_y] = geometry.slabs_by_e.map(|slabs| slabs[k].abs());
+        assert!(2.0 * (by_x * e[0] + by_y * e[1]) <= margin, "{g:?}");
+    }
+}
+
 /// The slices of the field's own target and of its conjugate, cut into parts, in the plan that
 /// wants no larger discriminant.
 fn unit(field: &DecicField, integers: &[Short]) -> Unit {
@@ -120,7 +167,9 @@ fn unit(field: &DecicField, integers: &[Short]) -> Unit {
             plan.targets().any(|target| target == *exponents),
             "{field:?}"
         );
-        let characters = slicer.characters(exponents);
+        let mut characters = slicer.characters(exponents);
+        characters.sort_unstable();
+        characters.dedup();
         assert!(
             !characters.is_empty(),
             "the target of {field:?} is called void"
@@ -129,6 +178,18 @@ fn unit(field: &DecicField, integers: &[Short]) -> Unit {
             .slice(exponents, a1, &characters)
             .expect("a slice that is not empty");
         let slice = Slice::new(field.base, &field.primes, &stored);
+        let every_ideal = StoredSlice {
+            ideals: MAX_IDEALS,
+            characters,
+            ..stored.clone()
+        };
+        let every_ideal = Slice::new(field.base, &field.primes, &every_ideal);
+        for short in (images.iter()).filter(|s| (&s.exponents, s.quintic.0[0]) == (exponents, a1)) {
+            assert!(every_ideal.agrees_with_a_class(&short.quintic), "{field:?}");
+            if slice.admits(&short.quintic) {
+                assert_reached(&slice, &short.quintic);
+            }
+        }
         let parts = parts(slice, size, size.seconds / 40.0).collect();
         slices.push(StoredSlice { parts, ..stored });
     }
@@ -146,19 +207,23 @@ fn holds(unit: Unit, field: &DecicField, integers: &[Short]) -> bool {
     let is_held = |short| {
         images(field, short)
             .iter()
-            .any(|image| region.has_witness(&image.quintic))
+            .filter(|image| region.has_witness(&image.quintic))
+            .any(|image| {
+                region
+                    .confirm(&generator(field.base, &image.quintic).decic(field.base))
+                    .is_ok()
+            })
     };
     integers.iter().all(is_held)
 }
 
-/// Returns the ways of ramifying that were met.
-fn assert_held(fields: &[DecicField]) -> Option<HashSet<(u64, u32, u32)>> {
-    let (mut ways, mut caught) = (HashSet::new(), 0);
+/// Returns the exponents of each field's relative discriminant.
+fn assert_held(fields: &[DecicField]) -> Option<Vec<Vec<u32>>> {
+    let (mut exponents, mut caught) = (Vec::new(), 0);
     for (field, integers) in fields.iter().zip(short_integers(fields)?) {
         let mut unit = unit(field, &integers);
         assert!(holds(unit.clone(), field, &integers), "{field:?}");
-        let way = |(prime, &d): (&PrimeIdeal, _)| (prime.place.norm, prime.place.ramification, d);
-        ways.extend(above(field).iter().zip(&integers[0].exponents).map(way));
+        exponents.push(integers[0].exponents.clone());
 
         // A wrong character at one ideal must show, unless Δ happens to vanish there.
         for slice in &mut unit.slices {
@@ -171,7 +236,7 @@ fn assert_held(fields: &[DecicField]) -> Option<HashSet<(u64, u32, u32)>> {
         fields.len()
     );
     assert!(4 * caught > 3 * fields.len());
-    Some(ways)
+    Some(exponents)
 }
 
 #[test]
@@ -185,45 +250,31 @@ fn a_part_holds_each_short_integer_of_the_known_fields() {
 }
 
 #[test]
-fn a_part_holds_each_short_integer_of_fields_that_ramify_in_many_ways() {
-    let places = places();
-    let mut script = format!("{}\nsetrand(7);\n", include_str!("smooth.gp"));
-    for (index, &(field, p)) in places.iter().enumerate() {
-        for splitting in SPLITTING_TYPES {
-            let count = cases(if is_wild(splitting, p) { 2 } else { 1 });
-            writeln!(
-                script,
-                "for(i=1,{count},smooth([{index}],{},{p},{splitting}))",
-                polynomial(field)
-            )
-            .unwrap();
-        }
-    }
-    let Some(lines) = gp(script) else { return };
-    let field = |lines: &[Vec<Integer>]| DecicField {
-        base: places[lines[0][0].to_usize().unwrap()].0,
-        primes: lines[0][1..].iter().map(|p| p.to_u32().unwrap()).collect(),
-        decic: format!("Pol({:?})", lines[1]),
-    };
-    let Some(ways) = assert_held(&lines.chunks(2).map(field).collect::<Vec<_>>()) else {
+fn a_part_holds_each_short_integer_of_fields_that_ramify_in_every_way() {
+    let (ways, fields): (Vec<_>, Vec<_>) = ramified_fields().into_iter().unzip();
+    assert!(ways.iter().eq(&all_ways()) && ways.len() == 106);
+    let Some(exponents) = assert_held(&fields) else {
         return;
     };
-    let ways_at = |&(field, p): &(_, u32)| {
-        let place = PrimeIdeal::above(field, p)[0].place;
-        place
-            .structures()
-            .into_keys()
-            .map(move |d| (place.norm, place.ramification, d))
+    for ((field, exponents), (index, d)) in fields.iter().zip(exponents).zip(ways) {
+        let mut primes = above(field).into_iter().zip(exponents);
+        assert!(
+            primes.any(|(prime, own)| (prime.place.p, own) == (places()[index].1, d)),
+            "{field:?}"
+        );
+    }
+}
+
+/// The fields of x¹⁰ − m have a quintic subfield, a short integer on a square plane, and a class of Δ
+/// that is fixed at the prime above 5.
+#[test]
+fn a_part_holds_each_short_integer_of_pure_fields() {
+    let pure = |m: i64| DecicField {
+        primes: vec![2, 5],
+        base: QuadraticField::new(0, -m).unwrap(),
+        decic: format!("x^10 {:+}", -m).parse().unwrap(),
     };
-    let (met, missed): (Vec<_>, Vec<_>) = places
-        .iter()
-        .flat_map(ways_at)
-        .partition(|way| ways.contains(way));
-    eprintln!(
-        "{} pairs of a prime and an exponent were met, and these not: {missed:?}",
-        met.len()
-    );
-    assert!(met.len() > missed.len());
+    assert_held(&[-5, 10, -10].map(pure));
 }
 
 #[test]
@@ -234,7 +285,7 @@ fn targets_are_void_as_the_class_group_says() {
         (10, [false, false]),
         (5, [false, true]),
     ] {
-        let plan = Plan::new(crate::QuadraticField::new(0, n).unwrap(), &[2, 5], None).unwrap();
+        let plan = Plan::new(QuadraticField::new(0, n).unwrap(), &[2, 5], None).unwrap();
         let mut slicer = Slicer::new(&plan, 0.25);
         for target in plan.targets() {
             let class: u32 = (0..2)

@@ -1,16 +1,13 @@
 //! Every list of classes that a slice may take, on random integers of extensions that ramify in
 //! each possible way.
 
-use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{ideals, quintic};
 use crate::native::plan::local::{self, LocalCongruence};
 use crate::native::symmetry::traces;
 use crate::ramification::prime::PrimeIdeal;
-use crate::testing::{
-    INTEGERS_GP, SPLITTING_TYPES, cases, gp_numbers, is_wild, places, polynomial,
-};
+use crate::testing::{INTEGERS_GP, all_ways, cases, gp_numbers, places, ramified_integers};
 use crate::{Element, QuadraticField, Quintic, ideal};
 
 fn holds(LocalCongruence { classes, .. }: &LocalCongruence, g: &Quintic) -> bool {
@@ -47,26 +44,14 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
     let period = |prime: &PrimeIdeal| prime.powers.last().unwrap().basis()[0].u;
     for (index, &(field, p)) in places.iter().enumerate() {
         let above = PrimeIdeal::above(field, p);
-        let arguments = format!(
-            "{},{p},{},{}",
-            polynomial(field),
-            ideals(&above[..1]),
-            5 * period(&above[0])
-        );
-        for splitting in SPLITTING_TYPES {
-            let count = cases(if is_wild(splitting, p) { 20 } else { 2 });
-            writeln!(
-                script,
-                "for(i=1,{count},ramified([{index}],{arguments},{splitting}))"
-            )
-            .unwrap();
-        }
+        let arguments = format!("{},{}", ideals(&above[..1]), 5 * period(&above[0]));
+        script += &ramified_integers(index, &arguments, 20);
     }
     let Some(lines) = gp_numbers(script) else {
         return;
     };
 
-    let (mut choices, mut seen, mut caught) = (HashMap::new(), HashSet::new(), 0);
+    let (mut choices, mut seen, mut caught) = (HashMap::new(), BTreeSet::new(), 0);
     for line in &lines {
         let ((field, p), exponent, g) = (
             places[line[0] as usize],
@@ -80,10 +65,11 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
         } else {
             &traces[exponent as usize % traces.len()..][..1]
         };
-        let Some(g) = &wanted
-            .iter()
-            .find_map(|&a1| with_a1_modulo(field, g, a1, period(prime)))
-        else {
+        // Above 5 it may give none of the plan's. Any other serves for a way that has not been met.
+        let way = (line[0] as usize, exponent);
+        let own = (!seen.contains(&way)).then(|| Element::new(g.0[0].u % 5, g.0[0].v % 5));
+        let mut values = wanted.iter().copied().chain(own);
+        let Some(g) = &values.find_map(|a1| with_a1_modulo(field, g, a1, period(prime))) else {
             continue;
         };
         let all: &Vec<LocalCongruence> =
@@ -98,17 +84,12 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
             !all.is_empty() && all.iter().all(|choice| holds(choice, g)),
             "{field:?} {prime:?} {exponent} {g:?}"
         );
-        seen.insert((line[0], exponent));
+        seen.insert(way);
         let mut altered = *g;
         altered.0[4].u += 1;
         caught += usize::from(!all.iter().all(|choice| holds(choice, &altered)));
     }
-    let count = |&(field, p): &(_, u32)| PrimeIdeal::above(field, p)[0].place.structures().len();
-    let possible: usize = places.iter().map(count).sum();
-    eprintln!(
-        "{} of {possible} pairs of a prime and an exponent; {caught} of {} altered quintics failed",
-        seen.len(),
-        lines.len()
-    );
-    assert!(10 * seen.len() >= 8 * possible && 2 * caught > lines.len());
+    eprintln!("{caught} of {} altered quintics failed", lines.len());
+    assert_eq!(seen, all_ways());
+    assert!(2 * caught > lines.len());
 }

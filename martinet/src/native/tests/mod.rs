@@ -5,6 +5,7 @@ mod fields;
 mod local;
 mod roots;
 mod square_planes;
+mod units;
 
 use std::fmt::Write;
 

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use num_complex::Complex64;
 
-use crate::native::bounds::{Bounds, b_radius, c_radius, d_radius, e_radius};
+use crate::native::bounds::{Bounds, b_radius, c_radius, d_radius, e_radius, martinet_bound};
 use crate::native::centring::centred;
 use crate::native::membership;
 use crate::native::sieve::discriminant::Discriminant;
@@ -16,8 +16,9 @@ use crate::{Element, QuadraticField, Quintic};
 
 const FIELDS: [(i64, i64); 6] = [(1, -1), (0, -10), (1, -48), (0, 1), (1, 1), (0, 10)];
 
-/// |b|, |c|, |d| and |e| over their bounds, once the roots are centred.
-fn shares(roots: [Complex64; 5]) -> [f64; 4] {
+/// |b|, |c|, |d| and |e| over their bounds, once the roots are centred. Then the lower bounds on τ
+/// from b and from c, over τ.
+fn shares(roots: [Complex64; 5]) -> [f64; 6] {
     let mean = roots.iter().sum::<Complex64>() / 5.0;
     let (mut g, mut tau) = ([Complex64::ZERO; 6], 0.0);
     g[0] = Complex64::ONE;
@@ -26,14 +27,18 @@ fn shares(roots: [Complex64; 5]) -> [f64; 4] {
         tau += z.norm_sqr();
     }
     let radii = [b_radius, c_radius, d_radius, e_radius];
-    [0, 1, 2, 3].map(|k| g[k + 2].norm() / radii[k](tau))
+    let [b, c, d, e] = [0, 1, 2, 3].map(|k| g[k + 2].norm() / radii[k](tau));
+    let bounds = Bounds::with_martinet(QuadraticField::new(0, 1).unwrap(), 2.0);
+    let [by_b, _] = bounds.least_by_b([g[2].re, g[2].im]);
+    let [by_c, _] = bounds.least_by_c([0.0; 2], [g[3].re, g[3].im]);
+    [b, c, d, e, by_b / tau, by_c / tau]
 }
 
 #[test]
 fn the_bounds_in_closed_form_hold_where_each_coefficient_is_greatest() {
     let mut rng = Rng::with_seed(1);
     let mut point = |size: f64| Complex64::new(rng.f64() - 0.5, rng.f64() - 0.5) * size;
-    let greatest = [0, 1, 2, 3].map(|k| {
+    let greatest = [0, 1, 2, 3, 4, 5].map(|k| {
         let climb = |_| {
             let mut roots = [(); 5].map(|()| point(1.0));
             for step in 0..4000 {
@@ -52,6 +57,14 @@ fn the_bounds_in_closed_form_hold_where_each_coefficient_is_greatest() {
     );
     // The bounds on b and e are attained, so the climb would see them 1 % tight.
     assert!(greatest[0] > 0.999 && greatest[3] > 0.999, "{greatest:?}");
+}
+
+#[test]
+fn martinets_bound_has_its_value_where_that_is_whole() {
+    // In each case D·dK⁴/25 is the eighth power of half the bound.
+    for (discriminant, norm, bound) in [(5.0, 5_f64.powi(14), 50.0), (-4.0, 25.0 * 256.0, 8.0)] {
+        assert!((martinet_bound(discriminant, norm) / bound - 1.0).abs() < 1e-14);
+    }
 }
 
 /// A quintic with `repeated` equal roots, and then perhaps 1 added to it.

@@ -1,6 +1,6 @@
 //! The congruences and the bound, on integers of fields that PARI/GP builds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::getdecics::generation::plan::Plan;
@@ -9,7 +9,7 @@ use crate::getdecics::region::Region;
 use crate::ramification::classes::{Class, ResidueRing};
 use crate::ramification::structure::Detail;
 use crate::testing::{
-    INTEGERS_GP, SPLITTING_TYPES, cases, gp_numbers, is_wild, known_fields, places, polynomial,
+    INTEGERS_GP, all_ways, cases, gp_numbers, known_fields, places, polynomial, ramified_integers,
 };
 use crate::{Element, QuadraticField, Quintic};
 
@@ -237,38 +237,22 @@ fn random_ramified_extensions_meet_the_congruences() {
     let mut subjects = Vec::new();
     for (index, (field, p)) in places().into_iter().enumerate() {
         let subject = Subject::new(field, &[p]);
-        let (k, arguments) = (polynomial(field), subject.arguments());
-        for splitting in SPLITTING_TYPES {
-            let count = cases(if is_wild(splitting, p) { 30 } else { 3 });
-            writeln!(
-                script,
-                "for(i=1,{count},ramified([{index}],{k},{p},{arguments},{splitting}))"
-            )
-            .unwrap();
-        }
+        script += &ramified_integers(index, &subject.arguments(), 30);
         subjects.push(subject);
     }
     let Some(lines) = gp_numbers(script) else {
         return;
     };
 
-    let mut seen = HashSet::new();
+    let mut seen = BTreeSet::new();
     for line in lines {
         let subject = &mut subjects[line[0] as usize];
         let sample = subject.sample(&line[2..]);
-        seen.insert((line[0], sample.exponents[0]));
+        seen.insert((line[0] as usize, sample.exponents[0]));
         for (a1, sample) in subject.normalised(&sample) {
             subject.check(a1, &sample);
         }
     }
-    let possible: usize = subjects
-        .iter()
-        .map(|s| s.plan.primes[0].place.structures().len())
-        .sum();
-    eprintln!(
-        "{} of {possible} pairs of a prime and an exponent",
-        seen.len()
-    );
-    assert!(10 * seen.len() >= 8 * possible);
+    assert_eq!(seen, all_ways());
     assert_discerning(&subjects);
 }

@@ -1,5 +1,6 @@
 //! The parts of generation one by one, and the whole against integers of real fields.
 
+mod ball;
 mod integers;
 
 use std::collections::HashSet;
