@@ -116,10 +116,4 @@ impl Plan {
             bytes: parts * PART_BYTES,
         }
     }
-
-    // TEMPORARY ALIAS
-    #[doc(hidden)]
-    pub fn outline(base_field: &BaseField, max_disc: Option<&Integer>) -> Estimate {
-        Self::rough_estimate(base_field, max_disc)
-    }
 }

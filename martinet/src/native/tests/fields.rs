@@ -250,7 +250,7 @@ fn a_part_holds_each_short_integer_of_the_known_fields() {
 }
 
 #[test]
-fn a_part_holds_each_short_integer_of_fields_that_ramify_in_many_ways() {
+fn a_part_holds_each_short_integer_of_fields_that_ramify_in_every_way() {
     let (ways, fields): (Vec<_>, Vec<_>) = ramified_fields().into_iter().unzip();
     assert!(ways.iter().eq(&all_ways()) && ways.len() == 106);
     let Some(exponents) = assert_held(&fields) else {
