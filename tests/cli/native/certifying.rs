@@ -94,6 +94,12 @@ fn a_true_certificate_needs_no_other_file() {
         &verdict,
         &["; 1 of ", "the chance to pass would be at most 0.9)"],
     );
+
+    let mut too_large = certificate;
+    too_large["fields"][0] = json!("x^10 - 5");
+    write(&elsewhere, "c.json", &sealed(too_large));
+    let (_, log) = expect(1, &elsewhere, "validate --certificate c.json");
+    assert_says(&log, &["x^10 - 5, whose discriminant is beyond the bound"]);
 }
 
 #[test]
@@ -138,6 +144,9 @@ fn a_false_certificate_is_refused_even_with_a_true_checksum() {
             with("/search/base_fields", json!([])),
             "not those of a native search",
         ),
+        (with("/format", json!("a table")), "not a certificate"),
+        (with("/command", json!("true")), "its command is not"),
+        (with("/results_sha256", json!([])), "two digests for each"),
         (
             with("/parts_in_a_block", json!(0)),
             "one hash for each block",

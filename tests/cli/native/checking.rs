@@ -50,14 +50,26 @@ fn each_forgery_is_caught_by_the_levels_that_can_see_it() {
     let with_field = with_field.unwrap();
     let place = format!("in part {}, ", with_field + 1);
     let ramified_at_7 = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -245]);
+    let reducible = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1]);
+    let beyond_the_region = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -5120]);
     type Forgery<'a> = &'a dyn Fn(&mut Report);
     // Each with its cause, and whether that shows without a search.
-    let forgeries: [(Forgery, &str, bool); 6] = [
+    let forgeries: [(Forgery, &str, bool); 8] = [
         (&|r| r.unit[0] ^= 1, "the result of another unit", true),
         (&|r| drop(r.parts.pop()), "parts, but the unit has", true),
         (
             &|r| r.parts[0].decics.push(ramified_at_7),
             "x^10 - 245",
+            true,
+        ),
+        (
+            &|r| r.parts[0].decics.push(reducible),
+            "it is reducible",
+            true,
+        ),
+        (
+            &|r| r.parts[0].decics.push(beyond_the_region),
+            "it is the decic of no witness",
             true,
         ),
         (
