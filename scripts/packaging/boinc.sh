@@ -15,7 +15,9 @@ CLASSES=(
 
 # As the scheduler numbers it.
 WINDOWS_10=1000000000
-class_suffix=${exe:+_windows}
+class_suffix='' usual_glibc=$glibc
+[[ $glibc != 2.17 ]] || class_suffix=_glibc217 usual_glibc=2.34
+[[ -z $exe ]] || class_suffix=_windows
 libraries=("$files"/lib*)
 libraries=("${libraries[@]##*/}")
 
@@ -43,11 +45,13 @@ serve() {
     echo "$name"
 }
 
-# A project has one file of plan classes, so each package has those of every platform. A host that
-# names no glibc fails any floor on it, so Windows has classes of its own.
+# A project has one file of plan classes, so each package has those of every other. Each floor
+# has its own, since a project may serve programs with both. A host that names no glibc fails any
+# floor on it, so Windows has its own too.
 write_plan_classes() {
     echo '<plan_classes>'
-    fill plan_classes.xml SUFFIX= "SYSTEM=<min_libc_version>${glibc/./}</min_libc_version>"
+    fill plan_classes.xml SUFFIX= "SYSTEM=<min_libc_version>${usual_glibc/./}</min_libc_version>"
+    fill plan_classes.xml SUFFIX=_glibc217 "SYSTEM=<min_libc_version>217</min_libc_version>"
     fill plan_classes.xml SUFFIX=_windows "SYSTEM=<min_os_version>$WINDOWS_10</min_os_version>"
     echo '</plan_classes>'
 }

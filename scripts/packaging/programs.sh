@@ -29,7 +29,7 @@ check_elf() {
     for floor in "GLIBC_$glibc" "${GCC_FLOORS[@]}"; do
         newest=$(printf '%s\n' "$symbols" "$floor" | grep "^${floor%_*}_[0-9]" | sort -V | tail -n 1)
         [[ $newest == "$floor" ]] ||
-            fail "$2 needs $newest, above the floor $floor: let --platform $platform build it"
+            fail "$2 needs $newest, above the floor $floor: build it on x86-64 Debian with --platform $platform, or give the --glibc that it needs"
     done
 }
 
@@ -47,6 +47,13 @@ check_and_gather() {
     done
 }
 
+# Copies the program $1 to $2 without its symbols. One that was built elsewhere for another platform
+# needs that platform's tools from here on.
+strip_program() {
+    [[ $platform == "${own_platform:?}" || ${prefix-} ]] || use_platform "$platform"
+    "${prefix:+$prefix-}strip" -o "$2" "$1"
+}
+
 # Checks the Windows program $1, and copies it to $2.
 take_windows_program() {
     local header library
@@ -55,14 +62,14 @@ take_windows_program() {
     while read -r library; do
         [[ ${library,,} =~ $WINDOWS_LIBRARIES ]] || fail "$1 needs $library, which is not on the allow-list"
     done < <(sed -n 's/^\s*DLL Name: //p' <<<"$header")
-    "${prefix:+$prefix-}strip" -o "$2" "$1"
+    strip_program "$1" "$2"
 }
 
 # The same for Linux. $3 is a driver library that the program must need.
 take_linux_program() {
     check_and_gather "$(realpath -- "$1")" "$1" "$3"
     [[ $(needed "$1") == *"$3"* ]] || fail "$1 does not use $3: it is not a CUDA build"
-    "${prefix:+$prefix-}strip" -o "$2" "$1"
+    strip_program "$1" "$2"
     # Whatever folders the linker has named are replaced, so that none of this machine's remains.
     if [[ $(needed "$1") == *libboinc_api* ]]; then
         # A client sets the library path itself. This is for people, and for the server's scripts.

@@ -37,7 +37,7 @@ impl Process {
 
     /// Whether it still runs, if this process can tell.
     pub fn runs(&self) -> Option<bool> {
-        let is_visible = Self::current()?.view == self.view;
+        let is_visible = Self::current()?.view == self.view && !this::is_hidden(self.number);
         is_visible.then(|| this::process(Some(self.number)).as_ref() == Some(self))
     }
 }

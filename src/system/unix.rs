@@ -86,3 +86,8 @@ pub fn process(number: Option<u32>) -> Option<Process> {
         started: values.nth(18)?.parse().ok()?,
     })
 }
+
+/// A user sees all their own processes here.
+pub fn is_hidden(_: u32) -> bool {
+    false
+}

@@ -106,16 +106,27 @@ pub fn taken_space(file: &Metadata) -> u64 {
     file.len()
 }
 
+fn open_process(number: u32) -> io::Result<OwnedHandle> {
+    let rights = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE;
+    // SAFETY: the call takes no pointer, and a handle that it returns is ours to close.
+    unsafe {
+        match OpenProcess(rights, 0, number) {
+            raw if raw.is_null() => Err(io::Error::last_os_error()),
+            raw => Ok(OwnedHandle::from_raw_handle(raw)),
+        }
+    }
+}
+
+/// Whether a process has this number but may not be looked at, as one that runs as administrator.
+pub fn is_hidden(number: u32) -> bool {
+    open_process(number).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+}
+
 /// The process with this number, or else this process, unless it has ended. Processes see each
 /// other if they share the machine and the user.
 pub fn process(number: Option<u32>) -> Option<Process> {
     let number = number.unwrap_or_else(process::id);
-    let rights = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE;
-    // SAFETY: the call takes no pointer, and a handle that it returns is ours to close.
-    let handle = unsafe {
-        let raw = OpenProcess(rights, 0, number);
-        (!raw.is_null()).then(|| OwnedHandle::from_raw_handle(raw))?
-    };
+    let handle = open_process(number).ok()?;
     let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and each pointer is to a value of this function.
     let runs = unsafe {
