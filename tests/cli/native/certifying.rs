@@ -144,7 +144,6 @@ fn a_false_certificate_is_refused_even_with_a_true_checksum() {
             with("/search/base_fields", json!([])),
             "not those of a native search",
         ),
-        (with("/format", json!("a table")), "not a certificate"),
         (with("/command", json!("true")), "its command is not"),
         (with("/results_sha256", json!([])), "two digests for each"),
         (
@@ -159,6 +158,16 @@ fn a_false_certificate_is_refused_even_with_a_true_checksum() {
         );
         check(1, &sealed(forged), cause);
     }
+
+    check(
+        1,
+        &sealed(with("/format", json!("a table"))),
+        "not a certificate",
+    );
+    let mut padded = with("/units_in_a_group", json!(2));
+    assert_eq!(padded["units"], 1);
+    padded["units"] = json!(2);
+    check(1, &sealed(padded), "not those that this program plans");
 
     // The last field is left out of the list, the claim and the table.
     let table = read(&directory, "t.tsv");

@@ -51,7 +51,11 @@ fn each_forgery_is_caught_by_the_levels_that_can_see_it() {
     let place = format!("in part {}, ", with_field + 1);
     let ramified_at_7 = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -245]);
     let reducible = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1]);
-    let beyond_the_region = Decic([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, -5120]);
+    // f(x + 2) has the field of f, but its quintic has an a1 that no slice has.
+    let mut translated = truth.parts[with_field].decics[0];
+    for end in (1..=10).rev() {
+        (1..=end).for_each(|i| translated.0[i] += 2 * translated.0[i - 1]);
+    }
     type Forgery<'a> = &'a dyn Fn(&mut Report);
     // Each with its cause, and whether that shows without a search.
     let forgeries: [(Forgery, &str, bool); 8] = [
@@ -68,7 +72,7 @@ fn each_forgery_is_caught_by_the_levels_that_can_see_it() {
             true,
         ),
         (
-            &|r| r.parts[0].decics.push(beyond_the_region),
+            &|r| r.parts[0].decics.push(translated),
             "it is the decic of no witness",
             true,
         ),
