@@ -2,7 +2,7 @@
 //
 // Over an imaginary field a cell is the sides of its polygon and then its box. Over a real one each
 // axis has its own cells. One holds the start and the width of its tiles, and then a pair of bytes
-// for each level: the first and the last tile up to that level.
+// for each grade: the first and the last tile up to that grade.
 
 #define UNBOUNDED 1e30f
 #define SIDES (2 * SLABS)
@@ -29,9 +29,9 @@ DEVICE u32 imaginary_cell_place(const CellGrid *grid, u32 column, u32 row) {
     return grid->place + (row * grid->cells + column) * CELL_WORDS;
 }
 
-// The values of e in the tiles of a real cell up to a level.
-DEVICE Interval level_interval(GLOBAL const float *cell, u32 level) {
-    GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 2) + 2 * level;
+// The values of e in the tiles of a real cell up to a grade.
+DEVICE Interval grade_interval(GLOBAL const float *cell, u32 grade) {
+    GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 2) + 2 * grade;
     u32 first = ends[0], last = ends[1];
     if (first > last) return empty_interval();
     return interval(cell[0] + (float)first * cell[1], cell[0] + (float)(last + 1) * cell[1]);
@@ -67,8 +67,8 @@ DEVICE bool find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL c
     }
     GLOBAL const float *first = cells + real_cell_place(grid, 0, column), *second = cells + real_cell_place(grid, 1, row);
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
-    NO_UNROLL for (u32 level = grid->tiles; level-- > 0;) {
-        Interval x = level_interval(first, level), y = level_interval(second, grid->tiles - 1 - level);
+    NO_UNROLL for (u32 grade = grid->tiles; grade-- > 0;) {
+        Interval x = grade_interval(first, grade), y = grade_interval(second, grid->tiles - 1 - grade);
         if (is_empty(x)) break;
         if (!is_empty(y)) widen_polygon(slice, sides, x, y);
     }

@@ -53,7 +53,7 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
         place[k] = (i32)ceil(centre - a4_radius(slice, &cover, k)) + (i32)steps[k];
     }
     step_by(a4, slice->a4_basis, place[0], place[1]);
-    if (a4[1] < family->rows[0] || a4[1] >= family->rows[1]) return false;
+    if (a4[1] < family->a4_range[0] || a4[1] >= family->a4_range[1]) return false;
     UNROLL for (int k = 0; k < 2; k++) {
         if (a4[0] == family->square_planes[k][0] && a4[1] == family->square_planes[k][1]) return false;
     }

@@ -98,7 +98,7 @@ records! {
         centred: [[i64; 2]; 4],
         anchor: [[i32; 2]; 4],
         scaled: [[f32; 2]; 4],
-        rows: [i32; 2],
+        a4_range: [i32; 2],
         square_planes: [[i32; 2]; 2],
         /// For each prime, the first of the family's lifts and their number.
         lifts: [[u32; 2]; MAX_CONGRUENCES],
@@ -121,7 +121,7 @@ records! {
         width: [f32; 2],
         /// Along each axis.
         cells: u32,
-        /// Over a real field, the tiles of a cell, and as many levels.
+        /// Over a real field, the tiles of a cell, and as many grades.
         tiles: u32,
         /// The place of the first word.
         place: u32,

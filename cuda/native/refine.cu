@@ -65,8 +65,8 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
     }
 }
 
-// The embeddings share the budget. What is left of it above their least bounds is cut into levels,
-// and two tiles go together only if their levels add up to less than the whole.
+// The embeddings share the budget. What is left of it above their least bounds is cut into grades,
+// and two tiles go together only if their grades add up to less than the whole.
 DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, GLOBAL Cover *cover,
                              GLOBAL float *cells, u32 number) {
     CellGrid grid = cover->grid, parent = cover->parent;
@@ -81,13 +81,13 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
     Interval range = empty_interval();
     u32 right = cell_at(&parent, 0, d + d_radius + margin);
     for (u32 i = cell_at(&parent, 0, d - d_radius - margin); i <= right; i++) {
-        range = hull_of(range, level_interval(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
+        range = hull_of(range, grade_interval(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
     }
     GLOBAL float *cell = cells + real_cell_place(&grid, axis, place);
     GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 2);
-    for (u32 level = 0; level < tiles; level++) {
-        ends[2 * level] = 255;
-        ends[2 * level + 1] = 0;
+    for (u32 grade = 0; grade < tiles; grade++) {
+        ends[2 * grade] = 255;
+        ends[2 * grade + 1] = 0;
     }
     float width = close_divide(range.high - range.low, (float)tiles);
     cell[0] = range.low;
@@ -103,19 +103,19 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
         g[3].x = range.low + ((float)tile + 0.5f) * width;
         improve_points(z, g);
         float bound = fmax(bound_on_tile(z, g, complex_of(d_radius, 0.0f), complex_of(0.5f * width, 0.0f)), least);
-        u32 level = (u32)fmin((bound - least) * scale, (float)tiles);
+        u32 grade = (u32)fmin((bound - least) * scale, (float)tiles);
         lowest = fmin(lowest, bound);
-        if (level < tiles) {
-            ends[2 * level] = (u8)min((u32)ends[2 * level], tile);
-            ends[2 * level + 1] = (u8)tile;
+        if (grade < tiles) {
+            ends[2 * grade] = (u8)min((u32)ends[2 * grade], tile);
+            ends[2 * grade + 1] = (u8)tile;
         }
     }
     u32 first = 255, last = 0;
-    for (u32 level = 0; level < tiles; level++) {
-        first = min(first, (u32)ends[2 * level]);
-        last = max(last, (u32)ends[2 * level + 1]);
-        ends[2 * level] = (u8)first;
-        ends[2 * level + 1] = (u8)last;
+    for (u32 grade = 0; grade < tiles; grade++) {
+        first = min(first, (u32)ends[2 * grade]);
+        last = max(last, (u32)ends[2 * grade + 1]);
+        ends[2 * grade] = (u8)first;
+        ends[2 * grade + 1] = (u8)last;
     }
     if (first <= last) {
         mark_remaining_cell(cover, axis, place, grid.cells);

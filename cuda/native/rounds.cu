@@ -55,9 +55,9 @@ DEVICE float area_at(bool is_real, const CellGrid *grid, GLOBAL const float *cel
         return box[0] > box[1] ? 0.0f : 0.75f * (box[1] - box[0]) * (box[3] - box[2]);
     }
     float area = 0.0f;
-    for (u32 level = grid->tiles / 16; level < grid->tiles; level += (grid->tiles + 7) / 8) {
-        Interval x = level_interval(cells + real_cell_place(grid, 0, column), level);
-        Interval y = level_interval(cells + real_cell_place(grid, 1, row), grid->tiles - 1 - level);
+    for (u32 grade = grid->tiles / 16; grade < grid->tiles; grade += (grid->tiles + 7) / 8) {
+        Interval x = grade_interval(cells + real_cell_place(grid, 0, column), grade);
+        Interval y = grade_interval(cells + real_cell_place(grid, 1, row), grid->tiles - 1 - grade);
         if (!is_empty(x) && !is_empty(y)) area = fmax(area, 1.5f * (x.high - x.low) * (y.high - y.low));
     }
     return area;
@@ -80,9 +80,9 @@ DEVICE float cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBA
         float points = area_at(is_real, &cover->grid, cells, d) * slice->a5_density;
         sum += LOOKUP_COST + fmin(LONE_POINT_COST * points, PLANE_COST + points);
     }
-    // Over a real field the family's rows cross the rectangle, mostly near its middle.
-    float rows = fmin((float)family->rows[1], v + v_radius) - fmax((float)family->rows[0], v - v_radius);
-    float share = is_real ? fmin(fmax(rough_divide(rows + 1.0f, v_radius + 1.0f), 0.0f), 1.0f) : 1.0f;
+    // Over a real field the family's range of a4 crosses the rectangle, mostly near its middle.
+    float overlap = fmin((float)family->a4_range[1], v + v_radius) - fmax((float)family->a4_range[0], v - v_radius);
+    float share = is_real ? fmin(fmax(rough_divide(overlap + 1.0f, v_radius + 1.0f), 0.0f), 1.0f) : 1.0f;
     return rough_divide(sum, (float)(side * side)) * share * size[0] * size[1] * slice->a4_density * (float)family->classes;
 }
 

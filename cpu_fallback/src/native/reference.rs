@@ -65,7 +65,7 @@ fn extend(
 /// Whether the discriminant has the characters of one class wherever it is not zero, and is not
 /// zero at every ideal.
 fn passes_sieve(span: &Span, g: &Quintic) -> bool {
-    let (mut classes, mut vanishes) = (u64::MAX >> (64 - span.slice.classes), true);
+    let (mut classes, mut vanishes) = (u64::MAX >> (64 - span.slice.square_classes), true);
     for ideal in &span.slice.ideals {
         let (p, residue) = (ideal.p as i32, discriminant(ideal, g));
         if residue != 0 {

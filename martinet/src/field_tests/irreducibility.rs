@@ -4,6 +4,8 @@
 //! the first. Where Δ is not zero, it is a square exactly if the number of factors is odd
 //! (Stickelberger). So no root and a square mean the pattern 5, one root and no square mean 1 + 4,
 //! and either rules out a factor of degree 2.
+//!
+//! Proof: "Irreducibility" in docs/field-tests.md.
 
 use super::wide::WideElement;
 use crate::primes::is_prime;
@@ -34,7 +36,7 @@ pub fn split_primes(field: QuadraticField, excluded: &[u32]) -> Vec<SmallSplitPr
 /// True only if g, which has the discriminant Δ and lies within the radius, is irreducible.
 pub fn prove_irreducible<'a>(
     g: &Quintic,
-    delta: WideElement,
+    discriminant: WideElement,
     primes: impl Iterator<Item = &'a SmallSplitPrime>,
 ) -> bool {
     let (mut no_linear, mut no_quadratic) = (false, false);
@@ -43,8 +45,8 @@ pub fn prove_irreducible<'a>(
         for w in split.residues_of_w {
             let roots = split.count_roots(g.0.map(|a| (a.u + a.v * w).rem_euclid(p) as u64));
             if roots <= 1 && !no_quadratic {
-                let delta = delta.map(|c| c % i128::from(p));
-                let residue = (delta.u as i64 + delta.v as i64 * w).rem_euclid(p);
+                let discriminant = discriminant.map(|c| c % i128::from(p));
+                let residue = (discriminant.u as i64 + discriminant.v as i64 * w).rem_euclid(p);
                 no_quadratic = matches!((roots, split.symbols[residue as usize]), (0, 1) | (1, -1));
             }
             no_linear |= roots == 0;

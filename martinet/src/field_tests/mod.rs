@@ -7,6 +7,9 @@
 //!
 //! [`FieldTests`] works on g itself, in machine integers. Each of its shortcuts either proves its
 //! answer or gives none, and what is left goes to [`plain`].
+//!
+//! Proof: "The field tests" in docs/native-proofs.md.
+//! Proof: "The discriminant" in docs/field-tests.md.
 
 mod clusters;
 mod irreducibility;
@@ -58,7 +61,7 @@ impl FieldTests {
 
     /// The first test: the discriminant of the decic is not zero, and a square apart from S.
     pub fn has_square_discriminant(&self, g: &Quintic) -> bool {
-        // disc f = N(Δ)·dK·r², and r = 0 if g is rational.
+        // disc f = N(Δ)·dK⁵·r², where g = U + w·V and r = Res(U, V). So it is 0 if g is rational.
         if is_rational(g) {
             return false;
         }
@@ -104,20 +107,20 @@ impl FieldTests {
 
     /// Whether g is irreducible over K, if a proof either way turns up.
     fn is_irreducible(&self, g: &Quintic, subresultants: &Subresultants) -> Option<bool> {
-        let delta = subresultants.discriminant;
+        let discriminant = subresultants.discriminant;
         let mut primes = self.split_primes.iter();
-        if delta.is_zero() {
+        if discriminant.is_zero() {
             Some(false)
         } else if irreducibility::prove_irreducible(
             g,
-            delta,
+            discriminant,
             primes.by_ref().take(Self::FIRST_PRIMES),
         ) {
             Some(true)
         } else if reducibility::finds_factor(self.field, g) {
             Some(false)
         } else {
-            irreducibility::prove_irreducible(g, delta, primes).then_some(true)
+            irreducibility::prove_irreducible(g, discriminant, primes).then_some(true)
         }
     }
 

@@ -11,8 +11,9 @@
 //!
 //! E is the ideal of Δ and the coefficients of the linear subresultant, and T is the discriminant
 //! of the quadratic one. The first two kinds take only gcds and square tests. The *deep* primes,
-//! those of the third kind and 2, are found and examined one by one. docs/field-tests.md has the
-//! proofs.
+//! those of the third kind and 2, are found and examined one by one.
+//!
+//! Proofs: "Ramification at double roots" and "Ramification at deep primes" in docs/field-tests.md.
 
 use num_integer::{Integer, Roots};
 
@@ -30,15 +31,15 @@ pub fn some_prime_ramifies(
 ) -> Option<bool> {
     // As no prime of m ramifies in K, an ideal is a square at them exactly if its norm and its
     // content, the greatest rational integer that divides it, are squares.
-    let delta = Residue::new(subresultants.discriminant, m);
-    let content = delta.content(m);
+    let discriminant = Residue::new(subresultants.discriminant, m);
+    let content = discriminant.content(m);
     if !is_square(content) {
         return Some(true);
     }
 
     let [s1, s0] = subresultants.linear.map(|s| Residue::new(s, m));
     let t = Residue::new(subresultants.quadratic_discriminant(field), m);
-    let generators = [s1, s0, delta, t];
+    let generators = [s1, s0, discriminant, t];
     let norm = (1..=3).fold(m, |norm, k| norm_with_last(field, &generators[..k], norm));
     let deep = norm_with_last(field, &generators, norm);
     let shallow_part = coprime_part(m >> m.trailing_zeros(), deep);

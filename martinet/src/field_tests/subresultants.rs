@@ -4,6 +4,8 @@
 //! to 8 and its determinant Δ has weight 20. The 59 coefficients of Δ add up to 34,186 in absolute
 //! value. So if no |a_k| exceeds Rᵏ in either embedding, where R = 48, the coordinates of Δ are
 //! below (2/√3)·34186·R²⁰ < 2¹²⁷, and all else here is far smaller.
+//!
+//! Proof: "The discriminant" in docs/field-tests.md.
 
 use std::num::Wrapping;
 use std::ops::Sub;

@@ -5,12 +5,18 @@
 //! Take any five distinct complex numbers z, with Weierstrass corrections w. Then √τ is within
 //! √5·Σ|w| of ‖z‖. The z are moved towards the roots until that decides the question, in double
 //! precision or else in 256 bits.
+//!
+//! Proof: "The membership test" in docs/native-proofs.md.
 
 use num_complex::Complex64;
 use rug::Integer;
 
 use super::bounds::Bounds;
 use crate::{Element, QuadraticField};
+
+/// Rounding moves g(z) by at most this times (1 + size)·(1 + |z|₁)⁵, where `size` adds up the
+/// absolute values of the coordinates of b, c, d and e. It is 90 roundings, and the proof needs 40.
+const ROUNDING: f64 = 1e-14;
 
 /// Whether the quintic with these centred coefficients is accepted.
 pub(super) fn accepts(field: QuadraticField, bounds: &Bounds, centred: &[Element; 4]) -> bool {
@@ -35,7 +41,7 @@ pub(super) fn in_double_precision(bounds: &Bounds, centred: &[Element; 4]) -> Op
                 let value = g.iter().fold(z[i], |value, a| value * z[i] + a);
                 let slope: Complex64 = (0..5).filter(|&j| j != i).map(|j| z[i] - z[j]).product();
                 let reach = 1.0 + z[i].l1_norm();
-                let rounding = 1e-14 * (1.0 + size) * (reach * reach) * (reach * reach) * reach;
+                let rounding = ROUNDING * (1.0 + size) * (reach * reach) * (reach * reach) * reach;
                 distance += (value.l1_norm() + rounding) / slope.norm_sqr().sqrt();
                 value / slope
             });
@@ -67,6 +73,7 @@ fn start(attempt: u32) -> [Complex64; 5] {
 fn decide(embeddings: impl Iterator<Item = (f64, f64)>) -> Option<bool> {
     let (mut least, mut most) = (0.0, 0.0);
     for (length, distance) in embeddings {
+        // The excess over √5 takes up the rounding of the distance.
         let radius = 2.25 * distance;
         let (low, high) = ((length - radius).max(0.0), length + radius);
         least += low * low;

@@ -35,7 +35,8 @@
 //! | Plane | The quintics of a family with one a4, and with a5 in one congruence class. |
 //! | Part | A range of the quintics of a slice. A unit is a list of parts. |
 //! | Sieve | The test that Δ has quadratic characters that its target allows. |
-//! | Witness | A candidate that passes the sieve. Each takes the [field tests](crate::FieldTests). |
+//! | Power test | A further test, on the few planes where the sieve may remove nothing. |
+//! | Witness | A candidate that passes both. Each takes the [field tests](crate::FieldTests). |
 
 mod audit;
 mod backend;

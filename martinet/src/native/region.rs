@@ -104,6 +104,8 @@ impl Region {
             .flat_map(|(entry, stored)| {
                 self.spans(entry.first_part..entry.first_part + stored.parts.len())
             })
-            .any(|span| span.admits(g) && span.slice.passes_sieve(g) && span.slice.accepts(g))
+            .any(|span| {
+                span.admits(g) && span.slice.passes_sieve_and_power_test(g) && span.slice.accepts(g)
+            })
     }
 }

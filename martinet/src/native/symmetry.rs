@@ -1,4 +1,6 @@
 //! The symmetries of the search: roots of unity of K, and conjugation.
+//!
+//! Proof: "The symmetries" in docs/native-proofs.md.
 
 use crate::{Element, QuadraticField};
 

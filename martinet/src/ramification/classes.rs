@@ -4,6 +4,8 @@
 //! Over the completion at P, the quintic of an integer is the product of one characteristic
 //! polynomial from each completion above P. The classes are found by multiplying out all such
 //! products.
+//!
+//! Proof: "The congruences" in docs/native-proofs.md.
 
 use super::prime::PrimeIdeal;
 use super::structure::{Detail, Factor, Structure, Valuation};

@@ -1,4 +1,6 @@
 //! The ways in which a prime of K can ramify in a quintic extension.
+//!
+//! Proofs: "Ore's conditions" and "The valuations of the coefficients" in docs/native-proofs.md.
 
 use std::collections::BTreeMap;
 
@@ -24,8 +26,8 @@ pub(crate) struct Factor {
     pub e: u32,
     /// The residue degree.
     pub f: u32,
-    /// The exponent of the different.
-    pub delta: u32,
+    /// 𝔡, the exponent of the different.
+    pub different: u32,
 }
 
 /// What is known of the valuation of a coefficient.
@@ -90,9 +92,9 @@ impl Place {
 
     /// ν₁ … ν_e: the least valuations of the coefficients of the characteristic polynomial of a
     /// non-unit, over the largest unramified subfield of the completion.
-    pub fn least_valuations(self, Factor { e, delta, .. }: Factor) -> Vec<u32> {
+    pub fn least_valuations(self, Factor { e, different, .. }: Factor) -> Vec<u32> {
         let depth = |i: u32| {
-            (delta + 1 + i - e)
+            (different + 1 + i - e)
                 .div_ceil(e)
                 .saturating_sub(self.valuation(e - i))
         };
@@ -102,21 +104,21 @@ impl Place {
     /// The cases for the valuations of b₁ … b_e, the coefficients of the characteristic polynomial
     /// of a non-unit. With `Detail::Sharp`, uniformisers are told apart from the other non-units.
     pub fn cases(self, factor: Factor, detail: Detail) -> Vec<Vec<Valuation>> {
-        let Factor { e, f, delta } = factor;
+        let Factor { e, f, different } = factor;
         let mut uniformiser: Vec<_> = (self.least_valuations(factor).into_iter())
             .map(Valuation::AtLeast)
             .collect();
         if detail == Detail::Plain || f > 1 {
             return vec![uniformiser];
         }
-        let j = delta + 1 - e;
+        let j = different + 1 - e;
         let decisive = (j < e * self.valuation(e)).then_some(e - j % e);
         for i in decisive.into_iter().chain([e]) {
             let valuation = &mut uniformiser[i as usize - 1];
             *valuation = Valuation::Exactly(valuation.least());
         }
         let other = |i: u32| {
-            let by_traces = ((delta + 2 * i) / e).saturating_sub(self.valuation(i));
+            let by_traces = ((different + 2 * i) / e).saturating_sub(self.valuation(i));
             Valuation::AtLeast(by_traces.max((2 * i).div_ceil(e)))
         };
         vec![uniformiser, (1..=e).map(other).collect()]
@@ -124,13 +126,16 @@ impl Place {
 
     /// Every structure, by the exponent d that it gives P in the relative discriminant.
     pub fn structures(self) -> BTreeMap<u32, Vec<Structure>> {
-        let factors = |e, f| self.differents(e).map(move |delta| Factor { e, f, delta });
+        let factors = |e, f| {
+            self.differents(e)
+                .map(move |different| Factor { e, f, different })
+        };
         let mut all = vec![Structure::new()];
         for (e, f) in [(2, 1), (3, 1), (4, 1), (5, 1), (2, 2)] {
             all.extend(factors(e, f).map(|factor| vec![factor]));
         }
         for first in factors(2, 1) {
-            let quadratic = factors(2, 1).filter(|second| second.delta >= first.delta);
+            let quadratic = factors(2, 1).filter(|second| second.different >= first.different);
             all.extend(
                 quadratic
                     .chain(factors(3, 1))
@@ -139,7 +144,10 @@ impl Place {
         }
         let mut by_exponent = BTreeMap::<_, Vec<_>>::new();
         for structure in all {
-            let d = structure.iter().map(|factor| factor.f * factor.delta).sum();
+            let d = structure
+                .iter()
+                .map(|factor| factor.f * factor.different)
+                .sum();
             by_exponent.entry(d).or_default().push(structure);
         }
         by_exponent

@@ -7,7 +7,7 @@ use super::structure::Place;
 use crate::testing::small_fields;
 use crate::{Element, ideal};
 
-/// δ is the least valuation of a term of h′(π), over all valuations of the coefficients of h.
+/// 𝔡 is the least valuation of a term of h′(π), over all valuations of the coefficients of h.
 #[test]
 fn differents_are_those_of_eisenstein_polynomials() {
     for (p, ramification) in [2, 3, 5, 7].into_iter().flat_map(|p| [(p, 1), (p, 2)]) {

@@ -26,7 +26,7 @@ pub struct PassInput {
 impl PassInput {
     /// Adds a family of the span with this number, unless there is no room.
     pub fn add(&mut self, span: usize, slice: &Slice, family: &Family, capacity: Capacity) -> bool {
-        let ranges = &family.classes[..slice.geometry.primes as usize];
+        let ranges = &family.congruence_classes[..slice.geometry.primes as usize];
         let lift_count: u32 = ranges.iter().map(|[start, end]| end - start).sum();
         let is_new = self
             .slices
@@ -60,7 +60,7 @@ impl PassInput {
         let Family {
             anchor,
             scaled,
-            rows,
+            a4_range,
             square_planes,
             least,
             d_ranges,
@@ -71,7 +71,7 @@ impl PassInput {
             centred: family.centred.map(|x| [x.u, x.v]),
             anchor,
             scaled,
-            rows,
+            a4_range,
             square_planes,
             lifts,
             least,
@@ -121,7 +121,7 @@ fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
     let mut record = NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],
-        classes: u32::MAX >> (32 - slice.classes),
+        classes: u32::MAX >> (32 - slice.square_classes),
         ideal_count: slice.ideals.len() as u32,
         row_ideal_count: first_stage.ideals.len() as u32,
         first_type: first_stage.ends[0] as u32,

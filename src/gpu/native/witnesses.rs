@@ -27,7 +27,10 @@ pub fn outcomes_of(
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
             let is_new = witnesses.last().is_none_or(|last| last.quintic != *g);
-            ensure!(is_new && span.slice.passes_sieve(g), wrong(passed));
+            ensure!(
+                is_new && span.slice.passes_sieve_and_power_test(g),
+                wrong(passed)
+            );
             witnesses.push(passed);
         }
     }

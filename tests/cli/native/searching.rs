@@ -15,7 +15,7 @@ use crate::generate::{command, expect, fields_in, fields_known, manifest};
 use crate::process::{Process, saved_count, wait_for};
 
 #[test]
-fn one_prime_gives_exactly_the_known_fields_with_no_gap() {
+fn one_prime_gives_exactly_the_known_fields_even_those_with_a_quintic_subfield() {
     let (directory, shared) = (TempDir::new().unwrap(), shared());
     for (p, count) in [(3, 0), (5, 5), (11, 1)] {
         let (table, log) = expect(0, &directory, &format!("search --primes {p} --out-dir {p}"));

@@ -3,6 +3,8 @@
 //! Once it is scaled, the region is the same in every slice. So the values of b and c are cut into
 //! boxes, and the cover of a box is made when it is first wanted and kept for the life of the
 //! process.
+//!
+//! Proof: "The covers of small families" in docs/native-proofs.md.
 
 use std::sync::{LazyLock, OnceLock};
 

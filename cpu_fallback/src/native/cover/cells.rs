@@ -4,6 +4,8 @@
 //! Every quintic of the region whose d is within the margin of a cell has its e in that cell's
 //! polygon. The first cover is one cell with the bounds in closed form. Each *round* lays a finer
 //! grid over the cells that are left, and rounds go on for as long as they save time.
+//!
+//! Proof: "The cover by cells" in docs/native-proofs.md.
 
 use martinet::native::{BUDGET, Family, Geometry, Round};
 
@@ -38,11 +40,11 @@ pub(super) struct CellCover {
     /// The place on the grid of each of `cells`.
     places: Vec<[usize; 2]>,
     tiles: Tiles,
-    /// Over a real field, for each axis, cell and level, the centre and the radius of the values of
-    /// e in the tiles up to that level.
+    /// Over a real field, for each axis, cell and grade, the centre and the radius of the values of
+    /// e in the tiles up to that grade.
     intervals: Vec<[f32; 2]>,
-    levels: usize,
-    /// For each cell of the two axes, the first level that has a tile.
+    grades: usize,
+    /// For each cell of the two axes, the first grade that has a tile.
     lowest: Vec<[usize; 2]>,
 }
 
@@ -60,12 +62,12 @@ impl Cover for CellCover {
             return (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm)
                 .then_some(polygon);
         }
-        let (levels, lowest) = (self.levels, [self.lowest[x][0], self.lowest[y][1]]);
-        let count = levels
+        let (grades, lowest) = (self.grades, [self.lowest[x][0], self.lowest[y][1]]);
+        let count = grades
             .checked_sub(lowest[0] + lowest[1])
             .filter(|&count| count > 0)?;
-        let first = &self.intervals[x * levels + lowest[0]..][..count];
-        let second = &self.intervals[(n + y) * levels + lowest[1]..][..count];
+        let first = &self.intervals[x * grades + lowest[0]..][..count];
+        let second = &self.intervals[(n + y) * grades + lowest[1]..][..count];
         let mut polygon = NO_POLYGON;
         for (&[x, x_radius], &[y, y_radius]) in first.iter().zip(second.iter().rev()) {
             self.directions
@@ -94,7 +96,7 @@ impl CellCover {
         self.clear(1);
         self.boxes[0] = e_radii.map(|radius| [-radius, radius]);
         if self.is_real {
-            (self.levels, self.lowest[0]) = (1, [0; 2]);
+            (self.grades, self.lowest[0]) = (1, [0; 2]);
             self.intervals.clear();
             self.intervals.extend(e_radii.map(|radius| [0.0, radius]));
         } else {
@@ -241,10 +243,10 @@ impl CellCover {
     }
 
     /// The embeddings share the budget. What is left of it above their least bounds is cut into
-    /// levels, and two tiles go together only if their levels add up to less than the whole.
+    /// grades, and two tiles go together only if their grades add up to less than the whole.
     #[inline(always)]
     fn keep_real_tiles(&mut self, known_least: [f32; 2], tiles: usize, margin: f32) {
-        let (axes, n, levels) = (self.axes, self.axes[0].cells, tiles);
+        let (axes, n, grades) = (self.axes, self.axes[0].cells, tiles);
         let mut least = [2.0; 2];
         for (i, &[axis, _]) in self.places.iter().enumerate() {
             least[axis] = self.tiles.of(i).fold(least[axis], lesser);
@@ -255,33 +257,33 @@ impl CellCover {
             return;
         }
 
-        let scale = levels as f32 / rest;
-        self.levels = levels;
-        self.intervals.resize(2 * n * levels, [0.0; 2]);
+        let scale = grades as f32 / rest;
+        self.grades = grades;
+        self.intervals.resize(2 * n * grades, [0.0; 2]);
         for (i, (cell, &[axis, place])) in self.cells.iter().zip(&self.places).enumerate() {
             let mut ends = [[u8::MAX, 0]; Round::MOST_TILES + 1];
             for (tile, bound) in self.tiles.of(i).enumerate() {
                 let [first, last] =
-                    &mut ends[(((bound - least[axis]) * scale) as usize).min(levels)];
+                    &mut ends[(((bound - least[axis]) * scale) as usize).min(grades)];
                 (*first, *last) = ((*first).min(tile as u8), tile as u8);
             }
-            let Some(first_level) = ends[..levels]
+            let Some(first_grade) = ends[..grades]
                 .iter()
                 .position(|[first, last]| first <= last)
             else {
                 continue;
             };
             let mut e_range = EMPTY;
-            for (level, ends) in ends.iter().enumerate().take(levels).skip(first_level) {
+            for (grade, ends) in ends.iter().enumerate().take(grades).skip(first_grade) {
                 if ends[0] <= ends[1] {
                     e_range = hull(
                         e_range,
                         subinterval(cell.e_ranges[0], tiles, ends.map(usize::from)),
                     );
                 }
-                self.intervals[(axis * n + place) * levels + level] = centred(e_range);
+                self.intervals[(axis * n + place) * grades + grade] = centred(e_range);
             }
-            (self.lowest[place][axis], self.boxes[place][axis]) = (first_level, e_range);
+            (self.lowest[place][axis], self.boxes[place][axis]) = (first_grade, e_range);
             self.rectangle[axis] = hull(self.rectangle[axis], axes[axis].interval(place, margin));
         }
     }

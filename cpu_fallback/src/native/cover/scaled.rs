@@ -1,8 +1,9 @@
 //! The cover of a small family over a real field, made of scaled copies of cached covers.
 //!
-//! The region is τ₁ + τ₂ ≤ 1. It lies in the union of a few sets τ₁ ≤ T₁, τ₂ ≤ T₂, whose bounds T
-//! are called *shares*. Scaling the roots at an embedding turns τ ≤ T into τ ≤ 1, which the cache
-//! covers.
+//! The region is τ₁ + τ₂ ≤ 1. It lies in the union of a few sets τ₁ ≤ T₁, τ₂ ≤ T₂. Scaling the
+//! roots at an embedding turns τ ≤ T into τ ≤ 1, which the cache covers.
+//!
+//! Proof: "The covers of small families" in docs/native-proofs.md.
 
 use martinet::native::{Family, SLABS};
 
@@ -12,12 +13,12 @@ use super::polygons::{
 };
 use crate::simd::{Floats, InstructionSet};
 
-/// The shares rise in equal steps from `LEAST_SHARE` to 1 less that, and the last is 1. If τ₁ lies
-/// between shares k − 1 and k, then τ₂ is at most share k from the end.
-const SHARES: usize = 14;
-const LEAST_SHARE: f32 = 0.2;
+/// The bounds T rise in equal steps from `LEAST_BOUND` to 1 less that, and the last is 1. If τ₁
+/// lies between bounds k − 1 and k, then τ₂ is at most bound k from the end.
+const BOUNDS: usize = 14;
+const LEAST_BOUND: f32 = 0.2;
 
-/// One embedding with one share.
+/// One embedding with one bound.
 #[derive(Clone, Copy)]
 struct Scaled {
     cover: &'static CachedCover,
@@ -29,9 +30,9 @@ struct Scaled {
 pub(super) struct ScaledCover {
     instructions: InstructionSet,
     directions: Directions,
-    /// For each share T: T, 1/T, T^(−3/2), and T^(5/2).
-    powers: [[f32; 4]; SHARES],
-    /// Each way of sharing that leaves anything of the family.
+    /// For each bound T: T, 1/T, T^(−3/2), and T^(5/2).
+    powers: [[f32; 4]; BOUNDS],
+    /// Each pair of bounds that leaves anything of the family.
     pairs: Vec<[Scaled; 2]>,
     rectangle: Rectangle,
 }
@@ -44,20 +45,20 @@ impl ScaledCover {
         instructions: InstructionSet,
     ) -> Option<Self> {
         let powers = |k: usize| {
-            let step = (1.0 - 2.0 * LEAST_SHARE) / (SHARES - 2) as f32;
-            let share = if k == SHARES - 1 {
+            let step = (1.0 - 2.0 * LEAST_BOUND) / (BOUNDS - 2) as f32;
+            let bound = if k == BOUNDS - 1 {
                 1.0
             } else {
-                LEAST_SHARE + k as f32 * step
+                LEAST_BOUND + k as f32 * step
             };
             [
-                share,
-                share.recip(),
-                (share * share.sqrt()).recip(),
-                share * share * share.sqrt(),
+                bound,
+                bound.recip(),
+                (bound * bound.sqrt()).recip(),
+                bound * bound * bound.sqrt(),
             ]
         };
-        (d_margin < 0.9 * MARGIN * LEAST_SHARE * LEAST_SHARE).then(|| Self {
+        (d_margin < 0.9 * MARGIN * LEAST_BOUND * LEAST_BOUND).then(|| Self {
             instructions,
             directions,
             powers: std::array::from_fn(powers),
@@ -71,8 +72,8 @@ impl ScaledCover {
         let (cache, [b, c, ..]) = (&*CACHE, family.scaled);
         self.pairs.clear();
         self.rectangle = [EMPTY; 2];
-        for k in 0..SHARES {
-            let powers = [self.powers[k], self.powers[SHARES - 1 - k]];
+        for k in 0..BOUNDS {
+            let powers = [self.powers[k], self.powers[BOUNDS - 1 - k]];
             if (0..2).any(|i| family.least[i] > 1.0001 * powers[i][0]) {
                 continue;
             }

@@ -3,6 +3,8 @@
 //! Take any five points z. Rouché's theorem puts a root of every quintic of the tile in a small
 //! disc about some of them, and these roots bound τ from below. The bound holds whatever the points
 //! are, and is good when they are near the roots at the tile's centre.
+//!
+//! Proof: "The bound on a tile" in docs/native-proofs.md.
 
 use martinet::native::tile::{MOST_STEPS, ROUNDING, SAFETY, SETTLED, START};
 
@@ -126,7 +128,7 @@ fn improve<F: Floats>(z: &mut [Complex<F>; 5], [b, c, d, e]: &[Complex<F>; 4]) {
     }
 }
 
-/// P′ at each point, where P has these points for its roots.
+/// Z′ at each point, where Z has these points for its roots.
 #[inline(always)]
 fn slopes<F: Floats>(z: &[Complex<F>; 5]) -> [Complex<F>; 5] {
     let mut slopes = *z;
@@ -139,6 +141,14 @@ fn slopes<F: Floats>(z: &[Complex<F>; 5]) -> [Complex<F>; 5] {
 }
 
 /// For the tile with the centres `g` and these radii, whose lengths are given too.
+///
+/// | Here | In the proof |
+/// |---|---|
+/// | `with_roots_z`, `m`, `lengths` | The coefficients of Z, M and H. |
+/// | `distances`, `inverse` | dᵢⱼ, and the reciprocal of their product over j. |
+/// | `radius`, `root_radius`, `linear_radius` | rᵢ, Rᵢ and Wᵢ. |
+/// | `others`, `mean` | k and μ. |
+/// | `gradient` | The term with the λᵢ, as a linear form in the coefficients of g − g₀. |
 #[inline(always)]
 fn lower_bound<F: Floats>(
     z: &[Complex<F>; 5],
@@ -149,22 +159,26 @@ fn lower_bound<F: Floats>(
     let (zero, one) = (F::splat(0.0), F::splat(1.0));
     let origin = Complex(zero, zero);
 
-    // q bounds the coefficients of g − P over the tile, from that of x⁴ down.
-    let mut p = [origin; 5];
+    // M bounds the coefficients of g − Z over the tile, from that of x⁴ down.
+    let mut with_roots_z = [origin; 5];
     for (i, &root) in z.iter().enumerate() {
         for k in (1..=i).rev() {
-            p[k] = p[k] - p[k - 1] * root;
+            with_roots_z[k] = with_roots_z[k] - with_roots_z[k - 1] * root;
         }
-        p[0] = p[0] - root;
+        with_roots_z[0] = with_roots_z[0] - root;
     }
-    let mut q = [zero; 5];
+    let mut m = [zero; 5];
     for k in 0..5 {
-        let difference = if k == 0 { p[0] } else { p[k] - g[k - 1] };
-        q[k] = difference.dot_sizes(Complex(one, one))
+        let difference = if k == 0 {
+            with_roots_z[0]
+        } else {
+            with_roots_z[k] - g[k - 1]
+        };
+        m[k] = difference.dot_sizes(Complex(one, one))
             + F::splat(ROUNDING * [5.0, 10.0, 10.0, 5.0, 1.0][k]);
     }
     for k in 0..4 {
-        q[k + 1] = q[k + 1] + lengths[k];
+        m[k + 1] = m[k + 1] + lengths[k];
     }
 
     // Entry k of point i is its distance to point i + k + 1.
@@ -186,19 +200,20 @@ fn lower_bound<F: Floats>(
         let product = (s * t * (u * v)).max(F::splat(1e-12));
         let inverse = one / product;
         let reciprocals = (s * t).mul_add(u + v, u * v * (s + t)).max(F::splat(1e-12)) * inverse;
-        let first = majorant(&q, size) * inverse;
-        let growth = first.mul_add(reciprocals, q[3] * inverse).min(one);
+        let first = majorant(&m, size) * inverse;
+        let growth = first.mul_add(reciprocals, m[3] * inverse).min(one);
         let radius = (first * growth.mul_add(growth.mul_add(F::splat(12.0), one), F::splat(1.01)))
             .min(F::splat(0.49) * s.min(t).min(u.min(v)))
             .min(one / reciprocals);
-        let reach = F::splat(SAFETY) * majorant(&q, size + radius)
+        let root_radius = F::splat(SAFETY) * majorant(&m, size + radius)
             / ((s - radius) * (t - radius) * ((u - radius) * (v - radius)));
-        let room = radius - reach;
+        let room = radius - root_radius;
         isolated[i] = room.if_positive(one, zero);
-        let linear = (lengths[0].mul_add(size, lengths[1]))
+        let linear_radius = (lengths[0].mul_add(size, lengths[1]))
             .mul_add(size, lengths[2])
-            .mul_add(size, lengths[3]);
-        errors[i] = room.if_positive(reach - linear * inverse, zero);
+            .mul_add(size, lengths[3])
+            * inverse;
+        errors[i] = room.if_positive(root_radius - linear_radius, zero);
         inverses[i] = room.if_positive(inverse, zero);
         sizes[i] = size;
         largest = largest.max(size);
@@ -208,8 +223,8 @@ fn lower_bound<F: Floats>(
     }
 
     // The other roots are least when they are equal, and the five add up to zero.
-    let share = others.if_positive(one / others.max(one), zero);
-    let (mean, slopes) = (sum.times(share), slopes(z));
+    let per_other = others.if_positive(one / others.max(one), zero);
+    let (mean, slopes) = (sum.times(per_other), slopes(z));
     let (mut gradient, mut loss, mean_size) = ([origin; 4], zero, mean.norm().sqrt());
     for i in 0..5 {
         let mut term = ((z[i] + mean) * slopes[i])
@@ -223,15 +238,15 @@ fn lower_bound<F: Floats>(
     for k in 0..4 {
         loss = loss + gradient[k].dot_sizes(radii[k]);
     }
-    let bound =
-        sum.norm().mul_add(share, squares) * F::splat(1.0 - 1e-5) - F::splat(2.0 * SAFETY) * loss;
+    let bound = sum.norm().mul_add(per_other, squares) * F::splat(1.0 - 1e-5)
+        - F::splat(2.0 * SAFETY) * loss;
     (one - largest).if_positive(bound, zero)
 }
 
 #[inline(always)]
-fn majorant<F: Floats>(q: &[F; 5], t: F) -> F {
-    q[0].mul_add(t, q[1])
-        .mul_add(t, q[2])
-        .mul_add(t, q[3])
-        .mul_add(t, q[4])
+fn majorant<F: Floats>(m: &[F; 5], t: F) -> F {
+    m[0].mul_add(t, m[1])
+        .mul_add(t, m[2])
+        .mul_add(t, m[3])
+        .mul_add(t, m[4])
 }

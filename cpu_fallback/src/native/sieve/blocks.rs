@@ -5,6 +5,8 @@
 //! In a small box of a plane, each block is cut from the patterns of the ideal. For a large box
 //! there is first a table of the first 32 points of each row. It has period p, and every other
 //! block is a stretch of it.
+//!
+//! Proof: "The first stage of the sieve" in docs/native-proofs.md.
 
 use martinet::native::{Family, RowIdeal, RowSieve, Slice, limbs};
 

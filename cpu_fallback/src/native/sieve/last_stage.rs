@@ -56,7 +56,7 @@ impl<'a> LastStage<'a> {
         let [a4_change, a5_change] = [a4, a5].map(|[u, v]| Element::new(u.into(), v.into()));
         let d = family.centred[2] + a4_change * 625;
         let e = family.centred[3] + a5_change * 3125 - slice.field.mul(slice.a1, a4_change) * 625;
-        let mut possible = PossibleClasses::new(slice.classes);
+        let mut possible = PossibleClasses::new(slice.square_classes);
         for k in 0..self.order.len() {
             let (ideal, discriminant) = self.discriminant(family, self.order[k]);
             if !possible.add(

@@ -1,4 +1,6 @@
 //! Walks a family: its classes, the values of a4 in its cover, and the plane of each.
+//!
+//! Proof: "From a cover to lattice points" in docs/native-proofs.md.
 
 use martinet::native::{Family, Lift, MAX_CONGRUENCES, SLABS, Slice};
 use martinet::{Control, Quintic, Stage, Stopped};
@@ -118,7 +120,7 @@ impl Vectorised for FamilySearch<'_, '_> {
         } = self;
         control.check()?;
         let slice = workspace.slice;
-        let ranges = &family.classes[..slice.geometry.primes as usize];
+        let ranges = &family.congruence_classes[..slice.geometry.primes as usize];
         let classes = ranges
             .iter()
             .map(|[start, end]| (end - start) as f32)

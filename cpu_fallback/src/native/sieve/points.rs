@@ -67,7 +67,7 @@ impl PointSieve {
         }
         let character = |class: usize| {
             let bit = |bits: u32, ideal: &Ideal| {
-                bits << 1 | ideal.characters >> class.min(slice.classes - 1) & 1
+                bits << 1 | ideal.characters >> class.min(slice.square_classes - 1) & 1
             };
             ideals.iter().rev().fold(0, bit)
         };
@@ -169,7 +169,7 @@ impl PointSieve {
                 non_zero |= (symbols << 16).negative_lanes() << i;
             }
             let mut agreeing = 0;
-            for class in (0..last_stage.slice.classes).step_by(F::LANES) {
+            for class in (0..last_stage.slice.square_classes).step_by(F::LANES) {
                 let differing =
                     F::Words::load(&self.characters[class..]) ^ F::Words::splat(non_residues);
                 agreeing |= (differing & F::Words::splat(non_zero)).zero_lanes();

@@ -9,6 +9,8 @@
 //! terms between 0 and 1, so b > 1. By Newton's polygon, if p^e divides q exactly then x has the
 //! valuation e·a/b at a prime above p, where p has the valuation 1. As q is no b-th power, this is
 //! not an integer for some p, and that p ramifies.
+//!
+//! Proof: "Ramification modulo composite numbers" in docs/field-tests.md.
 
 use rug::Integer;
 

@@ -4,6 +4,8 @@
 //! work make one part together. A value with too much work stands alone, and is cut along the next
 //! step. So a pair of limits is set only when the one before it allows one value. The values come
 //! from a rectangle around the whole region, so the parts miss nothing, whatever the estimates say.
+//!
+//! Proof: "The units" in docs/getdecics-proofs.md.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -2,6 +2,8 @@
 //!
 //! Every region here is widened by [`SLACK`], far more than rounding can move it, so a point
 //! that is said to lie outside does.
+//!
+//! Proof: "The units" in docs/getdecics-proofs.md.
 
 use std::ops::{Add, Mul, RangeInclusive, Sub};
 

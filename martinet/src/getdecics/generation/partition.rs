@@ -3,6 +3,8 @@
 //! The vectors with one a1 and one class of a2 form a *set*. By the Chinese remainder theorem it is
 //! the product of one list of classes from each prime, so any vector can be had from its index, and
 //! none is stored.
+//!
+//! Proof: "The units" in docs/getdecics-proofs.md.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;

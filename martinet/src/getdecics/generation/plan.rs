@@ -1,4 +1,6 @@
 //! The targets over one base field, each with the modulus that makes it cheapest.
+//!
+//! Proof: "The congruences" in docs/getdecics-proofs.md.
 
 use std::sync::Mutex;
 

@@ -1,4 +1,6 @@
 //! Martinet's bound C, and the conditions on a2 and a5 that follow from it alone.
+//!
+//! Proof: "The region" in docs/getdecics-proofs.md.
 
 use rug::Integer;
 use rug::ops::{DivRounding, Pow};

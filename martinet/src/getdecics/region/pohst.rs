@@ -7,6 +7,8 @@
 //! One solution is a long chain of dependent operations. So `L` problems are solved side by side,
 //! in loops without branches that the compiler turns into vector instructions. No lane affects
 //! another.
+//!
+//! Proof: "The region" in docs/getdecics-proofs.md.
 
 /// In each lane, positive reals x1 … xn with Σ xᵢ² and Π xᵢ given, of which all but one are equal.
 ///

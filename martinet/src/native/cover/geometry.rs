@@ -1,10 +1,13 @@
 //! What a cover needs to know of a slice, in single precision.
+//!
+//! Proof: "From a cover to lattice points" in docs/native-proofs.md.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::native::bounds::Bounds;
 use crate::native::congruences::{Congruences, narrow};
 use crate::native::embedding::LinearMap;
+use crate::native::limits::MAX_CONGRUENCES;
 use crate::{Element, QuadraticField};
 
 /// The part of a plane that is searched is a polygon, the intersection of this many *slabs*. A slab
@@ -13,6 +16,20 @@ pub const SLABS: usize = 8;
 
 /// The first slab bounds x, and slab k bounds y + `SLOPES[k]`·x.
 pub const SLOPES: [f32; SLABS] = [0.0, 2.5, 1.0, 0.4375, 0.0, -0.4375, -1.0, -2.5];
+
+/// The relative error of 33 operations in single precision. The proof needs 26.
+const ROUNDING: f64 = 2e-6;
+
+/// More than the width of the values of a coordinate of d in the region, which is 2·0.1125.
+const D_WIDTH: f64 = 0.25;
+
+/// The same for e, where it is 2·0.0179.
+const E_WIDTH: f64 = 0.05;
+
+/// More steps along a basis vector than lead from zero to the origin of a coset: half a step to the
+/// anchor, and half a step for the lift at each prime.
+const STEPS_TO_COSET: f64 = 4.0;
+const _: () = assert!((1 + MAX_CONGRUENCES) as f64 / 2.0 < STEPS_TO_COSET);
 
 /// The lattices of a4 and a5 in the scaled coordinates d and e, with the margins for rounding.
 ///
@@ -64,10 +81,11 @@ impl Geometry {
         let size = |map: LinearMap| map.0.as_flattened().iter().map(|x| x.abs()).sum::<f64>();
         let density = |LinearMap([[a, b], [c, d]])| (a * d - b * c).abs().recip() as f32;
 
-        // No sum that a cover forms on the way to d or e is larger than these.
-        let d_reach = 0.25 + 4.0 * size(d_basis);
+        // No term or sum on the way to d or e is larger than these, the proof's A₄ and A₅. A change
+        // in a4 moves e by up to `shift` times as much as d, in two terms.
+        let d_reach = D_WIDTH + STEPS_TO_COSET * size(d_basis);
         let shift = size(LinearMap([e_by_a4.0[0], [0.0; 2]])) / d_by_a4.0[0][0];
-        let e_reach = 0.05 + 4.0 * size(e_basis) + 2.0 * shift * d_reach;
+        let e_reach = E_WIDTH + STEPS_TO_COSET * size(e_basis) + 2.0 * shift * d_reach;
         let slabs_by_e = e_basis.inverse().0.map(|[x, y]| {
             std::array::from_fn(|k| {
                 (if k == 0 {
@@ -88,9 +106,9 @@ impl Geometry {
             e_by_a4: e_by_a4.single(),
             e_by_a5: e_by_a5.single(),
             slabs_by_e,
-            d_margin: (2e-6 * d_reach) as f32,
+            d_margin: (ROUNDING * d_reach) as f32,
             slab_margins: SLOPES
-                .map(|slope| (1.0 + slope.abs()) * (2e-6 * e_reach * steps) as f32 + 1e-3),
+                .map(|slope| (1.0 + slope.abs()) * (ROUNDING * e_reach * steps) as f32 + 1e-3),
             a4_density: density(d_basis),
             a5_density: density(e_basis),
         }

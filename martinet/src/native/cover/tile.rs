@@ -1,6 +1,8 @@
 //! The constants of the lower bound on τ over a tile, which every back end with a cover shares.
 //!
 //! The bound is worked out from five complex *points* that approximate the roots.
+//!
+//! Proof: "The bound on a tile" in docs/native-proofs.md.
 
 /// Covers the rounding of a sum of products of up to five points of the unit disc, for each
 /// product.

@@ -1,5 +1,7 @@
 //! Cuts a slice into parts of about equal cost: between values of a2, between the families of a
-//! costly a2, and between the rows of a4 of a costly family.
+//! costly a2, and between the values of a4 of a costly family.
+//!
+//! Proof: "The parts and the units" in docs/native-proofs.md.
 
 use super::cost::Size;
 use crate::Element;
@@ -17,8 +19,8 @@ const DEVIATIONS: [[f64; 3]; 2] = [[0.158, 0.0645, 0.0238], [0.114, 0.035, 0.010
 /// The key at which some quintics of a slice begin, and their share of its cost.
 type KeyedShare = (Vec<i32>, f64);
 
-/// The parts of a slice. They leave no gap whatever the estimates are, as each begins where the one
-/// before it ends, the first at the start and the last at the end.
+/// The parts of a slice. They leave nothing out whatever the estimates are, as each begins where
+/// the one before it ends, the first at the start and the last at the end.
 pub(in crate::native) fn parts(
     slice: Slice,
     size: Size,
@@ -106,7 +108,7 @@ fn shares(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<K
         shares.push((start, own / count));
         for k in 1..count as u32 {
             let (last, sum) = shares.last_mut().expect("a share");
-            let cut = [&last[..4], &[row(slice, a2, a3, f64::from(k) / count)]].concat();
+            let cut = [&last[..4], &[a4_cut(slice, a2, a3, f64::from(k) / count)]].concat();
             if cut > *last {
                 shares.push((cut, own / count));
             } else {
@@ -118,7 +120,7 @@ fn shares(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<K
 }
 
 /// The v of a4 below which about this share of a family lies.
-fn row(slice: &Slice, a2: Element, a3: Element, share: f64) -> i32 {
+fn a4_cut(slice: &Slice, a2: Element, a3: Element, share: f64) -> i32 {
     let middle = -centred(slice.field, &slice.padded(&[a2, a3]))[2].v as f64 / 625.0;
     let [[_, x], [_, y]] = slice.bounds.of_change[2].inverse().0;
     let deviation = DEVIATIONS[usize::from(slice.bounds.is_real)][2] * (x * x + y * y).sqrt();

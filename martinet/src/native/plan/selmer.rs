@@ -1,5 +1,8 @@
 //! The classes δ of K*/K*² that the discriminant of a quintic can have in a target. They form a
 //! coset of the Selmer group, less what the ramification rules out. A target with none is void.
+//!
+//! Proofs: "The square classes of Δ", "A local condition on Δ" and "The sieve" in
+//! docs/native-proofs.md.
 
 use std::collections::HashMap;
 
@@ -123,13 +126,18 @@ impl Selmer {
     }
 }
 
-/// Whether the exponent makes δ five times a square at an odd prime. So it does if only total
+/// Whether the exponent makes Δ five times a square at an odd prime. So it does if only total
 /// ramification with the different of x⁵ − π gives it.
 fn is_five_times_square(place: Place, exponent: u32) -> bool {
-    let delta = 4 + 5 * place.valuation(5);
+    let different = 4 + 5 * place.valuation(5);
     place.p > 2
-        && exponent == delta
-        && place.structures()[&delta] == [[Factor { e: 5, f: 1, delta }]]
+        && exponent == different
+        && place.structures()[&different]
+            == [[Factor {
+                e: 5,
+                f: 1,
+                different,
+            }]]
 }
 
 /// A primitive integer whose norm is the squarefree m times a square, if K has any. By Holzer's

@@ -1,4 +1,6 @@
 //! Gathers the parts of a plan into units.
+//!
+//! Proof: "The parts and the units" in docs/native-proofs.md.
 
 use std::sync::Arc;
 

@@ -4,6 +4,8 @@
 //! Two ideals are of one *type* if, over all the classes δ of a slice, their characters always
 //! agree or always differ. At the ideals where every δ has one character, Δ must have it too. At
 //! the ideals of any other type, Δ must agree with the first δ at all of them or at none.
+//!
+//! Proof: "The first stage of the sieve" in docs/native-proofs.md.
 
 use std::collections::BTreeMap;
 

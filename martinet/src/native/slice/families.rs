@@ -1,5 +1,7 @@
 //! The families of a slice: the pairs (a2, a3) that the bounds, the congruences and the
 //! symmetries leave.
+//!
+//! Proofs: "The symmetries" and "Bounds in closed form" in docs/native-proofs.md.
 
 use std::ops::Range;
 
@@ -32,12 +34,12 @@ pub struct Family {
     pub scaled: [[f32; 2]; 4],
     /// A part may hold only some a4 of a family. Their coordinate v, less the anchor's, is at least
     /// the first of these numbers and less than the second.
-    pub rows: [i32; 2],
+    pub a4_range: [i32; 2],
     /// The a4 of each square plane, less the anchor's. Where there is none, both coordinates are
     /// `i32::MIN`. A cover leaves them to [`Slice::square_plane_survivors`].
     pub square_planes: [[i32; 2]; 2],
     /// For each prime, the start and the end of the family's classes among the slice's lifts.
-    pub classes: [[u32; 2]; MAX_CONGRUENCES],
+    pub congruence_classes: [[u32; 2]; MAX_CONGRUENCES],
     /// Lower bounds on τ₁ and τ₂.
     pub least: [f32; 2],
     /// For each coordinate of d, the least and the greatest value, with the margin.
@@ -152,7 +154,7 @@ impl Slice {
     ) -> Result<(), E> {
         let [first, last] = [keys.start, keys.end].map(|key| widen([key[1], key[0]]));
         for a2 in self.a2_values(first, last) {
-            let rows = |a3: Element| {
+            let a4_range = |a3: Element| {
                 let prefix = [a2.value.v, a2.value.u, a3.v, a3.u].map(|x| x as i32);
                 [keys.start, keys.end].map(|key| match key[..4].cmp(&prefix) {
                     std::cmp::Ordering::Less => -1 << 30,
@@ -160,8 +162,8 @@ impl Slice {
                     std::cmp::Ordering::Greater => 1 << 30,
                 })
             };
-            for a3 in self.a3_values(&a2, |a3| rows(a3)[0] < rows(a3)[1]) {
-                if let Some(family) = self.family(&a2, &a3, rows(a3.value)) {
+            for a3 in self.a3_values(&a2, |a3| a4_range(a3)[0] < a4_range(a3)[1]) {
+                if let Some(family) = self.family(&a2, &a3, a4_range(a3.value)) {
                     visit(&family)?;
                 }
             }
@@ -170,7 +172,7 @@ impl Slice {
     }
 
     /// The family, with its a4 limited to these values of v. `None` if that leaves nothing.
-    pub(in crate::native) fn family(&self, a2: &A2, a3: &A3, rows: [i32; 2]) -> Option<Family> {
+    pub(in crate::native) fn family(&self, a2: &A2, a3: &A3, a4_range: [i32; 2]) -> Option<Family> {
         let mut anchor = [a2.value, a3.value, Element::ZERO, Element::ZERO];
         for k in [2, 3] {
             let [x, y] = self.scaled_lattices[k - 1].nearest(self.scaled(k, &anchor));
@@ -178,13 +180,16 @@ impl Slice {
         }
         let centred = centred(self.field, &self.padded(&anchor));
         let scaled = [0, 1, 2, 3].map(|k| self.bounds.of_centred[k].of(centred[k]));
-        let rows = rows.map(|v| v - anchor[2].v as i32);
+        let a4_range = a4_range.map(|v| v - anchor[2].v as i32);
         let most = self.bounds.most(a3.least)?;
         let mut d_ranges = most.map(d_radius).map(|radius| [-radius, radius]);
         if !self.bounds.is_real {
             let height = |v: i32| scaled[2][1] + f64::from(v) * self.bounds.of_change[2].0[1][1];
             let [low, high] = d_ranges[1];
-            d_ranges[1] = [low.max(height(rows[0])), high.min(height(rows[1] - 1))];
+            d_ranges[1] = [
+                low.max(height(a4_range[0])),
+                high.min(height(a4_range[1] - 1)),
+            ];
         }
         let mut square_a4 = [[i32::MIN; 2]; 2];
         for (a4, plane) in square_a4
@@ -204,9 +209,9 @@ impl Slice {
             centred,
             anchor: anchor.map(narrow),
             scaled: scaled.map(|point| point.map(|x| x as f32)),
-            rows,
+            a4_range,
             square_planes: square_a4,
-            classes: a3.classes.clone().map(|range| [range.start, range.end]),
+            congruence_classes: a3.classes.clone().map(|range| [range.start, range.end]),
             least: a3.least.map(|tau| tau as f32),
             d_ranges,
             e_radii: most.map(|tau| e_radius(tau) as f32),
@@ -226,9 +231,9 @@ impl Slice {
         ])
     }
 
-    /// The values of a4, less the anchor's, that are congruent to `lift`, lie in the family's rows,
-    /// and have a d in the rectangle or at most a rounding error outside. Square planes are left
-    /// out.
+    /// The values of a4, less the anchor's, that are congruent to `lift`, lie in the family's
+    /// range, and have a d in the rectangle or at most a rounding error outside. Square planes are
+    /// left out.
     #[inline]
     pub fn a4_values(
         &self,
@@ -237,8 +242,11 @@ impl Slice {
         rectangle: [[f32; 2]; 2],
     ) -> impl Iterator<Item = [i32; 2]> + use<> {
         let origin = self.bounds.of_centred[2].of(family.centred[2] + widen(lift) * 625);
-        let ([e1, e2], [first, end], square_planes) =
-            (self.geometry.a4_basis, family.rows, family.square_planes);
+        let ([e1, e2], [first, end], square_planes) = (
+            self.geometry.a4_basis,
+            family.a4_range,
+            family.square_planes,
+        );
         (self.scaled_lattices[1].rows(origin, rectangle.map(|ends| ends.map(f64::from))))
             .flat_map(move |(y, row)| {
                 row.map(move |x| [0, 1].map(|i| lift[i] + x as i32 * e1[i] + y as i32 * e2[i]))

@@ -1,4 +1,6 @@
 //! A slice, ready to be searched: the quintics with one relative discriminant and one a1.
+//!
+//! Proof: "The sieve" in docs/native-proofs.md.
 
 pub(super) mod families;
 mod plain;
@@ -30,7 +32,7 @@ pub struct Slice {
     pub ideals: Vec<Ideal>,
     /// The number of square classes δ that the discriminant of a field's quintic can have: from 1
     /// to 32.
-    pub classes: usize,
+    pub square_classes: usize,
     /// The slice in single precision.
     pub geometry: Geometry,
     /// The set S of primes.
@@ -64,7 +66,7 @@ impl Slice {
                 .zip(Ideal::all(field, primes))
                 .map(ideal)
                 .collect(),
-            classes: stored.characters.len(),
+            square_classes: stored.characters.len(),
             geometry: Geometry::new(field, &bounds, &congruences, a1),
             scaled_lattices: [1, 2, 3].map(embedded),
             symmetries: Symmetry::fixing(field, a1),
@@ -74,8 +76,8 @@ impl Slice {
         }
     }
 
-    /// What [`Family::classes`](families::Family::classes) refers to. The classes of a family at
-    /// one prime that share their a4 stand together.
+    /// What [`families::Family::congruence_classes`] refers to. The classes of a family at one
+    /// prime that share their a4 stand together.
     pub fn lifts(&self) -> &[Lift] {
         &self.congruences.lifts
     }
@@ -83,13 +85,13 @@ impl Slice {
     /// A first stage of the sieve that passes about the share `rate` of the quintics.
     pub fn row_sieve(&self, rate: f64) -> RowSieve {
         let basis = self.congruences.lattices[3].basis;
-        RowSieve::new(&self.ideals, self.classes, self.a1, basis, rate)
+        RowSieve::new(&self.ideals, self.square_classes, self.a1, basis, rate)
     }
 
-    /// For a quintic of a family: whether Δ agrees with a class, and the quintic
-    /// [passes the power test](Self::passes_power_test).
-    pub fn passes_sieve(&self, g: &Quintic) -> bool {
-        self.agrees_with_a_class(g) && self.passes_power_test(g)
+    /// For a quintic of a family: whether it passes the sieve and
+    /// [the power test](Self::passes_power_test). If so, and it is accepted, it is a witness.
+    pub fn passes_sieve_and_power_test(&self, g: &Quintic) -> bool {
+        self.passes_sieve(g) && self.passes_power_test(g)
     }
 
     /// For a quintic of a family. False only if it lies on a square plane, and cannot give a field.
@@ -103,8 +105,11 @@ impl Slice {
     }
 
     /// Whether Δ agrees with one class δ at every ideal where it is not zero, and there is one.
-    pub(in crate::native) fn agrees_with_a_class(&self, g: &Quintic) -> bool {
-        let (centred, mut possible) = (centred(self.field, g), PossibleClasses::new(self.classes));
+    pub(in crate::native) fn passes_sieve(&self, g: &Quintic) -> bool {
+        let (centred, mut possible) = (
+            centred(self.field, g),
+            PossibleClasses::new(self.square_classes),
+        );
         let agrees = |ideal: &Ideal| {
             let [b, c, d, e] = centred.map(|x| ideal.residue(x));
             possible.add(ideal, Discriminant::new(ideal, b, c).at(ideal, d, e))

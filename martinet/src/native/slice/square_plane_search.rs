@@ -1,4 +1,6 @@
 //! Searches the square planes of a family, which covers leave out.
+//!
+//! Proof: "Square planes" in docs/native-proofs.md.
 
 use super::Slice;
 use super::families::Family;
@@ -10,8 +12,8 @@ use crate::native::square_planes::power_test::PowerTest;
 use crate::{Control, Element, Quintic, Stopped};
 
 impl Slice {
-    /// The quintics of a family's square planes that pass the sieve, within the bounds in closed
-    /// form.
+    /// The quintics of a family's square planes that pass the sieve and the power test, within the
+    /// bounds in closed form.
     #[inline]
     pub fn square_plane_survivors(
         &self,
@@ -20,7 +22,7 @@ impl Slice {
     ) -> Result<Vec<Quintic>, Stopped> {
         let mut survivors = Vec::new();
         for (i, &a4) in family.square_planes.iter().enumerate() {
-            if (family.rows[0]..family.rows[1]).contains(&a4[1]) {
+            if (family.a4_range[0]..family.a4_range[1]).contains(&a4[1]) {
                 let [b, c, ..] = family.centred;
                 let (kind, _) = square_planes(self.field, b, c)[i].expect("the family's own");
                 self.search_square_plane(
@@ -44,7 +46,7 @@ impl Slice {
         control: &Control,
     ) -> Result<(), Stopped> {
         let (mut g, congruences) = (self.quintic(family, a4, [0; 2]), &self.congruences);
-        let ranges = family.classes.map(|[start, end]| start..end);
+        let ranges = family.congruence_classes.map(|[start, end]| start..end);
         let Some(ranges) = congruences.narrowed(&ranges, 2, g.0[3]) else {
             return Ok(());
         };
@@ -60,8 +62,8 @@ impl Slice {
             step,
             f64::from(points) * congruences.count(&ranges),
         );
-        for share in congruences.a5_cosets(&ranges) {
-            g.0[4] = anchor + widen(share);
+        for a5 in congruences.a5_cosets(&ranges) {
+            g.0[4] = anchor + widen(a5);
             let (origin, e) = (g.0[4], centred(self.field, &g)[3]);
             for (y, row) in self.scaled_lattices[2].rows(self.bounds.of_centred[3].of(e), rectangle)
             {
@@ -70,9 +72,7 @@ impl Slice {
                     let first = e + lattice.point(Element::ZERO, start, y) * 3125;
                     for x in sieve.survivors(first, (row.end - start) as usize) {
                         g.0[4] = lattice.point(origin, start + x, y);
-                        if test.is_met_by(self.field, first + step * x)
-                            && self.agrees_with_a_class(&g)
-                        {
+                        if test.is_met_by(self.field, first + step * x) && self.passes_sieve(&g) {
                             survivors.push(g);
                         }
                     }

@@ -1,5 +1,5 @@
-//! For each of many fields, PARI/GP finds the short integers, and a part of the plan must hold
-//! each.
+//! For each of many fields, PARI/GP finds a reduced basis of the integers. Each of its elements
+//! within Martinet's bound must have an image under the symmetries that is a witness of some part.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
@@ -116,7 +116,7 @@ fn assert_reached(slice: &Slice, g: &Quintic) {
         panic!("{g:?} is in {} families", families.len())
     };
     let (congruences, geometry) = (&slice.congruences, &slice.geometry);
-    let classes = family.classes.map(|[start, end]| start..end);
+    let classes = family.congruence_classes.map(|[start, end]| start..end);
     let classes = congruences.narrowed(&classes, 2, g.0[3]).unwrap();
     let a4 = narrow(g.0[3] - widen(family.anchor[2]));
     let origin = |a5| slice.quintic(&family, a4, a5);
@@ -185,7 +185,7 @@ fn unit(field: &DecicField, integers: &[Short]) -> Unit {
         };
         let every_ideal = Slice::new(field.base, &field.primes, &every_ideal);
         for short in (images.iter()).filter(|s| (&s.exponents, s.quintic.0[0]) == (exponents, a1)) {
-            assert!(every_ideal.agrees_with_a_class(&short.quintic), "{field:?}");
+            assert!(every_ideal.passes_sieve(&short.quintic), "{field:?}");
             if slice.admits(&short.quintic) {
                 assert_reached(&slice, &short.quintic);
             }

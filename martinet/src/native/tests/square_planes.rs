@@ -102,9 +102,9 @@ fn the_search_of_a_square_plane_finds_every_survivor_of_a_row_of_any_length() {
     let pure = |k: i64| Quintic([0, 0, 0, 0, k].map(|u| Element::new(u, 0)));
     // The test allows for the prime 5 even where S lacks it, and stored witnesses depend on that.
     assert!(
-        slice.passes_sieve(&pure(5))
-            && slice.passes_sieve(&pure(384))
-            && !slice.passes_sieve(&pure(7))
+        slice.passes_sieve_and_power_test(&pure(5))
+            && slice.passes_sieve_and_power_test(&pure(384))
+            && !slice.passes_sieve_and_power_test(&pure(7))
     );
 
     let mut family = slice
@@ -112,7 +112,7 @@ fn the_search_of_a_square_plane_finds_every_survivor_of_a_row_of_any_length() {
         .unwrap_err();
     let step = slice.geometry.e_by_a5[0][0];
     let all: Vec<_> = (-600..=600)
-        .filter(|&k| slice.passes_sieve(&pure(k)))
+        .filter(|&k| slice.passes_sieve_and_power_test(&pure(k)))
         .collect();
     for length in 0..=600_i64 {
         family.e_radii = [(length as f32 + 0.01) * step, 0.5 * step];

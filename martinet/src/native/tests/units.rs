@@ -5,7 +5,7 @@ use crate::native::plan::slices::Slicer;
 use crate::native::plan::targets::Plan;
 
 #[test]
-fn the_units_hold_each_slice_from_its_start_to_its_end_without_a_gap() {
+fn the_units_hold_each_slice_from_its_start_to_its_end() {
     let plan = Plan::new(QuadraticField::new(1, -1).unwrap(), &[5], None).unwrap();
     let mut slicer = Slicer::new(&plan, 0.25);
     let slices = plan.targets().flat_map(|target| slicer.slices(&target));
