@@ -1,6 +1,6 @@
 //! The conditions on a4 as bands in the plane of a tuple, in single precision with a proved margin.
 //!
-//! `cuda/tuples.cu` builds the same bands on a GPU. The two need not agree to the bit: a point
+//! `cuda/getdecics/tuples.cu` builds the same bands on a GPU. The two need not agree to the bit: a point
 //! inside every band by the margin is in the region, one outside a band by the margin is not,
 //! and [`Thresholds::admits_a4`] decides the rest.
 
