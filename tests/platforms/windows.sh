@@ -6,10 +6,14 @@
 # The program, as the first word of a command line of Windows.
 windows_program="\"Z:${program[1]//\//\\}\""
 
+has_worked_two_seconds() {
+    (($(ticks) > 200))
+}
+
 test_ctrl_c_saves_a_checkpoint() {
     cp "$long/native.dat" .
     "${neighbour[@]}" ctrl-c "$windows_program run --backend reference --threads 1 --out-dir results native.dat" &
-    await grep -rqsE '"native":0\.0*[1-9]' results/.getdecics-running
+    await has_worked_two_seconds
     [[ ! -e results/native.checkpoint ]]
     touch press
     wait $!

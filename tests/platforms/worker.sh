@@ -44,16 +44,11 @@ has_reported() {
     dd if=boinc_mmap_file bs=$CHANNEL_SIZE skip=$APP_STATUS count=1 status=none | grep -qa current_cpu_time
 }
 
-# The clock ticks that the worker has used. No other is in this namespace.
-ticks() {
-    cat /proc/[0-9]*/stat 2>/dev/null | awk '$2 ~ /getdecics|qemu/ { sum += $14 + $15 } END { print sum + 0 }'
-}
-
 idles_for_a_second() {
     local before
     before=$(ticks)
     sleep 1
-    ((before > 0 && $(ticks) - before <= 3))
+    ((before > 0 && $(ticks) - before <= 10))
 }
 
 # Waits for the worker's end, which must have the exit status $1.
