@@ -100,7 +100,8 @@ impl Axis {
     /// The cell that holds d, or the nearest.
     #[inline(always)]
     pub fn cell(&self, d: f32) -> usize {
-        (((d - self.start) * self.scale) as usize).min(self.cells - 1)
+        // By way of `i32`, to which a float converts in fewer instructions.
+        ((((d - self.start) * self.scale) as i32).max(0) as usize).min(self.cells - 1)
     }
 
     #[inline(always)]

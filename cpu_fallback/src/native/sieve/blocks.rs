@@ -19,8 +19,6 @@ use crate::simd::{Floats, MAX_LANES, Words};
 
 /// The share of all quintics that the first stage should pass.
 const RATE: f64 = 1.0 / 32768.0;
-/// A box with at most so many points is sieved point by point.
-const FEW_POINTS: u32 = 32;
 /// A box with more rows of 32 points than this gets tables.
 const TABLE_WORDS: i32 = 400;
 /// The blocks that one step takes from the tables.
@@ -113,11 +111,10 @@ impl<'a> BlockSieve<'a> {
             plane_box.a5[0],
             plane_box.a5[1],
         ];
+        // So small a box is sieved point by point.
         if width.max(height) <= 8 && change.iter().all(|x| x.unsigned_abs() < MAX_COORDINATE) {
             let points = plane_box.points::<F>();
-            if points == 0 {
-                return;
-            } else if points.count_ones() <= FEW_POINTS {
+            if points != 0 {
                 let mut passed =
                     self.points
                         .sieve::<F>(&mut self.last_stage, family, change, points);
@@ -126,8 +123,8 @@ impl<'a> BlockSieve<'a> {
                     self.sieve_points(family, plane_box, [bit % 8, bit / 8], 1);
                     passed &= passed - 1;
                 }
-                return;
             }
+            return;
         }
         if self.anchor.0 != self.last_stage.family_number {
             self.find_anchor(family);

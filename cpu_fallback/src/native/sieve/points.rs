@@ -2,7 +2,7 @@
 //! lane of a vector works at one ideal.
 //!
 //! Residues are integers in single precision, and exact. Norms are under 256, a reduced residue is
-//! at most 130 in size, and no sum reaches 2²⁴.
+//! at most 130 in size, e is the sum of two of them, and so no sum reaches 131·261² < 2²⁴.
 
 use martinet::Element;
 use martinet::native::{Family, Ideal, Slice};
@@ -21,16 +21,18 @@ pub(super) struct PointSieve {
     count: usize,
     norms: PerIdeal,
     reciprocals: PerIdeal,
-    /// What the coordinates of a4 add to 625d, what those of a4 and a5 add to 3125e, and what x and
-    /// y do.
+    /// What the coordinates of a4 add to 625d, and what those of a4 and a5 add to 3125e.
     d_by_a4: [PerIdeal; 2],
     e_by_change: [PerIdeal; 4],
-    e_by_step: [PerIdeal; 2],
+    /// What each point of a box adds to 3125e, reduced.
+    e_by_point: Box<[PerIdeal; 64]>,
     /// 256 and 3125.
     leading: [PerIdeal; 2],
-    /// Entry 256 + r has bit 31 − i set if r is no square at ideal i, and bit 15 − i unless it is
-    /// zero.
-    symbols: Box<[u32; 1024]>,
+    /// No reduced residue is larger than this in size: half the norm, and 3 for rounding.
+    largest: PerIdeal,
+    /// For each ideal a string of bits, from the top of the first word on. Bit `largest` + r is set if
+    /// r is no square. Shifting these is quicker than a gather on many processors.
+    non_residues: Vec<[u32; IDEALS]>,
     /// For each class, a bit for each ideal. The last class is repeated.
     characters: [u32; 32],
     /// The number of a family, the 625d and 3125e of its anchor, and the terms of its discriminant.
@@ -57,12 +59,16 @@ impl PointSieve {
         let norms: PerIdeal =
             std::array::from_fn(|i| ideals.get(i).map_or(1.0, |ideal| ideal.p as f32));
         let ([by_u, by_v], [by_x, by_y]) = (both(slice.a1 * -625), both(Element::new(3125, 0)));
-        let mut symbols = Box::new([0; 1024]);
+        let [e1, e2] =
+            (slice.geometry.a5_basis).map(|[u, v]| Element::new(u.into(), v.into()) * 3125);
+        let largest = norms.map(|p| p as u32 / 2 + 3);
+        let words = largest.iter().map(|r| r / 16 + 1).max().unwrap_or(0);
+        let mut non_residues = vec![[0; IDEALS]; words as usize];
         for (i, ideal) in ideals.iter().enumerate() {
-            for r in 1..ideal.p {
-                let bits = (u32::from(ideal.is_non_residue(r)) << 31 | 1 << 15) >> i;
-                symbols[(256 + r) as usize] |= bits;
-                symbols[(256 + r - ideal.p) as usize] |= bits;
+            for bit in 0..=2 * largest[i] {
+                let r = ideal.reduce(i64::from(bit) - i64::from(largest[i]));
+                let is_set = r != 0 && ideal.is_non_residue(r);
+                non_residues[bit as usize / 32][i] |= u32::from(is_set) << (31 - bit % 32);
             }
         }
         let character = |class: usize| {
@@ -77,10 +83,13 @@ impl PointSieve {
             reciprocals: norms.map(f32::recip),
             d_by_a4: both(Element::new(625, 0)),
             e_by_change: [by_u, by_v, by_x, by_y],
-            e_by_step: (slice.geometry.a5_basis)
-                .map(|[u, v]| per_ideal(Element::new(u.into(), v.into()) * 3125)),
+            e_by_point: Box::new(std::array::from_fn(|bit| {
+                let [x, y] = [bit % 8, bit / 8].map(|n| n as i64);
+                per_ideal(e1 * x + e2 * y)
+            })),
             leading: [256, 3125].map(|n| per_ideal(Element::new(n, 0))),
-            symbols,
+            largest: largest.map(|r| r as f32),
+            non_residues,
             characters: std::array::from_fn(character),
             family: Default::default(),
         }
@@ -151,22 +160,23 @@ impl PointSieve {
             let (bit, mut non_residues, mut non_zero) = (rest.trailing_zeros(), 0, 0);
             for i in (0..IDEALS).step_by(F::LANES) {
                 let at = IdealLanes::<F>::new(self, i);
-                let e = at
-                    .load(&self.e_by_step[0])
-                    .mul_add(F::splat((bit % 8) as f32), at.load(&plane[0]));
-                let e = at.reduce(
-                    at.load(&self.e_by_step[1])
-                        .mul_add(F::splat((bit / 8) as f32), e),
-                );
+                let e = at.load(&plane[0]) + at.load(&self.e_by_point[bit as usize % 64]);
                 let upper = at.quadratic(
                     [at.load(&plane[1]), at.load(&plane[2]), at.load(&plane[3])],
                     e,
                 );
                 let value = at.quadratic([upper, at.load(&plane[4]), at.load(&plane[5])], e);
-                let symbols = (value + F::splat(256.0)).truncate().gather(&self.symbols)
-                    << F::Words::load(&NUMBERS[i..]);
+                let mut place = (value + at.load(&self.largest)).truncate();
+                let mut symbols = F::Words::splat(0);
+                // Only the word that holds the bit is shifted by less than 32, and so not cleared.
+                for words in &self.non_residues {
+                    symbols = symbols | F::Words::load(&words[i..]) << place;
+                    place = place - F::Words::splat(32);
+                }
                 non_residues |= symbols.negative_lanes() << i;
-                non_zero |= (symbols << 16).negative_lanes() << i;
+                // A multiple of the norm is zero, or at least the norm in size.
+                let square = value * value;
+                non_zero |= square.min(at.norms * at.norms - square).positive_lanes() << i;
             }
             let mut agreeing = 0;
             for class in (0..last_stage.slice.square_classes).step_by(F::LANES) {
@@ -180,8 +190,6 @@ impl PointSieve {
         passed
     }
 }
-
-const NUMBERS: [u32; IDEALS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// The residue of least size.
 #[inline(always)]
@@ -218,7 +226,7 @@ impl<F: Floats> IdealLanes<F> {
         (large - x.mul_add(self.reciprocals, large)).mul_add(self.norms, x)
     }
 
-    /// Reduced, for reduced arguments.
+    /// Reduced, for reduced coefficients and an x that is at most the sum of two reduced residues.
     #[inline(always)]
     fn quadratic(&self, [a, b, c]: [F; 3], x: F) -> F {
         self.reduce(a.mul_add(x, b).mul_add(x, c))
