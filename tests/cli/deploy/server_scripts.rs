@@ -299,7 +299,7 @@ fn submission_stages_only_units_and_retries_only_failures() {
     assert!(generated.unwrap().status.success());
     assert_eq!(project.call("getdecics_submit ../n"), 0);
     assert_eq!(read("jobs"), read("n/jobs.txt"));
-    assert!(read("template").contains("<rsc_fpops_est>10000000000000e-1</rsc_fpops_est>"));
+    assert!(read("template").contains("<rsc_fpops_est>60000000000000e-1</rsc_fpops_est>"));
 
     let for_one = read("template")
         .replace("quorum>2<", "quorum>1<")
