@@ -1,5 +1,5 @@
 // The kernels' vocabulary in plain C++, for the stand-in driver of the tests. cuda.h explains each
-// name. A group has one thread, so barriers do nothing and local memory is on the stack.
+// name. The stand-in first includes its group.h, which runs the threads of a group.
 
 #include <algorithm>
 #include <cmath>
@@ -23,40 +23,32 @@ typedef uint64_t u64;
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
-#define SHARED
+#define SHARED GROUP_STORAGE
 #define CONSTANT static const
 #define LITERAL static const
 #define UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL
 #define NO_UNROLL_DO
 
-// The group that this host thread is running.
-static thread_local struct {
-    u32 id, count;
-} running_group;
+DEVICE u32 thread_id() { return GROUP_THREADS == 1 ? 0 : running.thread; }
+DEVICE u32 group_size() { return GROUP_THREADS; }
+DEVICE u32 group_id() { return running.group; }
+DEVICE u32 group_count() { return running.groups; }
+DEVICE u64 global_id() { return (u64)running.group * GROUP_THREADS + thread_id(); }
+DEVICE u64 global_size() { return (u64)running.groups * GROUP_THREADS; }
 
-DEVICE u32 thread_id() { return 0; }
-DEVICE u32 group_size() { return 1; }
-DEVICE u32 group_id() { return running_group.id; }
-DEVICE u32 group_count() { return running_group.count; }
-DEVICE u64 global_id() { return running_group.id; }
-DEVICE u64 global_size() { return running_group.count; }
+#define sync_group() wait_for_group(__func__, __LINE__)
 
-#define sync_group() ((void)0)
-
-DEVICE u32 atomic_add_global(u32 *word, u32 x) { return __sync_fetch_and_add(word, x); }
-DEVICE u32 atomic_add_local(u32 *word, u32 x) { return (*word += x) - x; }
+// As on a card, these order no other access to memory.
+DEVICE u32 atomic_add_global(u32 *word, u32 x) { return __atomic_fetch_add(word, x, __ATOMIC_RELAXED); }
+DEVICE u32 atomic_add_local(u32 *word, u32 x) { return atomic_add_global(word, x); }
 DEVICE u32 atomic_max_global(u32 *word, u32 x) {
-    u32 old = *word;
-    while (old < x && !__sync_bool_compare_and_swap(word, old, x)) old = *word;
+    u32 old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(word, &old, max(old, x), true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
     return old;
 }
-DEVICE u32 atomic_or_global(u32 *word, u32 x) { return __sync_fetch_and_or(word, x); }
-DEVICE u32 atomic_or_local(u32 *word, u32 x) {
-    u32 old = *word;
-    *word |= x;
-    return old;
-}
+DEVICE u32 atomic_or_global(u32 *word, u32 x) { return __atomic_fetch_or(word, x, __ATOMIC_RELAXED); }
+DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomic_or_global(word, x); }
 
 DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
 DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }

@@ -12,12 +12,13 @@ const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stand_in");
 
 /// The directory that holds the stand-in `libcuda.so.1`, which is built on first use.
 pub fn library_directory() -> &'static Path {
-    static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(build);
+    static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| build("stand-in", &[]));
     &DIRECTORY
 }
 
-fn build() -> PathBuf {
-    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stand-in");
+/// Builds it with these further flags, unless that has been done, and gives its directory.
+pub fn build(name: &str, flags: &[&str]) -> PathBuf {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::create_dir_all(&directory).unwrap();
     let lock = File::create(directory.join("lock")).unwrap();
     lock.lock().unwrap();
@@ -35,6 +36,7 @@ fn build() -> PathBuf {
         .args(["-std=c++17", "-O2", "-Wall", "-fno-strict-aliasing"])
         .args(["-shared", "-fPIC", "-pthread", "-fvisibility=hidden"])
         .arg(format!("-DKERNELS=ENTRY({kernels})"))
+        .args(flags)
         .args(["-I", env!("OUT_DIR")])
         .args(["cuda.cpp", "kernels.cpp", "-o"])
         .arg(directory.join("new.so"))

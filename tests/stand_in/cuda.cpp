@@ -400,7 +400,7 @@ int cuModuleGetFunction(const Kernel **kernel, Module *, const char *name) {
 int cuFuncGetAttribute(int *value, int attribute, const Kernel *) {
     IN_CONTEXT();
     const int MAX_THREADS_PER_BLOCK = 0;
-    return answer(value, attribute == MAX_THREADS_PER_BLOCK ? 1 : 0);
+    return answer(value, attribute == MAX_THREADS_PER_BLOCK ? GROUP_THREADS : 0);
 }
 
 int cuMemGetInfo_v2(size_t *free, size_t *total) {
@@ -469,7 +469,7 @@ int cuLaunchKernel(const Kernel *kernel, unsigned groups, unsigned grid_y, unsig
                    unsigned threads, unsigned block_y, unsigned block_z, unsigned, Stream *stream,
                    void **arguments, void **) {
     IN_CONTEXT();
-    if (groups == 0 || grid_y * grid_z * threads * block_y * block_z != 1) return INVALID_VALUE;
+    if (groups == 0 || threads != GROUP_THREADS || grid_y * grid_z * block_y * block_z != 1) return INVALID_VALUE;
     require(stream->card == current_card, "a launch must be made in the context of its stream");
     note(string("launch ") + kernel->name + " " + to_string(groups));
     const char *only = getenv("STAND_IN_CORRUPT_KERNEL");

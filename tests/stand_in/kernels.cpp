@@ -5,6 +5,8 @@
 #include <cstring>
 #include <tuple>
 
+#include "group.h"
+// After the names that it uses.
 #include "../../cuda/api/host.h"
 
 namespace source {
@@ -24,13 +26,7 @@ template <typename... Parameters>
 static Launch bind_arguments(void (*kernel)(Parameters...), void **arguments) {
     Launch launch;
     std::tuple<Parameters...> values{take<Parameters>(arguments, launch.outputs)...};
-    launch.run = [=](uint32_t groups) {
-        // Backwards, so that what kernels append does not come out in order, as on a card.
-        for (uint32_t group = groups; group-- > 0;) {
-            running_group = {group, groups};
-            std::apply(kernel, values);
-        }
-    };
+    launch.run = [=](uint32_t groups) { run_groups(groups, [&] { std::apply(kernel, values); }); };
     return launch;
 }
 

@@ -5,9 +5,14 @@
 #include <functional>
 #include <vector>
 
+// The size of every group.
+#ifndef GROUP_THREADS
+#define GROUP_THREADS 1
+#endif
+
 // A kernel with copies of its arguments.
 struct Launch {
-    // Runs that many groups of one thread.
+    // Runs that many groups.
     std::function<void(uint32_t groups)> run;
     // The buffers that it may write.
     std::vector<void *> outputs;

@@ -5,6 +5,8 @@ mod cuda;
 pub mod drivers;
 pub mod hangs;
 mod opencl;
+#[cfg(feature = "cuda")]
+mod races;
 mod several;
 
 use std::fs;
