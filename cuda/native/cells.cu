@@ -3,6 +3,8 @@
 // Over an imaginary field a cell is the sides of its polygon and then its box. Over a real one each
 // axis has its own cells. One holds the start and the width of its tiles, and then a pair of bytes
 // for each grade: the first and the last tile up to that grade.
+//
+// Proof: "The cover by cells" in docs/native-proofs.md.
 
 #define UNBOUNDED 1e30f
 #define SIDES (2 * SLABS)

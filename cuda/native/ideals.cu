@@ -1,4 +1,6 @@
 // Δ modulo the ideals of the sieve, whose norms are under 2⁹. A *loose* residue is under 2p.
+//
+// Proof: "The sieve" in docs/native-proofs.md.
 
 // A family at one ideal.
 typedef struct __attribute__((aligned(16))) {
@@ -72,17 +74,17 @@ DEVICE u32 quartic_at(const Residues *at, const u32 *quartic, u32 e) {
 
 // Whether the quintic whose a4 and a5 exceed the anchor's by these passes at every ideal.
 DEVICE bool passes_every_ideal(GLOBAL const NativeSlice *slice, LOCAL const Residues *residues, const i32 *a4, const i32 *a5) {
-    u32 classes = slice->classes, count = slice->ideal_count, any = 0;
-    NO_UNROLL for (u32 i = 0; i < count && classes != 0; i++) {
+    u32 square_classes = slice->square_classes, count = slice->ideal_count, any = 0;
+    NO_UNROLL for (u32 i = 0; i < count && square_classes != 0; i++) {
         GLOBAL const NativeIdeal *ideal = &slice->ideals[i];
         Residues at = residues[i];
         u32 quartic[4];
         find_quartic(ideal, &at, a4, quartic);
         u32 value = quartic_at(&at, quartic, residue_of_e(ideal, &at, a4, a5));
-        if (value != 0) classes &= at.characters ^ ((ideal->non_residues[value / 32] >> (value % 32) & 1) - 1);
+        if (value != 0) square_classes &= at.characters ^ ((ideal->non_residues[value / 32] >> (value % 32) & 1) - 1);
         any |= value;
     }
-    return classes != 0 && any != 0;
+    return square_classes != 0 && any != 0;
 }
 
 // The verdicts of one ideal of the first stage along the rows of one plane.

@@ -1,5 +1,7 @@
 // From the number of a plane to its points. The planes of a family are numbered by a congruence class
 // and a point of the family's box of a4. Many numbers have no plane, since the box exceeds the cover.
+//
+// Proof: "From a cover to lattice points" in docs/native-proofs.md.
 
 // A side of a plane has at most so many points, so that sums of fractions stay accurate.
 #define MAX_SIDE 32768.0f
@@ -29,8 +31,8 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
                        GLOBAL const NativeLift *lifts, GLOBAL const Cover *stored, GLOBAL const float *cells, u64 plane_number,
                        GLOBAL u32 *counters, Plane *plane) {
     Cover cover = *stored;
-    u64 point = plane_number / family->classes, row = point / cover.a4_box[0];
-    u32 digits = (u32)(plane_number - point * family->classes), steps[2] = {(u32)(point - row * cover.a4_box[0]), (u32)row};
+    u64 point = plane_number / family->congruence_classes, row = point / cover.a4_box[0];
+    u32 digits = (u32)(plane_number - point * family->congruence_classes), steps[2] = {(u32)(point - row * cover.a4_box[0]), (u32)row};
     i32 a4[2] = {0, 0}, a5[2] = {0, 0};
     for (u32 prime = 0; prime < slice->primes; prime++) {
         u32 count = family->lifts[prime][1];

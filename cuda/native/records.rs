@@ -70,7 +70,7 @@ records! {
         a1: [i32; 2],
         primes: u32,
         /// A bit for each square class δ.
-        classes: u32,
+        square_classes: u32,
         ideal_count: u32,
         /// The last so many ideals are those of the first stage, by type.
         row_ideal_count: u32,
@@ -107,9 +107,10 @@ records! {
         e_radii: [f32; 2],
         slice: u32,
         /// The number of ways to take one lift for each prime.
-        classes: u32,
+        congruence_classes: u32,
     }
 
+    /// As `martinet::native::Lift`: what one congruence class at one prime adds to a4 and a5.
     struct NativeLift {
         a4: [i32; 2],
         a5: [i32; 2],

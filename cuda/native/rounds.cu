@@ -1,5 +1,8 @@
 // Between the rounds of the covers: a thread for each family applies what the last round found,
 // and then enters the family for the next round, or ends its cover and lists its chunks.
+//
+// Proof: "The cover by cells" in docs/native-proofs.md. The estimates of cost decide only how many
+// rounds and chunks a family gets, and so cannot change a result.
 
 // Costs, in the time that the first stage of the sieve takes for one point.
 #define TILE_COST 400.0f
@@ -83,7 +86,7 @@ DEVICE float cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBA
     // Over a real field the family's range of a4 crosses the rectangle, mostly near its middle.
     float overlap = fmin((float)family->a4_range[1], v + v_radius) - fmax((float)family->a4_range[0], v - v_radius);
     float share = is_real ? fmin(fmax(rough_divide(overlap + 1.0f, v_radius + 1.0f), 0.0f), 1.0f) : 1.0f;
-    return rough_divide(sum, (float)(side * side)) * share * size[0] * size[1] * slice->a4_density * (float)family->classes;
+    return rough_divide(sum, (float)(side * side)) * share * size[0] * size[1] * slice->a4_density * (float)family->congruence_classes;
 }
 
 // Half the width and half the height of a box of steps of a4 that holds the cover's rectangle.

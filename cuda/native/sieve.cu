@@ -1,6 +1,8 @@
 // The sieve. A group takes one chunk at a time and lists its planes. The points of
 // small planes meet the ideals one by one. A large plane gets patterns, a thread takes each of its
 // rows, and the points that are left wait in a queue until there are enough to keep the group busy.
+//
+// Proof: "The sieve" and "The first stage of the sieve" in docs/native-proofs.md.
 
 // So many plane numbers are looked up together, until more than FEW_PLANES planes are listed.
 #define NUMBERS_AT_A_TIME 128
@@ -201,7 +203,8 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
         }
         sync_group();
 
-        u64 plane_numbers = (u64)cover->a4_box[0] * cover->a4_box[1] * family->classes, stride = (u64)at_a_time * cover->chunks;
+        u64 plane_numbers = (u64)cover->a4_box[0] * cover->a4_box[1] * family->congruence_classes;
+        u64 stride = (u64)at_a_time * cover->chunks;
         for (u64 first = own.index; first < plane_numbers; first += stride) {
             u64 plane_number = first + (u64)thread_id() * cover->chunks;
             Plane plane;

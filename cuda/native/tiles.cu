@@ -35,7 +35,7 @@ DEVICE float reach_in_box(Complex a, Complex radii) { return fabs(a.x) * radii.x
 
 DEVICE Complex first_guess(int i) { return complex_of(TILE_START[i][0], TILE_START[i][1]); }
 
-// P′ at point i, where P has the five points for its roots.
+// Z′ at point i, where Z has the five points for its roots.
 DEVICE Complex slope_at(const Complex *z, int i) {
     Complex slope = complex_difference(z[i], z[(i + 1) % 5]);
     UNROLL for (int k = 2; k < 5; k++) slope = complex_product(slope, complex_difference(z[i], z[(i + k) % 5]));
@@ -62,24 +62,34 @@ DEVICE void improve_points(Complex *z, const Complex *g) {
     }
 }
 
-DEVICE float majorant(const float *q, float t) { return (((q[0] * t + q[1]) * t + q[2]) * t + q[3]) * t + q[4]; }
+DEVICE float majorant(const float *m, float t) { return (((m[0] * t + m[1]) * t + m[2]) * t + m[3]) * t + m[4]; }
 
+// For the tile whose centre has the coefficients g, which are b, c, d and e. Only d and e vary in it.
+//
+//   Here                   In the proof
+//   with_roots_z, m        The coefficients of Z and of M.
+//   d_radius, e_radius     H(t) is d_radius·t + e_radius.
+//   distances, inverse     dᵢⱼ, and the reciprocal of their product over j.
+//   radius, root_radius    rᵢ and Rᵢ. Any rᵢ is right, and `first` and `growth` only guess a good one.
+//   errors                 Rᵢ − Wᵢ at the isolated points.
+//   others, mean           k and μ.
+//   by_d, by_e             The term with the λᵢ, as a linear form in the changes of d and e.
 DEVICE float bound_on_tile(const Complex *z, const Complex *g, Complex d_radii, Complex e_radii) {
-    // q bounds the coefficients of g − P over the tile, from that of x⁴ down.
-    Complex zero = complex_of(0.0f, 0.0f), p[5] = {zero, zero, zero, zero, zero};
+    // M bounds the coefficients of g − Z over the tile, from that of x⁴ down.
+    Complex zero = complex_of(0.0f, 0.0f), with_roots_z[5] = {zero, zero, zero, zero, zero};
     UNROLL for (int i = 0; i < 5; i++) {
         UNROLL for (int k = 4; k > 0; k--) {
-            if (k <= i) p[k] = complex_step(p[k - 1], complex_scaled(z[i], -1.0f), p[k]);
+            if (k <= i) with_roots_z[k] = complex_step(with_roots_z[k - 1], complex_scaled(z[i], -1.0f), with_roots_z[k]);
         }
-        p[0] = complex_difference(p[0], z[i]);
+        with_roots_z[0] = complex_difference(with_roots_z[0], z[i]);
     }
-    float q[5] = {5.0f, 10.0f, 10.0f, 5.0f, 1.0f}, d_radius = complex_size(d_radii), e_radius = complex_size(e_radii);
+    float m[5] = {5.0f, 10.0f, 10.0f, 5.0f, 1.0f}, d_radius = complex_size(d_radii), e_radius = complex_size(e_radii);
     UNROLL for (int k = 0; k < 5; k++) {
-        Complex difference = k == 0 ? p[0] : complex_difference(p[k], g[(k + 3) % 4]);
-        q[k] = fabs(difference.x) + fabs(difference.y) + TILE_ROUNDING * q[k];
+        Complex difference = k == 0 ? with_roots_z[0] : complex_difference(with_roots_z[k], g[(k + 3) % 4]);
+        m[k] = fabs(difference.x) + fabs(difference.y) + TILE_ROUNDING * m[k];
     }
-    q[3] += d_radius;
-    q[4] += e_radius;
+    m[3] += d_radius;
+    m[4] += e_radius;
 
     // Entry k of point i is its distance to point i + k + 1.
     float distances[5][4];
@@ -97,13 +107,13 @@ DEVICE float bound_on_tile(const Complex *z, const Complex *g, Complex d_radii, 
         float s = distances[i][0], t = distances[i][1], u = distances[i][2], v = distances[i][3];
         float size = complex_size(z[i]), inverse = close_divide(1.0f, fmax(s * t * (u * v), 1e-12f));
         float reciprocals = fmax(s * t * (u + v) + u * v * (s + t), 1e-12f) * inverse;
-        float first = majorant(q, size) * inverse, growth = fmin(first * reciprocals + q[3] * inverse, 1.0f);
+        float first = majorant(m, size) * inverse, growth = fmin(first * reciprocals + m[3] * inverse, 1.0f);
         float radius = fmin(first * (growth * (growth * 12.0f + 1.0f) + 1.01f), rough_divide(1.0f, reciprocals));
         radius = fmin(radius, 0.49f * fmin(fmin(s, t), fmin(u, v)));
         float least = (s - radius) * (t - radius) * ((u - radius) * (v - radius));
-        float reach = close_divide(TILE_SAFETY * majorant(q, size + radius), least);
-        bool is_isolated = least > 1e-12f && reach < radius;
-        errors[i] = is_isolated ? reach - (d_radius * size + e_radius) * inverse : 0.0f;
+        float root_radius = close_divide(TILE_SAFETY * majorant(m, size + radius), least);
+        bool is_isolated = least > 1e-12f && root_radius < radius;
+        errors[i] = is_isolated ? root_radius - (d_radius * size + e_radius) * inverse : 0.0f;
         inverses[i] = is_isolated ? inverse : 0.0f;
         largest = fmax(largest, size);
         loss += size * errors[i];
@@ -115,8 +125,8 @@ DEVICE float bound_on_tile(const Complex *z, const Complex *g, Complex d_radii, 
     }
 
     // The other roots are least when they are equal, and the five add up to zero.
-    float share = others > 0.0f ? close_divide(1.0f, others) : 0.0f;
-    Complex mean = complex_scaled(sum, share), by_d = zero, by_e = zero;
+    float per_other = others > 0.0f ? close_divide(1.0f, others) : 0.0f;
+    Complex mean = complex_scaled(sum, per_other), by_d = zero, by_e = zero;
     UNROLL for (int i = 0; i < 5; i++) {
         Complex term = complex_conjugate(complex_product(complex_sum(z[i], mean), slope_at(z, i)));
         term = complex_scaled(term, inverses[i] * inverses[i]);
@@ -125,6 +135,6 @@ DEVICE float bound_on_tile(const Complex *z, const Complex *g, Complex d_radii, 
     }
     loss += complex_size(mean) * (errors[0] + errors[1] + errors[2] + errors[3] + errors[4]);
     loss += reach_in_box(by_d, d_radii) + reach_in_box(by_e, e_radii);
-    float bound = (complex_norm(sum) * share + squares) * (1.0f - 1e-5f) - 2.0f * TILE_SAFETY * loss;
+    float bound = (complex_norm(sum) * per_other + squares) * (1.0f - 1e-5f) - 2.0f * TILE_SAFETY * loss;
     return largest < 1.0f ? bound : 0.0f;
 }

@@ -78,7 +78,7 @@ impl PassInput {
             d_ranges,
             e_radii,
             slice: self.slices.len() as u32 - 1,
-            classes: lifts.iter().map(|[_, count]| count).product(),
+            congruence_classes: lifts.iter().map(|[_, count]| count).product(),
         });
         true
     }
@@ -121,7 +121,7 @@ fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
     let mut record = NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],
-        classes: u32::MAX >> (32 - slice.square_classes),
+        square_classes: u32::MAX >> (32 - slice.square_classes),
         ideal_count: slice.ideals.len() as u32,
         row_ideal_count: first_stage.ideals.len() as u32,
         first_type: first_stage.ends[0] as u32,
