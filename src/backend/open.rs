@@ -59,8 +59,8 @@ impl BackendOptions {
     }
 
     /// Opens the device that the flags choose, and gives what `build` makes of it. A card must
-    /// compute known discriminants, and then pass `self_test`. If it does not, `auto` takes the
-    /// processor.
+    /// compute known discriminants, and then pass `self_test`. If it does not, its further drivers
+    /// are tried, and after them `auto` takes the processor.
     pub fn open_tested<B>(
         &self,
         build: impl Fn(Option<Gpu>) -> Result<B>,
@@ -73,7 +73,18 @@ impl BackendOptions {
             self_test(&backend).inspect_err(note)?;
             Ok(backend)
         };
-        match self.open_gpu()?.map(tested) {
+        let under_any_driver = |gpu: Gpu| {
+            let (mut driver, further) = (gpu.properties().clone(), gpu.further_drivers().to_vec());
+            let mut outcome = tested(gpu);
+            for next in further {
+                let Err(error) = &outcome else { break };
+                log::warn!("{driver}: {error:#}; trying its next driver");
+                let gpu = Gpu::open(next.api, &self.card.naming(&next));
+                (outcome, driver) = (gpu.map_err(Into::into).and_then(tested), next);
+            }
+            outcome
+        };
+        match self.open_gpu()?.map(under_any_driver) {
             Some(Err(error)) if self.backend == BackendKind::Auto => {
                 log::warn!("no usable GPU: {error:#}")
             }

@@ -28,6 +28,11 @@ impl Gpu {
         self.device.properties()
     }
 
+    /// The same card under the drivers that may be tried if this one fails its tests.
+    pub fn further_drivers(&self) -> &[Properties] {
+        self.device.further_drivers()
+    }
+
     /// The bytes of device memory now free, if the driver tells.
     pub fn free_memory(&self) -> Result<Option<u64>> {
         self.device

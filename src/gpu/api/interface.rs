@@ -38,6 +38,10 @@ pub struct KernelProperties {
 /// An open card, with the kernels loaded.
 pub trait Device: Send + Sync {
     fn properties(&self) -> &Properties;
+    /// The same card under the drivers that have not been tried.
+    fn further_drivers(&self) -> &[Properties] {
+        &[]
+    }
     fn free_memory(&self) -> Result<Option<u64>>;
     fn entry_point(&self, name: &str) -> Result<(Box<dyn EntryPoint>, KernelProperties)>;
     /// A new queue, whose launches return a [`Timer`] if it is `timed`.

@@ -79,6 +79,27 @@ fn all_cards_means_each_card_once() {
 }
 
 #[test]
+fn each_driver_of_a_card_is_tried_unless_one_is_named() {
+    // The first fails the opening of the card, and the second its self-test.
+    for function in ["clCreateContext", "clCreateKernel"] {
+        let drivers = ("DRIVERS", "1.2,1.1,2.0,3.0");
+        let settings = [drivers, ("FAIL_IN", function), ("ERROR", "-9999")];
+        for (flags, passed_over) in [
+            ("", &["0", "2"][..]),
+            (" --device 0", &["0", "2"]),
+            (" --platform 2", &[]),
+        ] {
+            let output = run(&format!("--backend opencl{flags}"), &settings);
+            assert_fails(&output, 1, function);
+            let log = stderr(&output);
+            let warnings = log.lines().filter(|it| it.ends_with("its next driver"));
+            let platforms = warnings.map(|it| &it.split_once("platform ").unwrap().1[..1]);
+            assert_eq!(Vec::from_iter(platforms), passed_over, "{log}");
+        }
+    }
+}
+
+#[test]
 fn errors_give_their_likely_causes() {
     for (function, code, cause) in [
         ("clCreateCommandQueue", "-6", "/tmp is read-only"),

@@ -11,7 +11,6 @@ mod select;
 use std::sync::{Arc, Mutex};
 
 use opencl3::context::Context;
-use opencl3::device::Device as ClDevice;
 use opencl3::kernel::Kernel;
 use opencl3::program::Program;
 
@@ -44,7 +43,10 @@ pub fn open_with_source(
     source: &str,
 ) -> Result<Box<dyn Device>> {
     let offered = offered_devices()?;
-    let open = |OfferedDevice { id, properties, .. }: &OfferedDevice<ClDevice>| {
+    let drivers = select(&offered, choice, accept)?;
+    let open = |turn: usize| {
+        let OfferedDevice { id, properties, .. } = drivers[turn];
+        let further = drivers[turn + 1..].iter();
         let sides = id.max_work_item_sizes().returned_by("clGetDeviceInfo")?;
         let context = Context::from_device(id)
             .returned_by("clCreateContext")?
@@ -53,14 +55,14 @@ pub fn open_with_source(
             program: build(&context, source)?,
             context: Arc::new(context),
             properties: properties.clone(),
+            further_drivers: further.map(|it| it.properties.clone()).collect(),
             longest_group: sides.first().copied().unwrap_or(1),
         };
         Ok(Box::new(card) as Box<dyn Device>)
     };
-    let drivers = select(&offered, choice, accept)?;
-    let (last, others) = drivers.split_last().expect("a selection is not empty");
-    for driver in others {
-        match open(driver) {
+    let last = drivers.len() - 1;
+    for (turn, driver) in drivers[..last].iter().enumerate() {
+        match open(turn) {
             Err(error) => log::warn!("{}: {error}; trying its next driver", driver.properties),
             opened => return opened,
         }
@@ -91,6 +93,7 @@ struct Card {
     program: Owned<Program>,
     context: Arc<Owned<Context>>,
     properties: Properties,
+    further_drivers: Vec<Properties>,
     /// The limit on a group's first dimension, which may be below that on its size.
     longest_group: usize,
 }
@@ -101,6 +104,10 @@ impl EntryPoint for Mutex<Owned<Kernel>> {}
 impl Device for Card {
     fn properties(&self) -> &Properties {
         &self.properties
+    }
+
+    fn further_drivers(&self) -> &[Properties] {
+        &self.further_drivers
     }
 
     fn free_memory(&self) -> Result<Option<u64>> {

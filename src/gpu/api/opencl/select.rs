@@ -44,7 +44,7 @@ pub fn select<'a, Id>(
         .collect();
     let mut found = match &choice.vendor {
         Some(gpu_type) => assigned_by_boinc(&platforms, gpu_type, choice.device.unwrap_or(0)),
-        None => Vec::from_iter(chosen_by_hand(platforms, choice.device)),
+        None => chosen_by_hand(platforms, choice.device),
     };
     found.retain(|it| it.is_gpu() || accept == Accept::AnyDevice);
     let Some(first) = found.first().map(|it| &it.properties) else {
@@ -86,12 +86,12 @@ fn assigned_by_boinc<'a, Id>(
     }
 }
 
-/// The device with this index, or else the best one, on the first platform that has a GPU. If it
-/// cannot run the kernels, a later platform may offer one that can.
+/// The device with this index, or else the best one, on the first platform that has a GPU. Those
+/// that later platforms offer in its place follow it.
 fn chosen_by_hand<Id>(
     mut platforms: Vec<&[OfferedDevice<Id>]>,
     index: Option<usize>,
-) -> Option<&OfferedDevice<Id>> {
+) -> Vec<&OfferedDevice<Id>> {
     let has_gpu = |devices: &&[OfferedDevice<Id>]| devices.iter().any(OfferedDevice::is_gpu);
     if platforms.iter().any(has_gpu) {
         platforms.retain(has_gpu);
@@ -101,16 +101,20 @@ fn chosen_by_hand<Id>(
             .filter(|it| index.is_none_or(|index| it.properties.index == index))
             .min_by_key(|it| (!it.is_gpu(), it.is_unsuitable()))
     });
-    let first = best_of_each.next()??;
-    if !first.is_unsuitable() {
-        return Some(first);
-    }
-    // An index names one card, so only another driver for the same maker's cards may replace it.
-    let may_replace = |it: &&OfferedDevice<Id>| {
-        let is_same_maker = boinc_gpu_type(&it.vendor) == boinc_gpu_type(&first.vendor);
-        !it.is_unsuitable() && (index.is_none() || is_same_maker)
+    let Some(first) = best_of_each.next().flatten() else {
+        return Vec::new();
     };
-    best_of_each.flatten().find(may_replace).or(Some(first))
+    let mut found = Vec::from_iter([first].into_iter().chain(best_of_each.flatten()));
+    // An index names one card, so only another driver for the same maker's cards may replace it.
+    let suitable = found.iter().find(|it| !it.is_unsuitable());
+    let maker = boinc_gpu_type(
+        &suitable
+            .filter(|_| index.is_none())
+            .unwrap_or(&first)
+            .vendor,
+    );
+    found.retain(|it| boinc_gpu_type(&it.vendor) == maker);
+    found
 }
 
 /// A part of `CL_DEVICE_VENDOR` in lower case, and the name that BOINC gives to such cards.
