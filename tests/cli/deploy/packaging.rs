@@ -114,6 +114,7 @@ fn licences_and_manual_are_there(packages: &Packages) {
         assert!(read(share.join("man/man1/getdecics.1")).contains(".TH"));
         assert!(read(share.join("bash-completion/completions/getdecics")).contains("fields"));
         assert!(share.join("doc/getdecics/docs/volunteers.md").is_file());
+        assert!(share.join("doc/getdecics/tables/README.md").is_file());
     }
 }
 
