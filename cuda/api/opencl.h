@@ -20,7 +20,7 @@ typedef ulong u64;
 #define LITERAL __constant
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
-// Mesa 22's Rusticl aborts the process on a program with that pragma before a `do`.
+// Rusticl (Mesa 22.3, 25.0 and 26.1) cannot compile that pragma before a `do`.
 #define NO_UNROLL_DO
 
 DEVICE u32 thread_id(void) { return get_local_id(0); }

@@ -68,8 +68,8 @@ impl BackendOptions {
     ) -> Result<B> {
         let tested = |gpu: Gpu| {
             let note = |error: &anyhow::Error| self.card.watchdog.note_fault(error);
+            let backend = build(Some(gpu.clone()))?;
             (discriminant::self_test(&gpu).map_err(Into::into)).inspect_err(note)?;
-            let backend = build(Some(gpu))?;
             self_test(&backend).inspect_err(note)?;
             Ok(backend)
         };

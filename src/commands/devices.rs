@@ -32,7 +32,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
             describe(&mut out, device)?;
             if let Some(shortcoming) = &device.shortcoming {
                 writeln!(out, "    unavailable: {shortcoming}")?;
-            } else if args.verbose {
+                continue;
+            }
+            if let Some(shortcoming) = &device.native_shortcoming {
+                writeln!(out, "    only for GetDecics' units: {shortcoming}")?;
+            }
+            if args.verbose {
                 match kernel_table(device) {
                     Ok(table) => write!(out, "{table}")?,
                     Err(error) => writeln!(out, "    unavailable: {error}")?,
@@ -65,11 +70,7 @@ fn describe(out: &mut impl Write, device: &Properties) -> io::Result<()> {
 }
 
 fn kernel_table(device: &Properties) -> crate::gpu::Result<String> {
-    let choice = CardChoice {
-        platform: device.platform,
-        device: Some(device.index),
-        ..CardChoice::default()
-    };
+    let choice = CardChoice::default().naming(device);
     let (api, watchdog) = (device.api, choice.watchdog.clone());
     watchdog.run(move || table_of(&Gpu::open(api, &choice)?))?
 }

@@ -63,8 +63,14 @@ fn run_under_watchdog(args: Args) -> Result<ExitCode> {
             )?;
         }
     }
-    // The plain search of these units would take hours.
-    if args.backend.backend != BackendKind::Reference {
+    let card = gpu.as_ref().map(|gpu| gpu.properties());
+    if let Some(shortcoming) = card.and_then(|card| card.native_shortcoming.as_ref()) {
+        writeln!(
+            out,
+            "SKIPPED native units, which are refused: {shortcoming}"
+        )?;
+    } else if args.backend.backend != BackendKind::Reference {
+        // The plain search of these units would take hours.
         let backend = args.backend.native_backend_on(gpu, 1)?;
         for known in KnownUnit::native() {
             let test = format!("{}, on {}", known.name, backend.describe());

@@ -5,6 +5,9 @@
 //                            It is 1.2 unless set
 //   STAND_IN_PLATFORM=NAME   the name of each platform
 //   STAND_IN_RELEASE=TEXT    the version of each driver
+//   STAND_IN_RELEASE_N=TEXT  that of platform N alone
+//   STAND_IN_PROFILE=TEXT    the card's profile
+//   STAND_IN_EXTENSIONS=TEXT its extensions, besides the one that tells its address
 //   STAND_IN_NAME=NAME       the name of the card
 //   STAND_IN_HANG_IN=NAME    that function never returns
 //   STAND_IN_FAIL_IN=NAME    that function fails with the code STAND_IN_ERROR
@@ -25,8 +28,8 @@ namespace {
 
 char some_object;
 
-string setting(const char *name, const char *otherwise = "") {
-    const char *text = getenv((string("STAND_IN_") + name).c_str());
+string setting(const string &name, const string &otherwise = "") {
+    const char *text = getenv(("STAND_IN_" + name).c_str());
     return text ? text : otherwise;
 }
 
@@ -103,10 +106,10 @@ int clGetDeviceInfo(uintptr_t device, unsigned query, size_t room, void *to, siz
     case 0x1028: return answer.number<uint32_t>(1);        // has a compiler
     case 0x102b: return answer.text(setting("NAME", "Stand-in card"));
     case 0x102c: return answer.text("AMD");
-    case 0x102d: return answer.text(setting("RELEASE", "1.0"));
-    case 0x102e: return answer.text("FULL_PROFILE");
+    case 0x102d: return answer.text(setting("RELEASE_" + std::to_string(device - 1), setting("RELEASE", "1.0")));
+    case 0x102e: return answer.text(setting("PROFILE", "FULL_PROFILE"));
     case 0x102f: return answer.text("OpenCL " + version);
-    case 0x1030: return answer.text("cl_khr_pci_bus_info");
+    case 0x1030: return answer.text("cl_khr_pci_bus_info " + setting("EXTENSIONS"));
     case 0x103d: return answer.text("OpenCL C " + version);
     case 0x410f: return answer.bytes(pci_address, sizeof pci_address);
     }

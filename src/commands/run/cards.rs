@@ -1,7 +1,5 @@
 //! The cards that a list of devices means.
 
-use std::collections::BTreeMap;
-
 use super::device_list::DeviceList;
 use crate::backend::{BackendKind, BackendOptions};
 use crate::gpu::{Api, DeviceError, Properties};
@@ -19,15 +17,15 @@ pub fn cards(
         if flags.backend == BackendKind::Auto || found.iter().any(|device| device.is_gpu) {
             found.retain(|device| device.is_gpu);
         }
-        // Of the drivers of one card, the first that meets our needs is taken.
+        // Of the drivers of one card, the first that can run the most kernels is taken.
         if found.iter().any(|device| device.shortcoming.is_none()) {
             found.retain(|device| device.shortcoming.is_none());
         }
-        let mut first_platforms = BTreeMap::new();
+        let all = found.clone();
         found.retain(|device| {
-            device.address.is_none_or(|address| {
-                *first_platforms.entry(address).or_insert(device.platform) == device.platform
-            })
+            let drivers = all.iter().filter(|it| it.address == device.address);
+            let best = drivers.min_by_key(|it| it.native_shortcoming.is_some());
+            device.address.is_none() || best.is_some_and(|it| it.platform == device.platform)
         });
         let none = || DeviceError::missing("there is no OpenCL GPU");
         Some(found)

@@ -59,7 +59,7 @@ impl DeviceError {
     }
 
     /// The card cannot be used, for this reason.
-    pub(super) fn unsuitable(card: &Properties, shortcoming: &str) -> DeviceError {
+    pub fn unsuitable(card: &Properties, shortcoming: &str) -> DeviceError {
         let message = format!("{card} cannot be used: {shortcoming}");
         DeviceError::new(DeviceErrorKind::Unsuitable, message)
     }

@@ -46,6 +46,8 @@ pub struct Properties {
     pub address: Option<[u32; 4]>,
     /// Why it cannot run the kernels, if that is known without opening it.
     pub shortcoming: Option<String>,
+    /// The same for the kernels of the native search alone.
+    pub native_shortcoming: Option<String>,
 }
 
 impl fmt::Display for Properties {

@@ -6,7 +6,7 @@ use super::buffers::StreamBuffers;
 use super::capacity::Capacity;
 use super::kernels::Kernels;
 use super::pool::StreamPool;
-use crate::gpu::api::Gpu;
+use crate::gpu::api::{DeviceError, Gpu};
 use crate::gpu::common::{PassSizer, RecheckTime};
 
 /// The most streams, each with its buffers. Up to two threads keep two each busy in turn. More
@@ -30,6 +30,9 @@ pub struct GpuBackend {
 impl GpuBackend {
     /// Allocates for `threads` host threads. `most` caps the entries of each buffer.
     pub fn new(gpu: Gpu, threads: usize, most: usize) -> Result<Self> {
+        if let Some(shortcoming) = &gpu.properties().native_shortcoming {
+            return Err(DeviceError::unsuitable(gpu.properties(), shortcoming).into());
+        }
         let streams = MOST_STREAMS.min(2 * threads);
         let capacity = Capacity::shared_by(streams, most);
         let idle = (0..streams).map(|_| StreamBuffers::new(&gpu, capacity));

@@ -67,6 +67,63 @@ fn drivers_that_are_known_to_compute_wrongly_are_refused_at_the_start() {
 }
 
 #[test]
+fn the_embedded_profile_is_taken_only_from_rusticl_with_64_bit_integers() {
+    for (platform, extensions, cause) in [
+        ("rusticl", "cles_khr_int64", "clCreateContext"),
+        ("rusticl", "", "embedded profile"),
+        ("Another", "cles_khr_int64", "embedded profile"),
+    ] {
+        let settings = [
+            ("PLATFORM", platform),
+            ("RELEASE", "25.0.7"),
+            ("PROFILE", "EMBEDDED_PROFILE"),
+            ("EXTENSIONS", extensions),
+            ("FAIL_IN", "clCreateContext"),
+            ("ERROR", "-2"),
+        ];
+        assert_fails(&run("--backend opencl", &settings), 1, cause);
+    }
+}
+
+#[test]
+fn rusticl_before_26_1_6_is_listed_only_for_getdecics_units() {
+    for (release, is_limited) in [("25.0.7-2", true), ("26.1.5", true), ("26.1.6-1", false)] {
+        let settings = [("PLATFORM", "rusticl"), ("RELEASE", release)];
+        let listing = on_opencl_stand_in(&mut getdecics("devices"), &settings).output();
+        let listing = stdout(&listing.unwrap());
+        assert_eq!(listing.contains("only for GetDecics' units"), is_limited);
+    }
+}
+
+#[test]
+fn native_units_pass_over_a_rusticl_that_miscompiles_them() {
+    let refusal = "cannot be used: Rusticl before Mesa 26.1.6";
+    for (unit, drivers, flags, cause) in [
+        ("native/real.dat", "3.0", "", refusal),
+        ("real.dat", "3.0", "", "clCreateBuffer"),
+        ("native/real.dat", "3.0,3.0", "", "clCreateBuffer"),
+        (
+            "native/real.dat",
+            "3.0,3.0",
+            " --device all",
+            "clCreateBuffer",
+        ),
+    ] {
+        let settings = [
+            ("DRIVERS", drivers),
+            ("PLATFORM", "rusticl"),
+            ("RELEASE_0", "25.0.7"),
+            ("RELEASE_1", "26.2.0"),
+            ("FAIL_IN", "clCreateBuffer"),
+            ("ERROR", "-4"),
+        ];
+        let mut command = getdecics(&format!("run --backend opencl{flags}"));
+        on_opencl_stand_in(command.arg(test_wu(unit)), &settings);
+        assert_fails(&command.output().unwrap(), 1, cause);
+    }
+}
+
+#[test]
 fn all_cards_means_each_card_once() {
     let settings = [
         ("DRIVERS", "1.1,1.2,3.0"),

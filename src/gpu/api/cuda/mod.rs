@@ -120,6 +120,7 @@ fn properties(index: usize, device: CUdevice) -> Result<Properties> {
         total_memory: total_memory as u64,
         local_memory: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?.into(),
         address: None,
+        native_shortcoming: None,
         shortcoming: (major < 5)
             .then(|| "its compute capability is below 5.0. Try --backend opencl".into()),
     })

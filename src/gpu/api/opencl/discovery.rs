@@ -61,6 +61,7 @@ fn devices_of(number: usize, platform: &Platform) -> Result<Vec<OfferedDevice<Cl
             local_memory: id.local_mem_size()?,
             address: address(&id),
             shortcoming: requirements::shortcoming(&id, &platform_name)?,
+            native_shortcoming: requirements::native_shortcoming(&id, &platform_name)?,
         };
         Ok(OfferedDevice {
             id,

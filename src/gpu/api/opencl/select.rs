@@ -181,6 +181,7 @@ mod tests {
                 local_memory: 0,
                 address: None,
                 shortcoming: (vendor == OLD_AMD).then(|| "too old".into()),
+                native_shortcoming: None,
             },
         };
         let offered: Vec<_> = host.iter().map(offer).collect();
