@@ -70,7 +70,8 @@ DEVICE float majorant(const float *m, float t) { return (((m[0] * t + m[1]) * t 
 //   with_roots_z, m        The coefficients of Z and of M.
 //   d_radius, e_radius     H(t) is d_radius·t + e_radius.
 //   distances, inverse     dᵢⱼ, and the reciprocal of their product over j.
-//   radius, root_radius    rᵢ and Rᵢ. Any rᵢ is right, and `first` and `growth` only guess a good one.
+//   radius, root_radius    rᵢ and Rᵢ. Any rᵢ up to 0.49 of the least dᵢⱼ is right, and `first` and
+//                          `growth` only guess a good one.
 //   errors                 Rᵢ − Wᵢ at the isolated points.
 //   others, mean           k and μ.
 //   by_d, by_e             The term with the λᵢ, as a linear form in the changes of d and e.

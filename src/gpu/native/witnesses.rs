@@ -9,8 +9,8 @@ use martinet::{Control, Stage, Verdict};
 use super::buffers::CardSurvivor;
 use crate::gpu::api::DeviceError;
 
-/// The outcomes of a span, from its survivors in order. Nothing that the card passed is taken on
-/// trust.
+/// The outcomes of a span, from its survivors in order. What the card passed is proved again.
+/// What it rejected, in the sieve or in the first field test, is not.
 pub fn outcomes_of(
     span: &Span,
     passed: &[CardSurvivor],
