@@ -9,7 +9,9 @@ use martinet::{getdecics, native};
 
 use super::flags::{BackendKind, BackendOptions};
 use crate::dispatch::AnyBackend;
-use crate::gpu::{self, Api, DeviceErrorKind, Gpu, discriminant};
+use crate::gpu::{
+    self, Api, DeviceError, DeviceErrorKind, Gpu, discriminant, under_first_working_driver,
+};
 use crate::kind::Kind;
 use crate::known_units;
 
@@ -74,15 +76,17 @@ impl BackendOptions {
             Ok(backend)
         };
         let under_any_driver = |gpu: Gpu| {
-            let (mut driver, further) = (gpu.properties().clone(), gpu.further_drivers().to_vec());
-            let mut outcome = tested(gpu);
-            for next in further {
-                let Err(error) = &outcome else { break };
-                log::warn!("{driver}: {error:#}; trying its next driver");
-                let gpu = Gpu::open(next.api, &self.card.naming(&next));
-                (outcome, driver) = (gpu.map_err(Into::into).and_then(tested), next);
-            }
-            outcome
+            let drivers = [&[gpu.properties().clone()], gpu.further_drivers()].concat();
+            let kind = |error: &anyhow::Error| {
+                let error = error.downcast_ref::<DeviceError>();
+                error.map_or(DeviceErrorKind::Unsuitable, |it| it.kind)
+            };
+            let mut opened = Some(gpu);
+            let backend = under_first_working_driver(&drivers, kind, |turn| {
+                let open = || Gpu::open_listed(&drivers[turn], &self.card);
+                tested(opened.take().map_or_else(open, Ok)?)
+            });
+            backend.inspect(|_| self.card.watchdog.forget_fault())
         };
         match self.open_gpu()?.map(under_any_driver) {
             Some(Err(error)) if self.backend == BackendKind::Auto => {

@@ -70,9 +70,9 @@ fn describe(out: &mut impl Write, device: &Properties) -> io::Result<()> {
 }
 
 fn kernel_table(device: &Properties) -> crate::gpu::Result<String> {
-    let choice = CardChoice::default().naming(device);
-    let (api, watchdog) = (device.api, choice.watchdog.clone());
-    watchdog.run(move || table_of(&Gpu::open(api, &choice)?))?
+    let (device, choice) = (device.clone(), CardChoice::default());
+    let watchdog = choice.watchdog.clone();
+    watchdog.run(move || table_of(&Gpu::open_listed(&device, &choice)?))?
 }
 
 fn table_of(gpu: &Gpu) -> crate::gpu::Result<String> {

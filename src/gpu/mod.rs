@@ -16,6 +16,6 @@ pub mod native;
 pub use api::spawn_for_driver;
 pub use api::{
     Api, CHECK_INTERVAL, CardChoice, DeviceError, DeviceErrorKind, DeviceFlag, Gpu, Properties,
-    Result, TimeLimit, Watchdog, ask_for_few_queues, limit_exit,
+    Result, TimeLimit, Watchdog, ask_for_few_queues, limit_exit, under_first_working_driver,
 };
 pub use common::{discriminant, multiply_add};

@@ -8,6 +8,7 @@
 //   STAND_IN_RELEASE_N=TEXT  that of platform N alone
 //   STAND_IN_PROFILE=TEXT    the card's profile
 //   STAND_IN_EXTENSIONS=TEXT its extensions, besides the one that tells its address
+//   STAND_IN_TWO_CARDS=1     each platform has a card of its own
 //   STAND_IN_NAME=NAME       the name of the card
 //   STAND_IN_HANG_IN=NAME    that function never returns
 //   STAND_IN_FAIL_IN=NAME    that function fails with the code STAND_IN_ERROR
@@ -94,7 +95,7 @@ int clGetDeviceIDs(uintptr_t platform, uint64_t, unsigned room, uintptr_t *devic
 int clGetDeviceInfo(uintptr_t device, unsigned query, size_t room, void *to, size_t *length) {
     const Answer answer{room, to, length};
     const string version = setting("DRIVERS", "1.2").substr(4 * (device - 1), 3);
-    const uint32_t pci_address[4] = {0, 3, 0, 0};
+    const uint32_t pci_address[4] = {0, setting("TWO_CARDS").empty() ? 3 : uint32_t(device), 0, 0};
     switch (query) {
     case 0x1000: return answer.number<uint64_t>(4);        // type: a GPU
     case 0x1002: return answer.number<uint32_t>(2);        // compute units

@@ -108,6 +108,13 @@ fn run_under_watchdog(args: Args) -> Result<ExitCode> {
             best = best.max(rate);
         }
         let Some(sample) = &sample else { continue };
+        if let Some(cause) = gpu
+            .as_ref()
+            .and_then(|it| it.properties().native_shortcoming.as_ref())
+        {
+            writeln!(out, "  native search: refused. {cause}")?;
+            continue;
+        }
         drop(backend);
         let backend = options.native_backend_on(gpu, threads)?;
         let projection =

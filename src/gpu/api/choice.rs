@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::str::FromStr;
 
-use super::properties::Properties;
 use super::watchdog::Watchdog;
 
 /// How CUDA allocates unified memory.
@@ -50,16 +49,4 @@ pub struct CardChoice<D: DeviceFlag = usize> {
     /// Times every call of the driver for the card that is opened. Another thread must check it.
     #[arg(skip)]
     pub watchdog: Watchdog,
-}
-
-impl CardChoice {
-    /// The same settings, for a device that has been listed.
-    pub fn naming(&self, device: &Properties) -> CardChoice {
-        CardChoice {
-            platform: device.platform,
-            device: Some(device.index),
-            vendor: None,
-            ..self.clone()
-        }
-    }
 }

@@ -10,6 +10,7 @@ mod card;
 mod choice;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod drivers;
 mod error;
 mod exit;
 mod hardware_queues;
@@ -29,6 +30,7 @@ mod watchdog;
 pub use buffer::{Buffer, UnifiedBuffer};
 pub use card::Gpu;
 pub use choice::{CardChoice, DeviceFlag};
+pub use drivers::under_first_working_driver;
 pub use error::{DeviceError, DeviceErrorKind, Result};
 pub use exit::limit_exit;
 pub use hardware_queues::ask_for_few_queues;

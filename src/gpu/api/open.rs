@@ -26,12 +26,24 @@ impl Api {
 impl Gpu {
     /// Opens a device of one API. OpenCL takes a processor if it is named, or if there is no GPU.
     pub fn open(api: Api, choice: &CardChoice) -> Result<Gpu> {
+        choice.watchdog.forget_fault();
         Gpu::open_accepting(api, choice, opencl::Accept::AnyDevice)
+    }
+
+    /// Opens a device that has been listed, with the other settings of `choice`. A fault that the
+    /// watchdog has seen stays on record, since this may be the same card under another driver.
+    pub fn open_listed(device: &Properties, choice: &CardChoice) -> Result<Gpu> {
+        let choice = CardChoice {
+            platform: device.platform,
+            device: Some(device.index),
+            vendor: None,
+            ..choice.clone()
+        };
+        Gpu::open_accepting(device.api, &choice, opencl::Accept::AnyDevice)
     }
 
     fn open_accepting(api: Api, choice: &CardChoice, accept: opencl::Accept) -> Result<Gpu> {
         exit::note_driver();
-        choice.watchdog.forget_fault();
         let device = choice.watchdog.call("being opened", || match api {
             Api::Cuda => cuda::open(choice),
             Api::OpenCl => opencl::open(choice, accept),
@@ -41,7 +53,10 @@ impl Gpu {
 
     /// Opens a real GPU: by CUDA if that works and no platform is named, else by OpenCL.
     pub fn auto(choice: &CardChoice) -> Result<Gpu> {
-        let open = |api| Gpu::open_accepting(api, choice, opencl::Accept::OnlyGpus);
+        let open = |api| {
+            choice.watchdog.forget_fault();
+            Gpu::open_accepting(api, choice, opencl::Accept::OnlyGpus)
+        };
         if choice.platform.is_some() {
             return open(Api::OpenCl);
         }

@@ -137,7 +137,7 @@ fn all_cards_means_each_card_once() {
 
 #[test]
 fn each_driver_of_a_card_is_tried_unless_one_is_named() {
-    // The first fails the opening of the card, and the second its self-test.
+    // The first fails the opening of the card, and the second comes when it is open.
     for function in ["clCreateContext", "clCreateKernel"] {
         let drivers = ("DRIVERS", "1.2,1.1,2.0,3.0");
         let settings = [drivers, ("FAIL_IN", function), ("ERROR", "-9999")];
@@ -153,6 +153,17 @@ fn each_driver_of_a_card_is_tried_unless_one_is_named() {
             let platforms = warnings.map(|it| &it.split_once("platform ").unwrap().1[..1]);
             assert_eq!(Vec::from_iter(platforms), passed_over, "{log}");
         }
+    }
+}
+
+#[test]
+fn neither_a_busy_card_nor_another_card_counts_for_a_next_driver() {
+    for last in [("ERROR", "-4"), ("TWO_CARDS", "1")] {
+        let failure = [("FAIL_IN", "clCreateBuffer"), ("ERROR", "-9999")];
+        let settings = [("DRIVERS", "1.2,3.0"), failure[0], failure[1], last];
+        let output = run("--backend opencl", &settings);
+        assert_fails(&output, 1, "clCreateBuffer");
+        assert!(!stderr(&output).contains("next driver"), "{last:?}");
     }
 }
 

@@ -36,6 +36,25 @@ fn await_postponement(slot: &Slot, mut task: Task) -> String {
 }
 
 #[test]
+fn a_later_driver_that_is_refused_does_not_cancel_a_postponement() {
+    let slot = Slot::new(&test_wu("native/real.dat")).with_card("ATI", 0, 0);
+    let settings = [
+        ("DRIVERS", "3.0,3.0"),
+        ("PLATFORM", "rusticl"),
+        ("RELEASE_0", "26.2.0"),
+        ("RELEASE_1", "25.0.7"),
+        ("FAIL_IN", "clCreateCommandQueue"),
+        ("ERROR", "-6"),
+    ];
+    let request = await_postponement(&slot, start(&slot, "60", &settings));
+    assert!(
+        request.starts_with("600\nclCreateCommandQueue"),
+        "{request}"
+    );
+    assert!(slot.log().contains("trying its next driver"));
+}
+
+#[test]
 fn a_hung_card_postpones_its_task_three_times_and_then_fails_it() {
     let slot = amd_slot();
     for _ in 0..3 {

@@ -18,9 +18,10 @@ use self::call::Checked;
 use self::discovery::offered_devices;
 use self::owned::{Owned, Release};
 pub use self::select::Accept;
-use self::select::{OfferedDevice, select};
+use self::select::select;
 use super::choice::CardChoice;
-use super::error::Result;
+use super::drivers::under_first_working_driver;
+use super::error::{DeviceError, Result};
 use super::interface::{Device, EntryPoint, KernelProperties, Memory, Queue};
 use super::properties::Properties;
 
@@ -44,9 +45,9 @@ pub fn open_with_source(
 ) -> Result<Box<dyn Device>> {
     let offered = offered_devices()?;
     let drivers = select(&offered, choice, accept)?;
+    let listed = Vec::from_iter(drivers.iter().map(|it| it.properties.clone()));
     let open = |turn: usize| {
-        let OfferedDevice { id, properties, .. } = drivers[turn];
-        let further = drivers[turn + 1..].iter();
+        let id = &drivers[turn].id;
         let sides = id.max_work_item_sizes().returned_by("clGetDeviceInfo")?;
         let context = Context::from_device(id)
             .returned_by("clCreateContext")?
@@ -54,20 +55,13 @@ pub fn open_with_source(
         let card = Card {
             program: build(&context, source)?,
             context: Arc::new(context),
-            properties: properties.clone(),
-            further_drivers: further.map(|it| it.properties.clone()).collect(),
+            properties: listed[turn].clone(),
+            further_drivers: listed[turn + 1..].to_vec(),
             longest_group: sides.first().copied().unwrap_or(1),
         };
         Ok(Box::new(card) as Box<dyn Device>)
     };
-    let last = drivers.len() - 1;
-    for (turn, driver) in drivers[..last].iter().enumerate() {
-        match open(turn) {
-            Err(error) => log::warn!("{}: {error}; trying its next driver", driver.properties),
-            opened => return opened,
-        }
-    }
-    open(last)
+    under_first_working_driver(&listed, |error: &DeviceError| error.kind, open)
 }
 
 fn build(context: &Context, source: &str) -> Result<Owned<Program>> {

@@ -27,10 +27,19 @@ impl<Id> OfferedDevice<Id> {
     fn is_unsuitable(&self) -> bool {
         self.properties.shortcoming.is_some()
     }
+
+    /// The less this is, the more of the kernels the device can run.
+    fn rank(&self) -> (bool, bool) {
+        (
+            self.is_unsuitable(),
+            self.properties.native_shortcoming.is_some(),
+        )
+    }
 }
 
 /// The devices that the choice means and that can run the kernels. There is at least one, and
-/// several are one card under several drivers. Both lists are ordered by platform, then by device.
+/// several are one card under several drivers. They are ordered by rank. `offered` is ordered by
+/// platform, then by device.
 pub fn select<'a, Id>(
     offered: &'a [OfferedDevice<Id>],
     choice: &CardChoice,
@@ -58,6 +67,10 @@ pub fn select<'a, Id>(
         return Err(DeviceError::missing(format!("there is no OpenCL {wanted}")));
     };
     found.retain(|it| !it.is_unsuitable());
+    // Two drivers may number a maker's cards differently.
+    let address = found.iter().find_map(|it| it.properties.address);
+    found.retain(|it| it.properties.address.is_none() || it.properties.address == address);
+    found.sort_by_key(|it| it.rank());
     match &first.shortcoming {
         Some(shortcoming) if found.is_empty() => Err(DeviceError::unsuitable(first, shortcoming)),
         _ => Ok(found),
@@ -106,13 +119,10 @@ fn chosen_by_hand<Id>(
     };
     let mut found = Vec::from_iter([first].into_iter().chain(best_of_each.flatten()));
     // An index names one card, so only another driver for the same maker's cards may replace it.
-    let suitable = found.iter().find(|it| !it.is_unsuitable());
-    let maker = boinc_gpu_type(
-        &suitable
-            .filter(|_| index.is_none())
-            .unwrap_or(&first)
-            .vendor,
-    );
+    if index.is_none() {
+        found.sort_by_key(|it| it.rank());
+    }
+    let maker = boinc_gpu_type(&found[0].vendor);
     found.retain(|it| boinc_gpu_type(&it.vendor) == maker);
     found
 }
@@ -137,10 +147,11 @@ fn boinc_gpu_type(vendor: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::Api;
+    use crate::gpu::api::testing::listed_card;
 
     const AMD: &str = "Advanced Micro Devices, Inc.";
     const OLD_AMD: &str = "AMD";
+    const LIMITED_AMD: &str = "AMD under Rusticl";
     const ACCELERATOR: &str = "Xilinx";
 
     /// A processor alone on its platform, a processor beside a GPU, and two vendors' pairs.
@@ -170,18 +181,10 @@ mod tests {
             vendor: vendor.into(),
             is_accelerator: vendor == ACCELERATOR,
             properties: Properties {
-                api: Api::OpenCl,
-                platform: Some(platform),
-                index,
-                name: String::new(),
-                version: String::new(),
                 is_gpu,
-                compute_units: 1,
-                total_memory: 0,
-                local_memory: 0,
-                address: None,
                 shortcoming: (vendor == OLD_AMD).then(|| "too old".into()),
-                native_shortcoming: None,
+                native_shortcoming: (vendor == LIMITED_AMD).then(|| "too limited".into()),
+                ..listed_card(platform, index)
             },
         };
         let offered: Vec<_> = host.iter().map(offer).collect();
@@ -236,6 +239,22 @@ mod tests {
         for refused in [place(2, assigned()), place(3, by_hand(Some(0), None))] {
             assert!(refused.unwrap_err().ends_with("cannot be used: too old"));
         }
+    }
+
+    #[test]
+    fn a_device_that_can_do_both_searches_comes_first() {
+        let host = [
+            (0, 0, LIMITED_AMD, true),
+            (1, 0, "NVIDIA", true),
+            (2, 0, AMD, true),
+        ];
+        let place = |devices: usize, index| {
+            pick_among(&host[..devices], Accept::OnlyGpus, by_hand(None, index))
+        };
+        assert_eq!(place(1, None), Ok((0, 0)));
+        assert_eq!(place(2, None), Ok((1, 0)));
+        assert_eq!(place(2, Some(0)), Ok((0, 0)));
+        assert_eq!(place(3, Some(0)), Ok((2, 0)));
     }
 
     #[test]
