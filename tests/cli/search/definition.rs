@@ -117,11 +117,12 @@ fn pari_confirms_the_results_of_the_self_test() {
     let read = |name: &str, extension| {
         fs::read_to_string(test_wu(name).with_extension(extension)).unwrap()
     };
-    // PARI/GP is slow, so it takes all three only with an effort of 3 or more.
-    for name in ["split", "real", "imaginary"].into_iter().take(effort()) {
-        let unit = Unit::parse(&read(name, "dat")).unwrap().0;
-        assert_eq!(by_pari(&[unit]), [in_brief(&read(name, "out"))], "{name}");
-    }
+    let names = ["imaginary", "real", "split"];
+    let units = names.map(|name| Unit::parse(&read(name, "dat")).unwrap().0);
+    assert_eq!(
+        by_pari(&units),
+        names.map(|name| in_brief(&read(name, "out")))
+    );
 }
 
 /// With C = 10k², the roots of x⁵ − k⁵ meet the bound on a5 exactly, and Pohst's equation has a
