@@ -24,7 +24,7 @@ pub fn cards(
         let all = found.clone();
         found.retain(|device| {
             let drivers = all.iter().filter(|it| it.address == device.address);
-            let best = drivers.min_by_key(|it| it.native_shortcoming.is_some());
+            let best = drivers.min_by_key(|it| it.rank());
             device.address.is_none() || best.is_some_and(|it| it.platform == device.platform)
         });
         let none = || DeviceError::missing("there is no OpenCL GPU");

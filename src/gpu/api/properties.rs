@@ -50,6 +50,16 @@ pub struct Properties {
     pub native_shortcoming: Option<String>,
 }
 
+impl Properties {
+    /// The less this is, the more of the kernels the device can run.
+    pub fn rank(&self) -> (bool, bool) {
+        (
+            self.shortcoming.is_some(),
+            self.native_shortcoming.is_some(),
+        )
+    }
+}
+
 impl fmt::Display for Properties {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.api)?;

@@ -27,14 +27,6 @@ impl<Id> OfferedDevice<Id> {
     fn is_unsuitable(&self) -> bool {
         self.properties.shortcoming.is_some()
     }
-
-    /// The less this is, the more of the kernels the device can run.
-    fn rank(&self) -> (bool, bool) {
-        (
-            self.is_unsuitable(),
-            self.properties.native_shortcoming.is_some(),
-        )
-    }
 }
 
 /// The devices that the choice means and that can run the kernels. There is at least one, and
@@ -70,7 +62,7 @@ pub fn select<'a, Id>(
     // Two drivers may number a maker's cards differently.
     let address = found.iter().find_map(|it| it.properties.address);
     found.retain(|it| it.properties.address.is_none() || it.properties.address == address);
-    found.sort_by_key(|it| it.rank());
+    found.sort_by_key(|it| it.properties.rank());
     match &first.shortcoming {
         Some(shortcoming) if found.is_empty() => Err(DeviceError::unsuitable(first, shortcoming)),
         _ => Ok(found),
@@ -120,7 +112,7 @@ fn chosen_by_hand<Id>(
     let mut found = Vec::from_iter([first].into_iter().chain(best_of_each.flatten()));
     // An index names one card, so only another driver for the same maker's cards may replace it.
     if index.is_none() {
-        found.sort_by_key(|it| it.rank());
+        found.sort_by_key(|it| it.properties.rank());
     }
     let maker = boinc_gpu_type(&found[0].vendor);
     found.retain(|it| boinc_gpu_type(&it.vendor) == maker);
