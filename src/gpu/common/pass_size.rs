@@ -46,10 +46,11 @@ impl PassSizer {
         self.measured.lock().unwrap().limit.max(self.least)
     }
 
-    /// Adds launches to the totals of the log.
+    /// Logs launches, and adds them to the totals.
     pub fn record(&self, timings: &[Timing]) {
         let mut measured = self.measured.lock().unwrap();
         for &Timing { kernel, duration } in timings {
+            log::trace!("{kernel}: {} µs", duration.as_micros());
             let launches = measured.kernels.entry(kernel).or_default();
             launches.count += 1;
             launches.total += duration;
