@@ -32,6 +32,7 @@
 #include "native/rounds.cu"
 #include "native/ideals.cu"
 #include "native/planes.cu"
+#include "native/chunks.cu"
 #include "native/sieve.cu"
 
 // An array of negative length does not compile.

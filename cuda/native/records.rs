@@ -31,15 +31,21 @@ records! {
         /// Not zero if several families lacked room for their chunks, or for rounds that would save
         /// a quarter of the time.
         const SHORT_OF_ROOM: usize = 4;
-        const SIEVE_COUNTERS: usize = 5;
+        /// The modulus of the class of chunks that was sieved.
+        const CHUNK_MODULUS: usize = 5;
+        /// The estimated cost of all the classes together, in chunks of full size.
+        const SIEVE_COST: usize = 6;
+        const SIEVE_COUNTERS: usize = 7;
 
         /// The words of the counters of the covers: the chunks beyond one for each family, the
         /// blocks of `BLOCK_WORDS` words of cells that were asked for, the saving in chunks that
-        /// was expected of rounds which found no room, and the families in each round.
+        /// was expected of rounds which found no room, the cost that `FURTHER_CHUNKS` leaves out by
+        /// rounding down, in 256ths of a chunk, and the families in each round.
         const FURTHER_CHUNKS: usize = 0;
         const CELL_BLOCKS: usize = 1;
         const FORGONE_SAVING: usize = 2;
-        const ROUND_FAMILIES: usize = 3;
+        const CHUNK_FRACTIONS: usize = 3;
+        const ROUND_FAMILIES: usize = 4;
         const COVER_COUNTERS: usize = 16;
         const BLOCK_WORDS: usize = 64;
     }
@@ -163,7 +169,10 @@ records! {
         further_chunks: u32,
         survivors: u32,
         /// The sieve takes the chunks whose numbers are `chunk_class[0]` modulo `chunk_class[1]`.
+        /// For a modulus of 0 it chooses one at which a class costs about `launch_cost`.
         chunk_class: [u32; 2],
+        /// In chunks of full size, and at least 1.
+        launch_cost: u32,
     }
 
     /// As `martinet::native::Round`. One without cells ends the covers.

@@ -102,7 +102,8 @@ DEVICE float chunks_for(float cost) { return fmin(cost * (1.0f / CHUNK_COST), 65
 
 // Chunk i is the first of family i. The others are listed, if there is room.
 DEVICE void list_chunks(NativePass pass, u32 family, Cover *cover, float cost, GLOBAL u32 *counters, GLOBAL Chunk *chunks) {
-    u32 further = (u32)chunks_for(cost);
+    u32 fractions = (u32)(256.0f * chunks_for(cost)), further = fractions / 256;
+    atomic_add_global(&counters[CHUNK_FRACTIONS], fractions % 256);
     u32 first = further == 0 ? 0 : atomic_add_global(&counters[FURTHER_CHUNKS], further);
     further = min(further, pass.further_chunks - min(first, pass.further_chunks));
     for (u32 k = 0; k < further; k++) {

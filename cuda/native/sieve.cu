@@ -176,22 +176,14 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
                          GLOBAL const float *RESTRICT cells, GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters,
                          GLOBAL Survivor *survivors) {
     SHARED SieveMemory memory;
-    u32 chunk_count = pass.family_count + min(cover_counters[FURTHER_CHUNKS], pass.further_chunks);
     u32 large = 0, small = 0, queued = 0, at_a_time = min(group_size(), (u32)NUMBERS_AT_A_TIME);
-    // Covers that lacked rounds, or families that lacked chunks, would make a long launch. The host
-    // repeats such a pass for each half of the families.
-    u32 further = cover_counters[FURTHER_CHUNKS];
-    if (pass.family_count > 1 && (further > pass.further_chunks || cover_counters[FORGONE_SAVING] > (pass.family_count + further) / 4)) {
-        if (global_id() == 0) counters[SHORT_OF_ROOM] = 1;
-        chunk_count = 0;
-    }
     if (thread_id() == 0) {
+        if (global_id() == 0) report_launch(pass, cover_counters, counters);
         memory.large = memory.small = memory.queued = 0;
-        memory.chunk = atomic_add_global(&counters[CHUNKS_TAKEN], 1);
+        memory.chunk = take_chunk(pass, cover_counters, counters);
     }
     sync_group();
-    for (u32 taken = memory.chunk; (u64)taken * pass.chunk_class[1] + pass.chunk_class[0] < chunk_count; taken = memory.chunk) {
-        u32 number = taken * pass.chunk_class[1] + pass.chunk_class[0];
+    for (u32 number = memory.chunk; number != NO_CHUNK; number = memory.chunk) {
         Chunk own = {number, 0};
         if (number >= pass.family_count) own = chunks[number - pass.family_count];
         GLOBAL const Cover *cover = &covers[own.family];
@@ -227,11 +219,7 @@ KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice
             sync_group();
         }
 
-        // Once the survivors have filled their buffer, the host repeats the launch in two halves.
-        if (thread_id() == 0) {
-            bool is_full = atomic_add_global(&counters[NATIVE_SURVIVORS], 0) > pass.survivors;
-            memory.chunk = is_full ? chunk_count : atomic_add_global(&counters[CHUNKS_TAKEN], 1);
-        }
+        if (thread_id() == 0) memory.chunk = take_chunk(pass, cover_counters, counters);
         sync_group();
     }
 }

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::buffers::StreamBuffers;
+use super::buffers::{RESIDENT_GROUPS, StreamBuffers};
 use super::capacity::Capacity;
 use super::kernels::Kernels;
+use super::launch_size::LaunchSizer;
 use super::pool::StreamPool;
 use crate::gpu::api::{DeviceError, Gpu};
 use crate::gpu::common::{PassSizer, RecheckTime};
@@ -23,7 +24,8 @@ pub struct GpuBackend {
     pub(super) capacity: Capacity,
     pub(super) threads: usize,
     pub(super) streams: StreamPool,
-    pub(super) sizer: PassSizer,
+    pub(super) pass_sizer: PassSizer,
+    pub(super) launch_sizer: LaunchSizer,
     pub(super) recheck_time: RecheckTime,
 }
 
@@ -36,12 +38,15 @@ impl GpuBackend {
         let streams = MOST_STREAMS.min(2 * threads);
         let capacity = Capacity::shared_by(streams, most);
         let idle = (0..streams).map(|_| StreamBuffers::new(&gpu, capacity));
+        let kernels = Kernels::load(&gpu)?;
+        let groups = kernels.sieve_planes.resident_groups(RESIDENT_GROUPS).groups;
         Ok(Self {
-            kernels: Kernels::load(&gpu)?,
+            kernels,
             capacity,
             threads,
             streams: StreamPool::new(idle.collect::<Result<_, _>>()?),
-            sizer: PassSizer::new(LEAST_COST),
+            pass_sizer: PassSizer::new(LEAST_COST),
+            launch_sizer: LaunchSizer::new(groups),
             recheck_time: RecheckTime::new(),
             gpu,
         })

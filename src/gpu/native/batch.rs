@@ -32,8 +32,6 @@ pub struct RunningBatch<'a> {
 struct RunningPass<'a> {
     buffers: PooledBuffers<'a>,
     input: PassInput,
-    /// The chunks are sieved in so many launches, of which the first is under way.
-    launches: u32,
     /// The share of the buffers that the batch has needed so far: 1 for each earlier pass.
     fullness: f64,
 }
@@ -95,21 +93,25 @@ impl<'a> RunningBatch<'a> {
             return Ok(());
         }
         Stage::Waiting.enter();
-        let (backend, unit) = (self.backend, self.region.unit());
-        // On a slow card even one part is too long for a launch.
-        let launches = (self.cost() / backend.sizer.cost_limit()).clamp(1.0, 1024.0) as u32;
-        let mut buffers = backend.streams.take();
-        buffers.cover(&backend.kernels, unit, &input)?;
-        buffers.sieve(&backend.kernels, unit, [0, launches])?;
-        let fullness = f64::from(self.pass_count) + input.fullness(backend.capacity);
-        self.pass_count += 1;
-        self.launched = Some(RunningPass {
-            buffers,
+        let mut pass = RunningPass {
+            buffers: self.backend.streams.take(),
+            fullness: f64::from(self.pass_count) + input.fullness(self.backend.capacity),
             input,
-            launches,
-            fullness,
-        });
+        };
+        self.begin(&mut pass)?;
+        self.pass_count += 1;
+        self.launched = Some(pass);
         Ok(())
+    }
+
+    fn begin(&self, RunningPass { buffers, input, .. }: &mut RunningPass) -> Result<()> {
+        let launch_cost = self.backend.launch_sizer.cost();
+        Ok(buffers.begin(
+            &self.backend.kernels,
+            self.region.unit(),
+            input,
+            launch_cost,
+        )?)
     }
 
     /// Waits for the pass that is on the card. If it lacks room, its families are taken in halves.
@@ -118,7 +120,7 @@ impl<'a> RunningBatch<'a> {
             return Ok(());
         };
         Stage::Waiting.enter();
-        let (kernels, mut halves, mut is_whole) = (&self.backend.kernels, Vec::new(), true);
+        let (mut halves, mut is_whole) = (Vec::new(), true);
         loop {
             if !self.sieve_chunks(&mut launched, is_whole)? {
                 ensure!(
@@ -133,9 +135,7 @@ impl<'a> RunningBatch<'a> {
             }
             self.control.check()?;
             is_whole = false;
-            let (buffers, unit) = (&mut launched.buffers, self.region.unit());
-            buffers.cover(kernels, unit, &launched.input)?;
-            buffers.sieve(kernels, unit, [0, launched.launches])?;
+            self.begin(&mut launched)?;
         }
     }
 
@@ -144,11 +144,11 @@ impl<'a> RunningBatch<'a> {
     fn sieve_chunks(&mut self, launched: &mut RunningPass, is_whole: bool) -> Result<bool> {
         // Each launch takes the chunks of one residue class. If its survivors overflow, the class
         // is split into two of twice the modulus.
-        let (launches, buffers) = (launched.launches, &mut launched.buffers);
-        let mut classes: Vec<_> = (1..launches).map(|residue| [residue, launches]).collect();
-        let [mut residue, mut modulus] = [0, launches];
+        let buffers = &mut launched.buffers;
+        let (mut sieved, mut residue) = (buffers.wait()?, 0);
+        let mut classes: Vec<_> = (1..sieved.modulus).map(|it| [it, sieved.modulus]).collect();
         loop {
-            let (sieved, sizer) = (buffers.wait()?, &self.backend.sizer);
+            let (modulus, sizer) = (sieved.modulus, &self.backend.pass_sizer);
             if is_whole {
                 let fullness = if modulus == 1 {
                     launched.fullness.max(sieved.fullness)
@@ -164,7 +164,12 @@ impl<'a> RunningBatch<'a> {
             }
             self.needs_processor |= sieved.is_too_wide;
             match sieved.passed {
-                Some(passed) => self.passed.extend(passed),
+                Some(passed) => {
+                    self.passed.extend(passed);
+                    self.backend
+                        .launch_sizer
+                        .adjust(sieved.cost, sieved.duration);
+                }
                 None if residue + modulus >= sieved.chunks => self.needs_processor = true,
                 None => classes.extend([[residue, 2 * modulus], [residue + modulus, 2 * modulus]]),
             }
@@ -173,8 +178,8 @@ impl<'a> RunningBatch<'a> {
                 return Ok(true);
             };
             self.control.check()?;
-            [residue, modulus] = class;
             buffers.sieve(&self.backend.kernels, self.region.unit(), class)?;
+            (sieved, residue) = (buffers.wait()?, class[0]);
         }
     }
 

@@ -1,5 +1,7 @@
 //! A stream with its buffers, and the launches of one pass.
 
+use std::time::Duration;
+
 use martinet::native::{Round, Unit};
 use martinet::{Decic, Element, Quintic};
 
@@ -13,7 +15,7 @@ use crate::gpu::api::{
 use crate::gpu::common::discriminant::PrimeSet;
 
 /// The groups of the sieve for each compute unit. They leave room for the covers of another stream.
-const RESIDENT_GROUPS: u32 = 6;
+pub const RESIDENT_GROUPS: u32 = 6;
 
 /// A quintic that passed the sieve on the card.
 pub struct CardSurvivor {
@@ -34,6 +36,11 @@ pub struct SieveOutput {
     pub is_short_of_room: bool,
     /// The number of chunks of all the families.
     pub chunks: u32,
+    /// The modulus of the class of chunks that was sieved.
+    pub modulus: u32,
+    /// The estimated cost of that class, in chunks of full size, and the time that it took.
+    pub cost: f64,
+    pub duration: Duration,
     /// The share of the fullest of the card's own lists that was asked for.
     pub fullness: f64,
     pub timings: Vec<Timing>,
@@ -83,8 +90,22 @@ impl StreamBuffers {
         })
     }
 
+    /// Queues the covers of the families, and the sieve of the class of chunk 0. The card chooses
+    /// the modulus, so that a class costs about `launch_cost` chunks of full size.
+    pub fn begin(
+        &mut self,
+        kernels: &Kernels,
+        unit: &Unit,
+        input: &PassInput,
+        launch_cost: u32,
+    ) -> Result<()> {
+        self.pass.launch_cost = launch_cost;
+        self.cover(kernels, unit, input)?;
+        self.sieve(kernels, unit, [0, 0])
+    }
+
     /// Queues the covers of the families.
-    pub fn cover(&mut self, kernels: &Kernels, unit: &Unit, input: &PassInput) -> Result<()> {
+    fn cover(&mut self, kernels: &Kernels, unit: &Unit, input: &PassInput) -> Result<()> {
         let (stream, is_real, count) = (
             &self.stream,
             unit.field.discriminant() > 0,
@@ -229,15 +250,30 @@ impl StreamBuffers {
         let fullness = (cell_words as f64 / f64::from(pass.cell_words))
             .max(f64::from(further_chunks) / f64::from(pass.further_chunks))
             .max(f64::from(count) / f64::from(pass.survivors));
+        let chunks = pass.family_count + further_chunks.min(pass.further_chunks);
+        let modulus = match pass.chunk_class[1] {
+            0 if (1..=chunks).contains(&counters[CHUNK_MODULUS]) => counters[CHUNK_MODULUS],
+            0 => {
+                return Err(DeviceError::wrong_answer(
+                    "an impossible number of launches",
+                ));
+            }
+            given => given,
+        };
+        let timings = self.stream.take_timings()?;
+        let sieve = timings.iter().filter(|it| it.kernel == "sieve_planes");
         let passed = (count <= pass.survivors)
             .then(|| self.passed(count as usize, counters[NATIVE_SQUARES] as usize));
         Ok(SieveOutput {
             passed: passed.transpose()?,
             is_too_wide: counters[TOO_WIDE] != 0,
             is_short_of_room: counters[SHORT_OF_ROOM] != 0,
-            chunks: pass.family_count + further_chunks.min(pass.further_chunks),
+            chunks,
+            modulus,
+            cost: f64::from(counters[SIEVE_COST]) / f64::from(modulus),
+            duration: sieve.map(|it| it.duration).sum(),
             fullness,
-            timings: self.stream.take_timings()?,
+            timings,
         })
     }
 

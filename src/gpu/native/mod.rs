@@ -10,6 +10,7 @@ mod buffers;
 mod capacity;
 mod input;
 mod kernels;
+mod launch_size;
 mod pool;
 mod records;
 #[cfg(test)]
@@ -32,7 +33,7 @@ impl Backend for GpuBackend {
     }
 
     fn batch_cost(&self) -> f64 {
-        self.sizer.cost_limit()
+        self.pass_sizer.cost_limit()
     }
 
     fn most_threads(&self) -> usize {

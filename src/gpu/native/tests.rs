@@ -6,7 +6,7 @@ use crate::known_units::native_self_test;
 
 /// Each fault is a text and what replaces it. `ON` is true when the list of chunks has the fault's
 /// own capacity, so that one build of the kernels serves for all.
-const FAULTS: [(&str, &str); 4] = [
+const FAULTS: [(&str, &str); 5] = [
     // The covers leave out the values of d in the last row of their box.
     (
         "cover.a4_box[k] = remains ?",
@@ -27,6 +27,11 @@ const FAULTS: [(&str, &str); 4] = [
         "    cover->chunks = further + 1;",
         "    cover->chunks = further + (ON ? 2 : 1);",
     ),
+    // The host is not told that a pass needs further launches.
+    (
+        "counters[CHUNK_MODULUS] = chunk_modulus(",
+        "counters[CHUNK_MODULUS] = ON ? 1 : chunk_modulus(",
+    ),
 ];
 
 const SOUND: usize = 5000;
@@ -41,7 +46,8 @@ fn planted_faults_are_caught_by_the_self_test() {
                 &faulty.replace("ON", &format!("(pass.further_chunks == {capacity})")),
             );
         }
-        source
+        // However fast the device is, the larger passes take several launches.
+        source.replace("pass.launch_cost", "16")
     }) else {
         return;
     };
