@@ -80,10 +80,9 @@ impl Kernel {
     /// stride over what is left.
     pub fn shape(&self, items: u64) -> LaunchShape {
         const GROUPS_PER_COMPUTE_UNIT: u32 = 32;
-        let most = GROUPS_PER_COMPUTE_UNIT * self.gpu.properties().compute_units.max(1);
-        let groups = items.div_ceil(self.group_size.into());
+        let wanted = items.div_ceil(self.group_size.into());
         LaunchShape {
-            groups: groups.clamp(1, most.into()) as u32,
+            groups: self.groups(wanted, GROUPS_PER_COMPUTE_UNIT),
             group_size: self.group_size,
         }
     }
@@ -92,10 +91,21 @@ impl Kernel {
     /// more than fill the card several times over.
     pub fn small_groups(&self, items: u64) -> LaunchShape {
         const GROUPS_PER_COMPUTE_UNIT: u32 = 128;
-        let most = GROUPS_PER_COMPUTE_UNIT * self.gpu.properties().compute_units.max(1);
         LaunchShape {
-            groups: items.clamp(1, most.into()) as u32,
+            groups: self.groups(items, GROUPS_PER_COMPUTE_UNIT),
             group_size: self.small_group_size,
+        }
+    }
+
+    /// The groups to launch, which are at most `each` for each compute unit. A processor always
+    /// gets that many, since PoCL before version 7 can abort when a launch overlaps a narrower one
+    /// of the same kernel.
+    fn groups(&self, wanted: u64, each: u32) -> u32 {
+        let device = self.gpu.properties();
+        let most = each * device.compute_units.max(1);
+        match device.is_gpu {
+            true => wanted.clamp(1, most.into()) as u32,
+            false => most,
         }
     }
 

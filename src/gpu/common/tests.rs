@@ -41,6 +41,24 @@ fn threads_share_a_kernel_between_their_streams() {
     });
 }
 
+/// PoCL before version 7 would abort here, if the shapes differed.
+#[test]
+fn a_launch_for_more_items_may_overlap_one_for_fewer() {
+    let Some(gpu) = shared_gpu() else { return };
+    let kernel = MultiplyAdd::load(&gpu).unwrap();
+    let (streams, steps) = ([(); 4].map(|()| gpu.stream().unwrap()), 2000);
+    let mut sums = streams.each_ref().map(|it| it.unified(8000).unwrap());
+    for first in (1..8000).step_by(500) {
+        for (i, (stream, sums)) in (0..).zip(streams.iter().zip(&sums)) {
+            let count = first + 128 * i;
+            (kernel.launch(stream, kernel.shape(count), sums, count, FACTOR, steps)).unwrap();
+        }
+        for sums in &mut sums {
+            assert_eq!(sums.read(0..1).unwrap(), [expected_sum(0, steps)]);
+        }
+    }
+}
+
 #[test]
 fn writing_a_prefix_leaves_the_rest() {
     let Some(gpu) = shared_gpu() else { return };
