@@ -37,8 +37,11 @@ impl<'a> AnyBackend<'a> {
         on_either!(self, batch_cost)
     }
 
-    pub(super) fn overlaps(self) -> bool {
-        on_either!(self, overlaps)
+    pub(super) fn batches_per_thread(self) -> usize {
+        match self {
+            Self::GetDecics(backend) => 1 + usize::from(backend.overlaps()),
+            Self::Native(backend) => backend.batches_per_thread(),
+        }
     }
 
     /// The most threads that gain anything.

@@ -1,5 +1,6 @@
 //! The threads that take batches from the queue and hand them to back ends.
 
+use std::collections::VecDeque;
 use std::iter;
 use std::sync::{Arc, Mutex};
 
@@ -84,25 +85,22 @@ pub fn run_searches_on_several<T: Send>(
         }
     };
     let work = |backend: AnyBackend, taken: &mut f64| {
-        let mut under_way = None;
+        let mut under_way = VecDeque::new();
         loop {
             control.check()?;
             let cost = batch_cost.unwrap_or_else(|| backend.batch_cost());
             let Some((tagged, batch)) = queue.take(cost) else {
-                return under_way.map_or(Ok(()), complete);
+                return under_way.into_iter().try_for_each(complete);
             };
             let Some((place, batch)) = batch else {
                 finish(&tagged)?;
                 continue;
             };
             *taken += batch.cost();
-            let started = (tagged, place, backend.start(batch, control)?);
-            let due = if backend.overlaps() {
-                under_way.replace(started)
-            } else {
-                Some(started)
-            };
-            due.map_or(Ok(()), complete)?;
+            under_way.push_back((tagged, place, backend.start(batch, control)?));
+            if under_way.len() >= backend.batches_per_thread() {
+                under_way.pop_front().map_or(Ok(()), complete)?;
+            }
         }
     };
     let owners: Vec<usize> = (backends.iter().enumerate())

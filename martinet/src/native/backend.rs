@@ -20,9 +20,10 @@ pub trait Backend: Sync {
     /// The [`Region::microseconds`] that suit this back end for its next batch of parts.
     fn batch_cost(&self) -> f64;
 
-    /// Whether a batch advances between `start` and the call of its [`Pending`].
-    fn overlaps(&self) -> bool {
-        false
+    /// How many batches a thread should start before it calls the [`Pending`] of the first. It is
+    /// above 1 only if a batch advances meanwhile.
+    fn batches_per_thread(&self) -> usize {
+        1
     }
 
     /// The most threads that gain anything.

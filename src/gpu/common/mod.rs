@@ -7,5 +7,5 @@ mod recheck_time;
 #[cfg(test)]
 mod tests;
 
-pub use pass_size::{LAUNCH_TIME, PassSizer};
+pub use pass_size::PassSizer;
 pub use recheck_time::RecheckTime;

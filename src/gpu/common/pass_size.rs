@@ -11,7 +11,7 @@ use crate::gpu::api::Timing;
 
 /// What the longest launch of a pass should take. Costs are estimates, so this is well under the
 /// 50 ms at which a desktop begins to stutter.
-pub const LAUNCH_TIME: Duration = Duration::from_millis(8);
+const LAUNCH_TIME: Duration = Duration::from_millis(8);
 
 /// Learns the cost of a pass that suits one card. It logs the times of the kernels when dropped.
 pub struct PassSizer {

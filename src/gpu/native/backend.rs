@@ -10,9 +10,10 @@ use super::pool::StreamPool;
 use crate::gpu::api::{DeviceError, Gpu};
 use crate::gpu::common::{PassSizer, RecheckTime};
 
-/// The most streams, each with its buffers. Up to two threads keep two each busy in turn. More
-/// threads share them, and test survivors while they wait.
-pub const MOST_STREAMS: usize = 4;
+/// The streams, each with its buffers. Covers have too few threads to fill a card, so with only two
+/// streams it would idle between one sieve and the next. One or two host threads keep several
+/// streams busy each. More threads share them, and test survivors while they wait.
+pub const STREAMS: usize = 4;
 
 /// The cost of the first batch, in microseconds of one core.
 const LEAST_COST: f64 = 4e3;
@@ -35,9 +36,8 @@ impl GpuBackend {
         if let Some(shortcoming) = &gpu.properties().native_shortcoming {
             return Err(DeviceError::unsuitable(gpu.properties(), shortcoming).into());
         }
-        let streams = MOST_STREAMS.min(2 * threads);
-        let capacity = Capacity::shared_by(streams, most);
-        let idle = (0..streams).map(|_| StreamBuffers::new(&gpu, capacity));
+        let capacity = Capacity::shared_by(STREAMS, most);
+        let idle = (0..STREAMS).map(|_| StreamBuffers::new(&gpu, capacity));
         let kernels = Kernels::load(&gpu)?;
         let groups = kernels.sieve_planes.resident_groups(RESIDENT_GROUPS).groups;
         Ok(Self {

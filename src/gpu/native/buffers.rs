@@ -14,7 +14,7 @@ use crate::gpu::api::{
 };
 use crate::gpu::common::discriminant::PrimeSet;
 
-/// The groups of the sieve for each compute unit. They leave room for the covers of another stream.
+/// The groups of the sieve for each compute unit. That is as many as NVIDIA's registers hold.
 pub const RESIDENT_GROUPS: u32 = 6;
 
 /// A quintic that passed the sieve on the card.

@@ -24,7 +24,7 @@ use martinet::Control;
 use martinet::native::{Backend, Pending, Region};
 
 pub use self::backend::GpuBackend;
-use self::backend::MOST_STREAMS;
+use self::backend::STREAMS;
 use self::batch::RunningBatch;
 
 impl Backend for GpuBackend {
@@ -40,8 +40,9 @@ impl Backend for GpuBackend {
         self.threads
     }
 
-    fn overlaps(&self) -> bool {
-        2 * self.threads <= MOST_STREAMS
+    /// A thread that holds a stream must never wait for another, so the threads divide them.
+    fn batches_per_thread(&self) -> usize {
+        (STREAMS / self.threads).max(1)
     }
 
     fn start<'a>(
