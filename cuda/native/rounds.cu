@@ -2,7 +2,7 @@
 // and then enters the family for the next round, or ends its cover and lists its chunks.
 //
 // Proof: "The cover by cells" in docs/native-proofs.md. The estimates of cost decide only how many
-// rounds and chunks a family gets, and so cannot change a result.
+// rounds and chunks a family gets, and how many launches a pass, and so cannot change a result.
 
 // Costs, in the time that the first stage of the sieve takes for one point.
 #define TILE_COST 400.0f

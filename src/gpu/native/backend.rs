@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::buffers::{RESIDENT_GROUPS, StreamBuffers};
+use super::buffers::StreamBuffers;
 use super::capacity::Capacity;
 use super::kernels::Kernels;
 use super::launch_size::LaunchSizer;
@@ -31,22 +31,21 @@ pub struct GpuBackend {
 }
 
 impl GpuBackend {
-    /// Allocates for `threads` host threads. `most` caps the entries of each buffer.
+    /// Serves `threads` host threads. `most` caps the entries of each buffer.
     pub fn new(gpu: Gpu, threads: usize, most: usize) -> Result<Self> {
         if let Some(shortcoming) = &gpu.properties().native_shortcoming {
             return Err(DeviceError::unsuitable(gpu.properties(), shortcoming).into());
         }
         let capacity = Capacity::shared_by(STREAMS, most);
-        let idle = (0..STREAMS).map(|_| StreamBuffers::new(&gpu, capacity));
         let kernels = Kernels::load(&gpu)?;
-        let groups = kernels.sieve_planes.resident_groups(RESIDENT_GROUPS).groups;
+        let idle = (0..STREAMS).map(|_| StreamBuffers::new(&gpu, &kernels, capacity));
         Ok(Self {
-            kernels,
             capacity,
             threads,
             streams: StreamPool::new(idle.collect::<Result<_, _>>()?),
             pass_sizer: PassSizer::new(LEAST_COST),
-            launch_sizer: LaunchSizer::new(groups),
+            launch_sizer: LaunchSizer::new(kernels.sieve_shape().groups),
+            kernels,
             recheck_time: RecheckTime::new(),
             gpu,
         })

@@ -150,12 +150,10 @@ impl<'a> RunningBatch<'a> {
         loop {
             let (modulus, sizer) = (sieved.modulus, &self.backend.pass_sizer);
             if is_whole {
-                let fullness = if modulus == 1 {
-                    launched.fullness.max(sieved.fullness)
-                } else {
-                    0.0
-                };
-                sizer.adjust(self.cost() / f64::from(modulus), fullness, &sieved.timings);
+                // A launch stands for its share of the pass, unless the whole had too little room.
+                let shares = f64::from(if sieved.is_short_of_room { 1 } else { modulus });
+                let fullness = launched.fullness.max(sieved.fullness);
+                sizer.adjust(self.cost() / shares, fullness / shares, &sieved.timings);
             } else {
                 sizer.record(&sieved.timings);
             }

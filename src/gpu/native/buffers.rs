@@ -14,9 +14,6 @@ use crate::gpu::api::{
 };
 use crate::gpu::common::discriminant::PrimeSet;
 
-/// The groups of the sieve for each compute unit. That is as many as NVIDIA's registers hold.
-pub const RESIDENT_GROUPS: u32 = 6;
-
 /// A quintic that passed the sieve on the card.
 pub struct CardSurvivor {
     /// The place of its span in the batch.
@@ -49,6 +46,7 @@ pub struct SieveOutput {
 pub struct StreamBuffers {
     stream: Stream,
     pass: NativePass,
+    sieve_groups: u32,
     slices: StagedBuffer<NativeSlice>,
     families: StagedBuffer<NativeFamily>,
     lifts: StagedBuffer<NativeLift>,
@@ -65,7 +63,7 @@ pub struct StreamBuffers {
 }
 
 impl StreamBuffers {
-    pub fn new(gpu: &Gpu, capacity: Capacity) -> Result<Self> {
+    pub fn new(gpu: &Gpu, kernels: &Kernels, capacity: Capacity) -> Result<Self> {
         let stream = gpu.timed_stream()?;
         Ok(Self {
             pass: NativePass {
@@ -74,6 +72,7 @@ impl StreamBuffers {
                 survivors: capacity.survivors as u32,
                 ..bytemuck::Zeroable::zeroed()
             },
+            sieve_groups: kernels.sieve_shape().groups,
             slices: StagedBuffer::new(&stream, capacity.slices)?,
             families: StagedBuffer::new(&stream, capacity.families)?,
             lifts: StagedBuffer::new(&stream, capacity.lifts)?,
@@ -186,7 +185,8 @@ impl StreamBuffers {
         stream.copy(counters, &self.cover_counters.host, COVER_COUNTERS)
     }
 
-    /// Queues the sieve of the chunks whose numbers are `class[0]` modulo `class[1]`.
+    /// Queues the sieve of the chunks whose numbers are `class[0]` modulo `class[1]`. For a
+    /// modulus of 0 the card chooses one.
     pub fn sieve(&mut self, kernels: &Kernels, unit: &Unit, class: [u32; 2]) -> Result<()> {
         self.pass.chunk_class = class;
         let Self {
@@ -206,7 +206,7 @@ impl StreamBuffers {
         stream.clear(counters)?;
         sieve_planes.launch(
             stream,
-            sieve_planes.resident_groups(RESIDENT_GROUPS),
+            kernels.sieve_shape(),
             ByValue(pass),
             &self.slices.card,
             &self.families.card,
@@ -260,6 +260,12 @@ impl StreamBuffers {
             }
             given => given,
         };
+        let is_short_of_room = counters[SHORT_OF_ROOM] != 0;
+        // Each group ends by asking for a chunk beyond the last of the class.
+        let asked = (chunks - pass.chunk_class[0]).div_ceil(modulus) + self.sieve_groups;
+        if count <= pass.survivors && !is_short_of_room && counters[CHUNKS_TAKEN] != asked {
+            return Err(DeviceError::wrong_answer("a wrong number of chunks"));
+        }
         let timings = self.stream.take_timings()?;
         let sieve = timings.iter().filter(|it| it.kernel == "sieve_planes");
         let passed = (count <= pass.survivors)
@@ -267,7 +273,7 @@ impl StreamBuffers {
         Ok(SieveOutput {
             passed: passed.transpose()?,
             is_too_wide: counters[TOO_WIDE] != 0,
-            is_short_of_room: counters[SHORT_OF_ROOM] != 0,
+            is_short_of_room,
             chunks,
             modulus,
             cost: f64::from(counters[SIEVE_COST]) / f64::from(modulus),

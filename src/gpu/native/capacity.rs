@@ -14,7 +14,7 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// For two or more streams, which together take about 220 MB.
+    /// For one of so many streams, which together take about 220 MB.
     pub fn shared_by(streams: usize, most: usize) -> Self {
         let share = |all: usize| (all / streams).min(most);
         let families = share(1 << 16);

@@ -7,7 +7,7 @@
 use martinet::Decic;
 
 use super::records::*;
-use crate::gpu::api::{Buffer, ByValue, Gpu, Result, kernel};
+use crate::gpu::api::{Buffer, ByValue, Gpu, LaunchShape, Result, kernel};
 use crate::gpu::common::discriminant::SquareTest;
 
 kernel! {
@@ -78,5 +78,10 @@ impl Kernels {
             write_decics: WriteDecics::load(gpu)?,
             square_test: SquareTest::load(gpu)?,
         })
+    }
+
+    /// Six groups for each compute unit, which is as many as NVIDIA's registers hold.
+    pub fn sieve_shape(&self) -> LaunchShape {
+        self.sieve_planes.resident_groups(6)
     }
 }
