@@ -25,6 +25,11 @@ const INSTALL: &str = if cfg!(windows) {
      conda-forge pari pari-galdata`"
 };
 
+/// Comes before every script, as an older one would fail on their syntax.
+const VERSION_CHECK: &str = "if (lex(version()[1..2], [2, 13]) < 0, error(\"too old\"));\n";
+
+const PAUSE: Duration = Duration::from_millis(50);
+
 static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
 /// Has this process run that program from now on, and not the `gp` on the PATH. The first call counts.
@@ -37,7 +42,7 @@ pub fn evaluate(functions: &str, calls: &[String], control: &Control) -> Result<
     control.check()?;
     let files = || {
         let (mut script, complaints) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        script.write_all(functions.as_bytes())?;
+        script.write_all((VERSION_CHECK.to_owned() + functions).as_bytes())?;
         script.write_all((calls.join(";\n") + ";\n").as_bytes())?;
         script.rewind()?;
         io::Result::Ok((script, complaints.try_clone()?, complaints))
@@ -63,13 +68,14 @@ pub fn evaluate(functions: &str, calls: &[String], control: &Control) -> Result<
     let (stdout, (sender, receiver)) = (gp.stdout.take().expect("it is piped"), mpsc::channel());
     thread::spawn(move || sender.send(io::read_to_string(stdout)));
     let printed = loop {
-        match receiver.recv_timeout(Duration::from_millis(50)) {
+        match receiver.recv_timeout(PAUSE) {
             Err(RecvTimeoutError::Timeout) if control.check().is_ok() => {}
             Ok(Ok(printed)) => break printed,
             _ => break gp.kill().map(|()| String::new())?,
         }
     };
-    let status = gp.wait()?;
+    // A caller that ignores SIGCHLD gets no status.
+    let status = gp.wait().ok();
     control.check()?;
 
     complaints.rewind()?;
@@ -77,8 +83,19 @@ pub fn evaluate(functions: &str, calls: &[String], control: &Control) -> Result<
     let lines: Vec<_> = printed.lines().map(String::from).collect();
     if complaint.contains("galois file") {
         let cause = "PARI/GP lacks its package galdata, which names the Galois groups";
-        Err(Error::Failed(format!("{cause}: {INSTALL}")))
+        Err(Error::Failed(format!(
+            "{cause}: {INSTALL}. If it is in a folder of your own, name that in GP_DATA_DIR, as no gprc is read"
+        )))
+    } else if complaint.contains("user error: too old") {
+        Err(Error::Failed(format!(
+            "this needs PARI/GP 2.13 or later, and `gp` is older: {INSTALL}"
+        )))
     } else if let Some(call) = calls.get(lines.len()) {
+        // A terminal or a job scheduler signals `gp` too, which can die before the stop is known here.
+        if complaint.contains("user interrupt") || status.is_none_or(|it| it.code().is_none()) {
+            (0..40).try_for_each(|_| control.check().map(|()| thread::sleep(PAUSE)))?;
+        }
+        let status = status.map_or("no exit status".into(), |status| status.to_string());
         Err(Error::Failed(format!("PARI/GP failed on {call:.300} ({status}):\n{complaint}")))
     } else {
         Ok(lines)
@@ -90,10 +107,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stop_ends_a_call_that_never_returns() {
-        let control = std::sync::Arc::<Control>::default();
-        let stopper = control.clone();
-        thread::spawn(move || (thread::sleep(Duration::from_millis(200)), stopper.stop()));
-        assert!(matches!(evaluate("", &["while(1, )".into()], &control), Err(Error::Stopped)));
+    fn a_stop_ends_a_call_that_never_returns_also_if_its_signal_reaches_gp_first() {
+        for signal in ["0", "INT", "TERM"] {
+            let control = std::sync::Arc::<Control>::default();
+            let stopper = control.clone();
+            thread::spawn(move || (thread::sleep(Duration::from_millis(300)), stopper.stop()));
+            let call = format!("system(\"(sleep 0.05; kill -{signal} $PPID) &\"); while(1, )");
+            assert!(matches!(evaluate("", &[call], &control), Err(Error::Stopped)), "{signal}");
+        }
     }
 }

@@ -232,6 +232,20 @@ fn missing_pari_comes_with_advice() {
 }
 
 #[test]
+fn an_old_pari_is_named_as_the_cause() {
+    use std::os::unix::fs::PermissionsExt;
+    let directory = TempDir::new().unwrap();
+    write_result(directory.path().join("a.out"), "x^10 - 5");
+    let (path, gp) = (std::env::var("PATH").unwrap(), directory.path().join("gp"));
+    let script = format!("#!/bin/sh\nPATH='{path}'\nsed 's/version()/[2, 11, 4]/' | gp \"$@\"\n");
+    std::fs::write(&gp, script).unwrap();
+    std::fs::set_permissions(&gp, PermissionsExt::from_mode(0o755)).unwrap();
+    let output =
+        getdecics().arg("fields").arg(directory.path()).env("PATH", directory.path()).output();
+    Table::from(output.unwrap()).expect(1, &["needs PARI/GP 2.13 or later", "conda install"]);
+}
+
+#[test]
 fn a_table_is_complete_only_when_every_unit_has_a_true_result() {
     let directory = TempDir::new().unwrap();
     let run = |arguments: &[&str]| {
