@@ -143,15 +143,16 @@ impl Sheet<'_> {
         let names = self.names();
         let (opening, (left, right), closing) = match system {
             Format::Gp => {
-                let opening = format!("columns = {names:?};\n{{\nmy(x = 'x);\nfields = [");
-                (opening, ("[", "]"), "];\n}".into())
+                let opening =
+                    format!("columns = {names:?};\nfields = vector({});", self.fields.len());
+                (opening, ("[", "];"), String::new())
             }
             Format::Sage => {
-                ("fields = (lambda x: [".into(), ("{", "}"), "])(polygen(QQ, \"x\"))".into())
+                ("fields = (lambda x: [".into(), ("{", "}"), "])(polygen(QQ, \"x\"))\n".into())
             }
             _ => {
                 let closing = format!(
-                    "] where x is PolynomialRing(Rationals()).1\n  where Decic is recformat<{}>;",
+                    "] where x is PolynomialRing(Rationals()).1\n  where Decic is recformat<{}>;\n",
                     names.join(", ")
                 );
                 ("fields := [".into(), ("rec<Decic | ", ">"), closing)
@@ -168,10 +169,15 @@ impl Sheet<'_> {
                     _ => value.map(|value| format!("{name} := {value}")),
                 }
             });
-            let (comma, members) = (if i > 0 { "," } else { "" }, Vec::from_iter(members));
-            write!(out, "{comma}\n  {left}{}{right}", members.join(", "))?;
+            let before = match system {
+                // One long statement would overflow the stack with which `gp` starts.
+                Format::Gp => &format!("\nmy(x = 'x); fields[{}] = ", i + 1),
+                _ if i > 0 => ",\n  ",
+                _ => "\n  ",
+            };
+            write!(out, "{before}{left}{}{right}", Vec::from_iter(members).join(", "))?;
         }
-        Ok(writeln!(out, "\n{closing}")?)
+        Ok(write!(out, "\n{closing}")?)
     }
 
     /// The argument of `doall1` in the LMFDB's `scripts/number_fields/prep.gp`, as the value of `read`.

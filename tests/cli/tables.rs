@@ -70,6 +70,23 @@ fn pari_loads_the_gp_format_and_confirms_every_column() {
 }
 
 #[test]
+fn a_long_table_loads_into_gp_as_it_starts() {
+    let directory = TempDir::new().unwrap();
+    let table = concat!(env!("CARGO_MANIFEST_DIR"), "/tables/disc-1e10.tsv");
+    let mut fields = crate::common::getdecics();
+    let output = fields.args(["fields", "--format", "gp", table]).output().unwrap();
+    write(&directory, "t.gp", str::from_utf8(&output.stdout).unwrap());
+    write(
+        &directory,
+        "q.gp",
+        "read(\"t.gp\"); print(#fields, \" \", poldegree(fields[#fields][1])); quit",
+    );
+    let mut gp = std::process::Command::new("gp");
+    let output = gp.args(["-qf", "q.gp"]).current_dir(&directory).output().unwrap();
+    assert_eq!(output.stdout, b"10565 10\n", "{output:?}");
+}
+
+#[test]
 fn the_other_systems_get_their_own_syntax() {
     let directory = tabulated();
     let columns = "--columns polredabs,discriminant,signature,group,quintic_subfield";
