@@ -131,7 +131,9 @@ impl Rows {
         this
     }
 
-    fn __next__(&self) -> PyResult<Option<Row>> {
+    fn __next__(&self, py: Python) -> PyResult<Option<Row>> {
+        // A caller such as `islice` runs no Python code between two rows.
+        py.check_signals()?;
         let mut stream = self.0.lock().expect("reading never panics");
         let field = stream.with_dependent_mut(|_, fields| fields.next());
         Ok(field.transpose().map_err(raised)?.map(Row::from))

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -148,6 +149,23 @@ def test_a_forked_child_can_search() -> None:
     assert count_fields(11) == 1
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.map(count_fields, [5]) == [5]
+
+
+def test_threads_share_a_long_table_and_an_iterator() -> None:
+    table = getdecics.published("disc-1e10")
+    shared = iter(table)
+    with ThreadPoolExecutor(4) as pool:
+        whole, parts = pool.map(list, [table, table]), pool.map(list, [shared, shared])
+        first, second = whole
+        assert first == second and len(first) == len(table) == sum(map(len, parts))
+
+
+def test_pari_is_reached_where_children_are_not_waited_for(five: Table) -> None:
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert five.find("x^10 - 5120") == five[2]
+    finally:
+        signal.signal(signal.SIGCHLD, before)
 
 
 def test_the_command_keeps_its_name_and_dies_of_its_signal() -> None:

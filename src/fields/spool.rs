@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::convert::Infallible;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 use std::sync::Mutex;
@@ -28,7 +29,7 @@ const BATCH: usize = 1 << 13;
 
 /// A list that grows at its end, and can be read any number of times. Each item is a line of JSON.
 pub struct Spool<T> {
-    file: Mutex<SpooledTempFile>,
+    file: Option<File>,
     /// What follows the file.
     tail: Vec<u8>,
     len: usize,
@@ -37,12 +38,7 @@ pub struct Spool<T> {
 
 impl<T> Default for Spool<T> {
     fn default() -> Self {
-        Self {
-            file: SpooledTempFile::new(HELD).into(),
-            tail: Vec::new(),
-            len: 0,
-            item: PhantomData,
-        }
+        Self { file: None, tail: Vec::new(), len: 0, item: PhantomData }
     }
 }
 
@@ -63,8 +59,11 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
     fn end_line(&mut self) -> Result<()> {
         self.tail.push(b'\n');
         self.len += 1;
-        if self.tail.len() > BUFFER {
-            let file = self.file.get_mut().expect("another thread panicked");
+        if self.tail.len() > if self.file.is_some() { BUFFER } else { HELD } {
+            let file = match &mut self.file {
+                Some(file) => file,
+                None => self.file.insert(tempfile::tempfile().map_err(temporary)?),
+            };
             (file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(&self.tail)))
                 .map_err(temporary)?;
             self.tail.clear();
@@ -77,7 +76,8 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
     }
 
     fn lines(&self) -> impl Iterator<Item = Result<Vec<u8>>> + '_ {
-        let lines = BufReader::with_capacity(BUFFER, At(&self.file, 0).chain(&self.tail[..]));
+        let lines =
+            BufReader::with_capacity(BUFFER, At(self.file.as_ref(), 0).chain(&self.tail[..]));
         let mut lines = lines.split(b'\n');
         (0..self.len).map(move |_| lines.next().unwrap_or(Ok(Vec::new())).map_err(temporary))
     }
@@ -97,14 +97,13 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
     }
 }
 
-/// A reader of a shared file, with a place of its own.
-struct At<'a>(&'a Mutex<SpooledTempFile>, u64);
+/// A reader with a place of its own, since threads and forked processes share that of the file.
+struct At<'a>(Option<&'a File>, u64);
 
 impl Read for At<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.0.lock().expect("another thread panicked");
-        file.seek(SeekFrom::Start(self.1))?;
-        file.read(buffer).inspect(|&count| self.1 += count as u64)
+        let Some(file) = self.0 else { return Ok(0) };
+        crate::os::read_at(file, buffer, self.1).inspect(|&count| self.1 += count as u64)
     }
 }
 
@@ -253,9 +252,14 @@ mod tests {
     fn a_list_that_outgrows_the_memory_is_read_twice_at_once() {
         let item = |i: usize| format!("{i:0>999}\n");
         let spool = Spool::of((0..3000).map(|i| Ok(item(i)))).unwrap();
-        assert!(spool.file.lock().unwrap().is_rolled());
+        assert!(spool.file.is_some());
         let pairs = spool.iter().zip(spool.iter().skip(1)).map(|(a, b)| (a.unwrap(), b.unwrap()));
         assert!(pairs.eq((1..3000).map(|i| (item(i - 1), item(i)))));
+        // A forked process would move the file's own place between a seek and a read.
+        let mut file = spool.file.as_ref().unwrap();
+        file.seek(SeekFrom::Start(7)).unwrap();
+        assert_eq!(spool.iter().next().unwrap().unwrap(), item(0));
+        assert!(cfg!(windows) || file.stream_position().unwrap() == 7);
     }
 
     #[test]

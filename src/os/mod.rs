@@ -27,8 +27,8 @@ pub use self::unix::ENDING_SIGNALS;
 #[cfg(windows)]
 use self::windows as this;
 pub use this::{
-    close, command, keeping_signal_handlers, longest_name, release_free_heap, sync, sync_directory,
-    taken_space,
+    close, command, keeping_signal_handlers, longest_name, read_at, release_free_heap, sync,
+    sync_directory, taken_space,
 };
 
 use crate::error::Error;

@@ -39,6 +39,11 @@ pub fn close(file: File) -> io::Result<()> {
         .map_or(Ok(()), Err)
 }
 
+/// Reads at an offset, wherever the file's own place is.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    std::os::unix::fs::FileExt::read_at(file, buffer, offset)
+}
+
 /// Waits until a file has reached the disk, as far as its file system can. On macOS, network shares
 /// refuse the full sync that Rust asks for, and take a plain one.
 pub fn sync(file: &File) -> io::Result<()> {

@@ -27,6 +27,11 @@ pub fn close(file: File) -> io::Result<()> {
     }
 }
 
+/// Reads at an offset, wherever the file's own place is.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
+}
+
 /// Waits until a file has reached the disk.
 pub fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
