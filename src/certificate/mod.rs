@@ -142,10 +142,13 @@ impl Certificate {
     }
 
     /// Reads a certificate from a file or a pipe. One that is damaged, or disagrees with itself,
-    /// gives [`Error::Invalid`].
+    /// gives [`Error::Invalid`]. A file that does not even open as one makes no claim, and is bad input.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let read = Input::new(path.as_ref())?.json("certificate", VERSION)?;
-        let mut certificate: Self = read.map_err(|why| Error::Invalid(why.to_string()))?;
+        let input = Input::new(path.as_ref())?;
+        let mut certificate: Self = match input.json("certificate", VERSION)? {
+            Err(why) if input.opening().contains(FORMAT) => Err(Error::Invalid(why.to_string())),
+            read => read,
+        }?;
         let stated = certificate.seal()?;
         let (path, named) = (path.as_ref(), path.as_ref().with_extension("tsv"));
         let (folder, name) = (durable::folder(path), named.file_name().unwrap_or_default());

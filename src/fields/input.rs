@@ -59,7 +59,7 @@ impl Input {
     }
 
     /// Its start, in lower case, if it can be read.
-    fn opening(&self) -> String {
+    pub fn opening(&self) -> String {
         let mut opening = Vec::new();
         let _ = self.open().map(|text| text.take(1 << 16).read_to_end(&mut opening));
         String::from_utf8_lossy(&opening).to_ascii_lowercase()

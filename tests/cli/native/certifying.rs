@@ -136,6 +136,9 @@ fn a_false_certificate_is_refused_even_with_a_true_checksum() {
     check(1, &sealed(short), &format!("the field of {} is missing", hidden.as_str().unwrap()));
 
     check(1, &read(&directory, FILE)[..400], "this is not a whole certificate");
+    for other in ["", "\n", "<html>Not found</html>", r#"{"version": 1, "fields": []}"#] {
+        check(2, other, "this is not a whole certificate");
+    }
     check(2, &sealed(with("/version", json!(99))), "it has version 99");
     let mut earlier = flipped("/units_sha256/0");
     earlier["program"] = json!("getdecics 0.0.1");
