@@ -150,12 +150,24 @@ impl Sources {
                 lots.push(Lot { search: Some(search), survey: None, results: own, checkpoints });
             }
         }
+        // A server keeps many searches in one place, and a search keeps the results of a bound that
+        // was taken back.
+        let raised =
+            lots.iter().filter(|it| it.search.as_ref().is_some_and(|it| it.header.kind.raises));
+        let raised = raised.filter_map(|it| Some(durable::folder(&it.results.first()?.path)));
+        let raised = HashSet::<_>::from_iter(raised.filter(|it| it.join(manifest::NOTE).exists()));
+        let named = HashSet::<_>::from_iter(&self.paths);
+        let is_foreign = |input: &mut Input| {
+            let path = &input.path;
+            self.manifest.is_some()
+                || raised.contains(&durable::folder(path)) && !named.contains(path)
+        };
+        let foreign = Vec::from_iter(results.extract_if(.., is_foreign));
+        if let Some(Input { path, .. }) = foreign.first() {
+            let files = count(foreign.len(), "file");
+            warn!("left out {files} named after no unit of this search, such as {path:?}");
+        }
         match results.first() {
-            // A server keeps many searches in one place.
-            Some(Input { path, .. }) if self.manifest.is_some() => {
-                let files = count(results.len(), "file");
-                warn!("left out {files} named after no unit of this search, such as {path:?}");
-            }
             Some(_) => {
                 lots.push(Lot { search: None, survey: None, results, checkpoints: Vec::new() })
             }

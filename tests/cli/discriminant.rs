@@ -51,7 +51,11 @@ static RAISED: LazyLock<String> = LazyLock::new(|| {
     assert!(before.iter().map(modified).eq(times), "the first stage was searched again");
     assert_eq!(up_to(0, "1e9").0, table);
     assert_says(&up_to(2, "5e8").1, &["another search"]);
-    assert_eq!([up_to(0, "4e8").0, up_to(0, "1e9").0], [lower, table.clone()]);
+    assert_eq!(up_to(0, "4e8").0, lower);
+    let (listed, said) = expect(0, &directory, "fields --require-complete s");
+    assert_eq!(rows(&listed).len(), rows(&lower).len());
+    assert_says(&said, &["left out", "complete for the decic fields with |disc| <= 4e8"]);
+    assert_eq!(up_to(0, "1e9").0, table);
     let (verdict, _) =
         expect(0, &directory, "validate --sample 0.1 --certificate s/certificate.json");
     assert_says(&verdict, &["239 fields confirmed", "|disc| <= 1e9"]);
