@@ -5,13 +5,14 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use martinet::native::v2::Unit;
 use serde::{Deserialize, Serialize};
 
 use super::results_in;
 use crate::error::{Context, Error, Result};
 use crate::method::native::Price;
 use crate::os::durable::cannot_write;
-use crate::os::text;
+use crate::os::{stray, text};
 use crate::scope::Scope;
 
 const FORMAT: &str = "getdecics survey";
@@ -28,6 +29,11 @@ pub struct Round {
 
 fn file(results: &Path, number: usize) -> PathBuf {
     results.join(format!("round-{number}.json"))
+}
+
+/// The round that a file is [named](Round::unit_name) after.
+fn round_of(file: &Path) -> Option<usize> {
+    file.file_name()?.to_str()?.strip_prefix('R')?.split_once("_K")?.0.parse().ok()
 }
 
 impl Round {
@@ -52,6 +58,31 @@ impl Round {
             (FORMAT, VERSION) => Ok(Some(round)),
             (format, version) => Err(bad(format!("it is a {format:?} of version {version}"))),
         }
+    }
+
+    /// The same for a survey that is to go on. Fails if the round has left work but no note, since
+    /// that work would not be of the round as it is planned anew, and would count twice.
+    pub fn resume(results: &Path, number: usize) -> Result<Option<Self>> {
+        let is_begun = |ending| {
+            let files = stray::files_in(results, ending, 1).unwrap_or_default();
+            files.iter().any(|file| round_of(file) >= Some(number))
+        };
+        // In this order, since another process writes the note first.
+        let is_begun =
+            file(results, number + 1).exists() || ["out", "checkpoint"].into_iter().any(is_begun);
+        match Self::read(results, number)? {
+            None if is_begun => {
+                let cause = format!("the note of round {number} is lost: choose another --out-dir");
+                Err(Error::in_file(results, cause))
+            }
+            round => Ok(round),
+        }
+    }
+
+    /// The name of a unit of the round with a number.
+    pub fn unit_name(number: usize, unit: &Unit) -> String {
+        let field = unit.field.discriminant().to_string().replace('-', "m");
+        format!("R{number:03}_K{field}_{}", hex::encode(&unit.digest()[..6]))
     }
 
     /// Fails if the directory holds a survey, and so can hold no search.

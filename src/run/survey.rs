@@ -147,15 +147,8 @@ impl Rounds<'_> {
         let (length, Self { run, scope, survey, folders: [_, results], number, .. }) =
             (self.length(), &mut *self);
         let units = run.devices.threads.install(|| {
-            let has_next = results.join(format!("round-{}.json", *number + 1)).exists();
-            let round = match Round::read(results, *number)? {
+            let round = match Round::resume(results, *number)? {
                 Some(round) => round,
-                // Its results would not be those of the round as it is planned now.
-                None if has_next => {
-                    let cause =
-                        format!("the note of round {number} is lost: choose another --out-dir");
-                    return Err(Error::in_file(results, cause));
-                }
                 None => Round::begin(
                     results,
                     *number,
@@ -179,8 +172,7 @@ impl Rounds<'_> {
             self.next_round()?;
         }
         let Some((unit, seconds)) = self.waiting.pop_front() else { return Ok(None) };
-        let field = unit.field.discriminant().to_string().replace('-', "m");
-        let name = format!("R{:03}_K{field}_{}", self.number, hex::encode(&unit.digest()[..6]));
+        let name = Round::unit_name(self.number, &unit);
         let ([units, results], own) = (&self.folders, unit.to_string());
         let path = units.join(format!("{name}.dat"));
         if !text::read(&path).is_ok_and(|text| text == own) {

@@ -65,6 +65,19 @@ fn even_a_survey_that_finds_everything_is_partial_in_every_format() {
     assert_says(&refusal, &["it holds a search"]);
 }
 
+/// Planned anew, that round would repeat its work, and count it twice.
+#[test]
+fn a_survey_does_not_go_on_without_the_note_of_its_last_round() {
+    let directory = TempDir::new().unwrap();
+    let line = "search --primes 2 --backend cpu --threads 1 --survey 5000 --out-dir s";
+    expect(0, &directory, line);
+    let note = |number| directory.path().join(format!("s/results/round-{number}.json"));
+    let last = (1..).take_while(|&number| note(number).exists()).count();
+    fs::remove_file(note(last)).unwrap();
+    let cause = format!("the note of round {last} is lost");
+    assert_says(&expect(2, &directory, line).1, &[&cause]);
+}
+
 /// The generator of the manual's example has 77.1 % of Martinet's bound.
 #[test]
 fn a_unit_holds_a_generator_only_if_its_share_does() {
