@@ -1,6 +1,8 @@
 //! What is asked, as data.
 
 mod bound;
+mod membership;
+mod obstacle;
 pub(crate) mod pasted;
 mod primes;
 mod stored;
@@ -324,99 +326,6 @@ impl Scope {
         self.conditions != Conditions::default()
     }
 
-    /// Whether a discriminant is within the bounds, if there are any.
-    pub fn is_within_bound(&self, discriminant: &Integer) -> bool {
-        let size = discriminant.as_abs();
-        self.max_disc().is_none_or(|most| *size <= *most.get())
-            && self.min_disc().is_none_or(|least| *size >= *least.get())
-    }
-
-    /// Whether a field is within the bounds, and has a signature and a group of the scope.
-    pub fn admits(&self, discriminant: &Integer, real_places: u32, group: u32) -> bool {
-        let allows = |list: &[u32], own| list.is_empty() || list.contains(&own);
-        self.is_within_bound(discriminant)
-            && allows(self.real_places(), real_places)
-            && allows(self.groups(), group)
-    }
-
-    /// True only if each of its fields is in one of the others.
-    pub(crate) fn is_within(&self, others: &[Self]) -> bool {
-        let narrows = |own: &[u32], other: &[u32]| {
-            other.is_empty() || !own.is_empty() && own.iter().all(|it| other.contains(it))
-        };
-        let is_wider = |other: &&Self| {
-            narrows(&self.primes, &other.primes)
-                && other
-                    .num_primes()
-                    .is_none_or(|most| self.num_primes().unwrap_or(self.primes.len()) <= most)
-                && narrows(self.groups(), other.groups())
-                && narrows(self.real_places(), other.real_places())
-                && other.min_disc() <= self.min_disc()
-                && other
-                    .max_disc()
-                    .is_none_or(|most| self.max_disc().is_some_and(|own| own <= most))
-        };
-        let wider = Vec::from_iter(others.iter().filter(is_wider));
-        let held = BTreeSet::from_iter(
-            wider.iter().flat_map(|it| &it.base_fields).map(BaseField::discriminant),
-        );
-        let mut needed = self.base_fields.iter().filter(|it| self.may_contain(it));
-        !wider.is_empty() && needed.all(|it| held.contains(it.discriminant()))
-    }
-
-    /// False only if no field of the scope can contain this base field.
-    pub(crate) fn may_contain(&self, base_field: &BaseField) -> bool {
-        self.obstacle(base_field).is_none()
-    }
-
-    fn obstacle(&self, base_field: &BaseField) -> Option<&'static str> {
-        let lacks = |subfield: Subfield| {
-            !self.groups().is_empty()
-                && !self.groups().iter().any(|it| subfield.groups().contains(it))
-        };
-        if base_field.is_rational() {
-            return lacks(Subfield::Quintic)
-                .then_some("no field with such a group has a quintic subfield");
-        }
-        let further = base_field
-            .ramified()
-            .into_iter()
-            .flatten()
-            .filter(|&&p| !base_field.discriminant().is_divisible_u(p));
-        let (power, is_real) = (
-            further.fold(fifth_power(base_field), |power, p| power * p),
-            *base_field.discriminant() > 0,
-        );
-        let has_multiple = |most: &Bound| {
-            let greatest = Integer::from(most.get() / &power) * &power;
-            greatest > 0 && self.is_within_bound(&greatest)
-        };
-        let is_odd_one_out = |places: &u32| (*places > 0) != is_real;
-        if !self.max_disc().is_none_or(has_multiple) {
-            Some(
-                "the discriminant of a decic field is a multiple of the fifth power of that of its quadratic subfield, and the bounds allow none",
-            )
-        } else if lacks(Subfield::Quadratic) {
-            Some("no field with such a group has a quadratic subfield")
-        } else if self.real_places().is_empty() || !self.real_places().iter().all(is_odd_one_out) {
-            None
-        } else if is_real {
-            Some("a decic field that contains a real quadratic field has a real place")
-        } else {
-            Some("a field that contains an imaginary quadratic field has no real place")
-        }
-    }
-
-    /// Why the scope has no field, if that is known without a search.
-    pub fn why_empty(&self) -> Option<String> {
-        let mut reasons: Vec<_> =
-            self.base_fields.iter().map(|field| self.obstacle(field)).collect::<Option<_>>()?;
-        reasons.sort_unstable();
-        reasons.dedup();
-        let none = "the discriminant of a decic field with a quadratic subfield is at least 3^5";
-        Some(if reasons.is_empty() { none.into() } else { reasons.join("; and ") })
-    }
-
     /// The polynomial of each base field, once.
     fn polynomials(&self) -> Vec<String> {
         let mut seen = BTreeSet::new();
@@ -449,33 +358,6 @@ impl Scope {
                 .then(|| format!("--group {}", joined(self.groups(), "10T", ","))),
         );
         flags.join(" ")
-    }
-
-    /// Why a field is outside the scope by its primes or its subfields, if it is. The field is given
-    /// by its ramified primes, by the discriminant of any polynomial of its quadratic subfield, and by
-    /// whether it has a quintic one.
-    pub(crate) fn excludes(
-        &self,
-        ramified: &[Integer],
-        quadratic: Option<&Integer>,
-        has_quintic: bool,
-    ) -> Option<String> {
-        let is_foreign =
-            |p: &&Integer| !self.primes.is_empty() && self.primes.iter().all(|q| *p != q);
-        if let Some(p) = ramified.iter().find(is_foreign) {
-            return Some(format!("where {p} ramifies"));
-        } else if self.num_primes().is_some_and(|most| ramified.len() > most) {
-            return Some(format!("where {} primes ramify", ramified.len()));
-        }
-        let contains = |field: &BaseField| match field.is_rational() {
-            true => has_quintic,
-            false => quadratic.is_some_and(|own| has_field(field, own)),
-        };
-        let cause = match self.subfield() {
-            Subfield::Quintic => "which has no quintic subfield",
-            _ => "which contains no base field of the search",
-        };
-        (!self.base_fields.iter().any(contains)).then(|| cause.into())
     }
 }
 

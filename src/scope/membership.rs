@@ -1,0 +1,77 @@
+//! Whether a field lies in a scope, and a scope in others.
+
+use std::collections::BTreeSet;
+
+use martinet::BaseField;
+use rug::Integer;
+
+use super::{Scope, Subfield, has_field};
+
+impl Scope {
+    /// Whether a discriminant is within the bounds, if there are any.
+    pub fn is_within_bound(&self, discriminant: &Integer) -> bool {
+        let size = discriminant.as_abs();
+        self.max_disc().is_none_or(|most| *size <= *most.get())
+            && self.min_disc().is_none_or(|least| *size >= *least.get())
+    }
+
+    /// Whether a field is within the bounds, and has a signature and a group of the scope.
+    pub fn admits(&self, discriminant: &Integer, real_places: u32, group: u32) -> bool {
+        let allows = |list: &[u32], own| list.is_empty() || list.contains(&own);
+        self.is_within_bound(discriminant)
+            && allows(self.real_places(), real_places)
+            && allows(self.groups(), group)
+    }
+
+    /// True only if each of its fields is in one of the others.
+    pub(crate) fn is_within(&self, others: &[Self]) -> bool {
+        let narrows = |own: &[u32], other: &[u32]| {
+            other.is_empty() || !own.is_empty() && own.iter().all(|it| other.contains(it))
+        };
+        let is_wider = |other: &&Self| {
+            narrows(&self.primes, &other.primes)
+                && other
+                    .num_primes()
+                    .is_none_or(|most| self.num_primes().unwrap_or(self.primes.len()) <= most)
+                && narrows(self.groups(), other.groups())
+                && narrows(self.real_places(), other.real_places())
+                && other.min_disc() <= self.min_disc()
+                && other
+                    .max_disc()
+                    .is_none_or(|most| self.max_disc().is_some_and(|own| own <= most))
+        };
+        let wider = Vec::from_iter(others.iter().filter(is_wider));
+        let held = BTreeSet::from_iter(
+            wider.iter().flat_map(|it| &it.base_fields).map(BaseField::discriminant),
+        );
+        let mut needed = self.base_fields.iter().filter(|it| self.may_contain(it));
+        !wider.is_empty() && needed.all(|it| held.contains(it.discriminant()))
+    }
+
+    /// Why a field is outside the scope by its primes or its subfields, if it is. The field is given
+    /// by its ramified primes, by the discriminant of any polynomial of its quadratic subfield, and by
+    /// whether it has a quintic one.
+    pub(crate) fn excludes(
+        &self,
+        ramified: &[Integer],
+        quadratic: Option<&Integer>,
+        has_quintic: bool,
+    ) -> Option<String> {
+        let is_foreign =
+            |p: &&Integer| !self.primes.is_empty() && self.primes.iter().all(|q| *p != q);
+        if let Some(p) = ramified.iter().find(is_foreign) {
+            return Some(format!("where {p} ramifies"));
+        } else if self.num_primes().is_some_and(|most| ramified.len() > most) {
+            return Some(format!("where {} primes ramify", ramified.len()));
+        }
+        let contains = |field: &BaseField| match field.is_rational() {
+            true => has_quintic,
+            false => quadratic.is_some_and(|own| has_field(field, own)),
+        };
+        let cause = match self.subfield() {
+            Subfield::Quintic => "which has no quintic subfield",
+            _ => "which contains no base field of the search",
+        };
+        (!self.base_fields.iter().any(contains)).then(|| cause.into())
+    }
+}
