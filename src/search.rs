@@ -13,15 +13,12 @@ use crate::directory::{
 use crate::engine::Devices;
 use crate::error::{Error, Result};
 use crate::fields::{Column, FieldCounter, Format, Pari, Sources, Table};
-use crate::method::{Estimate, KINDS, Kind};
+use crate::method::{Estimate, KINDS, Kind, quickest};
 use crate::monitor::Monitor;
 use crate::os::durable::Destination;
 use crate::run::Run;
 use crate::scope::Scope;
 use crate::words::count;
-
-/// A search of fewer seconds than this on one core takes the first method that answers it.
-const SHORT: f64 = 10.0;
 
 /// The search for all the fields of a scope.
 ///
@@ -89,27 +86,12 @@ impl Search {
     /// The search by the method that was asked for, or else by the quickest that does not refuse it.
     fn header(&self) -> Result<Header> {
         let header = |kind| Header::new(self.scope.clone(), kind, self.task_size);
-        let kinds =
-            Vec::from_iter(KINDS.iter().copied().filter(|kind| (kind.answers)(&self.scope)));
-        if let Some(kind) = self.kind.or(Some(kinds[0]).filter(|_| kinds.len() == 1)) {
-            return header(kind);
-        }
-
-        let seconds = |kind| -> Result<f64> {
+        let seconds = |header: &Header| {
             let estimate =
-                self.run.devices.threads.install(|| header(kind)?.estimate(&self.run.monitor))?;
+                self.run.devices.threads.install(|| header.estimate(&self.run.monitor))?;
             Ok(if estimate.refusal.is_some() { f64::INFINITY } else { estimate.total().seconds })
         };
-        let others = kinds[1..]
-            .iter()
-            .map(|&kind| Ok((seconds(kind)?, kind)))
-            .collect::<Result<Vec<_>>>()?;
-        match others.into_iter().min_by(|x, y| x.0.total_cmp(&y.0)) {
-            Some((least, kind)) if least.is_finite() && least.max(SHORT) < seconds(kinds[0])? => {
-                header(kind)
-            }
-            _ => header(kinds[0]),
-        }
+        self.kind.map_or_else(|| quickest(&self.scope, header, seconds), header)
     }
 
     /// A method goes on with a search that it began, also in an earlier version or with a lower bound.

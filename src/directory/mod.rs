@@ -14,6 +14,7 @@ mod search;
 mod shard;
 pub mod sharing;
 mod supply;
+pub mod tiling;
 mod units;
 
 pub use self::costs::{Listed, Total, with_costs};
@@ -23,5 +24,5 @@ pub use self::results::{OutDir, UnitFiles, UnitState, unfinished};
 pub use self::round::Round;
 pub use self::search::{SearchDirectory, find_manifest, header_in, results_in};
 pub use self::shard::Shard;
-pub use self::supply::{Folders, cutter};
+pub use self::supply::Folders;
 pub use self::units::UnitDirectory;

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{self, Entry, Header, Manifest, NOTE, name_of, parts_of};
+use super::manifest::{self, Entry, Header, Manifest, NOTE, is_name, name_of, parts_of};
 use super::supply::{Folders, cutter, stated};
 use crate::error::Result;
 use crate::method::{Estimate, Size};
@@ -105,8 +105,7 @@ fn files_by_stem(folders: Folders) -> HashMap<String, Vec<PathBuf>> {
 }
 
 fn unit_name(file: &Path) -> Option<&str> {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    file.file_stem()?.to_str().filter(|name| name.chars().all(is_safe))
+    file.file_stem()?.to_str().filter(|name| is_name(name))
 }
 
 /// For a row whose manifest is lost: a number of units that leaves room for those of these files that

@@ -16,11 +16,11 @@ use rayon::prelude::*;
 use super::costs::Listed;
 use super::manifest::{Entry, Header, Manifest};
 use super::sharing::Presence;
-use super::units::cannot_write;
+use super::tiling::is_of_row;
 use crate::error::{Context, Error, Result};
 use crate::method::{Cutter, Extent, Kind, Place, Planning};
 use crate::monitor::Monitor;
-use crate::os::durable::Survives;
+use crate::os::durable::{Survives, cannot_write};
 use crate::os::text;
 use crate::with_method;
 
@@ -158,7 +158,7 @@ impl<'a> Supply<'a> {
 }
 
 /// The method over a base field of a stage, and what cuts its search into about so many units.
-pub fn cutter(
+pub(super) fn cutter(
     stage: &Header,
     base_field: usize,
     units: usize,
@@ -245,16 +245,9 @@ impl<'a> Row<'a> {
     /// The first of those that holds a range of this search that fits, and ends the row if it must.
     fn stored(&self, index: usize, fits: impl Fn(&Place) -> bool) -> Option<Source> {
         self.files(index).find_map(|(file, is_result)| {
-            let (text, Extent { search, range }) = stated(self.kind, &file)?;
-            let Range { start, end } = &self.whole.range;
-            let is_own = search == self.whole.search
-                && (index > 0 || range.start == *start)
-                && if index + 1 == self.entries.len() {
-                    range.end == *end
-                } else {
-                    range.end <= *end
-                };
-            (is_own && fits(&range.start)).then_some(Source::Stored { text, range, is_result })
+            let (text, own) = stated(self.kind, &file)?;
+            (is_of_row(&self.whole, self.entries, index, &own) && fits(&own.range.start))
+                .then_some(Source::Stored { text, range: own.range, is_result })
         })
     }
 

@@ -24,7 +24,7 @@ use crate::engine::Threads;
 use crate::error::{Context, Error, Result};
 use crate::method::{Estimate, PlannedUnit, Planning, Size};
 use crate::monitor::Monitor;
-use crate::os::durable::{self, Survives};
+use crate::os::durable::{self, Survives, cannot_write};
 use crate::os::{self, stray, text};
 use crate::with_method;
 
@@ -279,8 +279,4 @@ fn check_unused(path: &Path) -> Result<()> {
         ))),
         None => Ok(()),
     }
-}
-
-pub(super) fn cannot_write(path: &Path) -> String {
-    format!("cannot write to {}", path.display())
 }

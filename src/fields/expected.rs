@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use martinet::Decic;
 
@@ -12,9 +11,10 @@ use super::input::Input;
 use super::results;
 use crate::directory::manifest::{Entry, Header, Manifest};
 use crate::directory::record::{self, Record};
-use crate::directory::{cutter, unfinished};
+use crate::directory::tiling::{Rows, is_apart};
+use crate::directory::unfinished;
 use crate::error::{Error, Result};
-use crate::method::{Checking, Effort, Extent, Files, Listing, Place, Planning, result};
+use crate::method::{Checking, Effort, Files, Listing, Place, Planning, result};
 use crate::monitor::Monitor;
 use crate::os::text;
 use crate::with_method;
@@ -28,7 +28,6 @@ const UNIT_MARGIN: u128 = 100_000;
 const SEARCH_MARGIN: u128 = 1_000;
 
 type Results = results::Results<Option<CheckedResult>>;
-type Whole = OnceLock<Result<Extent, String>>;
 
 /// A search as its manifest describes it.
 pub struct ExpectedResults {
@@ -40,8 +39,8 @@ pub struct ExpectedResults {
     directory: PathBuf,
     /// The records that are not empty, by the directory of their results.
     records: HashMap<PathBuf, Record>,
-    /// What the results over each base field of each stage must tile, if the search is ranged.
-    wholes: Vec<(Header, Vec<Whole>)>,
+    /// What the results must tile, if the search is ranged.
+    rows: Rows,
 }
 
 /// What is kept of a result that passed [`ExpectedResults::check`].
@@ -68,12 +67,8 @@ impl ExpectedResults {
         let manifest = Manifest::open(path)?;
         let header = manifest.header().clone();
         let entries: Vec<_> = manifest.collect::<Result<_, _>>()?;
-        let wholes = |stage: Header| {
-            let wholes = stage.scope.base_fields().iter().map(|_| OnceLock::new()).collect();
-            (stage, wholes)
-        };
         Ok(Self {
-            wholes: header.stages().into_iter().map(wholes).collect(),
+            rows: Rows::new(&header),
             header,
             indices: (entries.iter().map(|entry| entry.name.clone()).zip(0..)).collect(),
             entries,
@@ -166,8 +161,7 @@ impl ExpectedResults {
         Ok(CheckedResult { index, content: report.digest, tie, range: None })
     }
 
-    /// The range that a result states. It must be of its row's search, and begin or end that if its
-    /// unit is the first or the last there. The unit's file is not needed.
+    /// The range that a result states, if it is of its unit's row. The unit's file is not needed.
     fn check_range(
         &self,
         index: usize,
@@ -175,25 +169,10 @@ impl ExpectedResults {
         report: &Listing,
         monitor: &Monitor,
     ) -> Result<Range<Place>, String> {
-        let (entry, text) = (&self.entries[index], file.text().map_err(|why| why.to_string())?);
-        let (stage, wholes) = &self.wholes[entry.stage];
-        let whole = || {
-            cutter(stage, entry.base_field, 1).map(|it| it.1.whole()).map_err(|why| why.to_string())
-        };
-        let whole = wholes
-            .get(entry.base_field)
-            .ok_or("its unit is not of its stage")?
-            .get_or_init(whole)
-            .as_ref()?;
-        let is_inner =
-            |other: usize| self.entries.get(other).is_some_and(|it| it.shares_row(entry));
-        let is_own = |(_, Extent { search, range }): &(String, Extent)| {
-            *search == whole.search
-                && (is_inner(index.wrapping_sub(1)) || range.start == whole.range.start)
-                && (is_inner(index + 1) || range.end == whole.range.end)
-        };
+        let text = file.text().map_err(|why| why.to_string())?;
         with_method!(report.kind, M => {
-            let (unit, extent) = M::stated(&text).filter(is_own).ok_or("it is the result of another unit")?;
+            let (unit, extent) = M::stated(&text).ok_or("it is the result of another unit")?;
+            self.rows.check(&self.entries, index, &extent)?;
             // No witness is true of some small units, and is also what a back end that does nothing finds.
             let again = || {
                 let own = M::parse_report(&text).map_err(|it| Error::located(&file.path, it))?;
@@ -214,13 +193,7 @@ impl ExpectedResults {
             *differ |= first.content != checked.content;
         }
         let range = |index: usize| by_unit.get(&index)?.1.range.as_ref();
-        let follows = |index: usize| {
-            let ranges = index.checked_sub(1).and_then(range).zip(range(index));
-            ranges.is_none_or(|(last, own)| {
-                last.end == own.start || !self.entries[index - 1].shares_row(&self.entries[index])
-            })
-        };
-        let apart = by_unit.iter().filter(|(index, _)| !follows(**index));
+        let apart = by_unit.iter().filter(|(index, _)| is_apart(&self.entries, **index, range));
         let mut apart = Vec::from_iter(apart.flat_map(|(_, (sources, ..))| sources.clone()));
         let (mut disputed, mut counted) = (Vec::new(), Vec::new());
         let (mut found, mut estimate) = (0, 0);

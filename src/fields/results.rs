@@ -23,6 +23,8 @@ pub struct Results<T> {
     pub files: Vec<Input>,
     /// `None` for a file that is refused.
     checked: Vec<Option<T>>,
+    /// The [gain](Listing::gain) of each.
+    gains: Vec<Option<f64>>,
 }
 
 impl<T: Send> Results<T> {
@@ -36,10 +38,11 @@ impl<T: Send> Results<T> {
     ) -> Result<Self> {
         let (step, mut checked) =
             (monitor.step("reading", "results", files.len() as u64), Vec::new());
+        let mut gains = Vec::new();
         let list = |file: &Input| {
             let listing = result::parse(&file.path, &file.text()?)?;
             let checked = check(file, &listing).map_err(|why| Error::in_file(&file.path, why))?;
-            Result::<_>::Ok((checked, listing.decics))
+            Result::<_>::Ok((checked, (listing.decics, listing.gain)))
         };
         let mut rest = &files[..];
         while !rest.is_empty() {
@@ -52,13 +55,15 @@ impl<T: Send> Results<T> {
             let listed = group.par_iter().map(|file| monitor.check().map(|()| list(file)));
             for listed in listed.collect::<Result<Vec<_>>>()? {
                 let (own, listed) = listed.inspect_err(|error| log::error!("{error}")).ok().unzip();
-                decics.extend(listed.into_iter().flatten().map(|decic| (decic, checked.len())));
+                let (listed, gain) = listed.unwrap_or_default();
+                decics.extend(listed.into_iter().map(|decic| (decic, checked.len())));
+                gains.push(gain);
                 checked.push(own);
             }
             take(decics)?;
             step.advance(count as u64)?;
         }
-        Ok(Self { files, checked })
+        Ok(Self { files, checked, gains })
     }
 }
 
@@ -78,6 +83,11 @@ impl<T> Results<T> {
 
     pub fn refused(&self) -> usize {
         self.files.len() - self.accepted().count()
+    }
+
+    /// The sum of the gains of those that are not refused, if one is a survey's.
+    pub fn gain(&self) -> Option<f64> {
+        self.accepted().filter_map(|(index, _)| self.gains[index]).reduce(|sum, gain| sum + gain)
     }
 
     /// The index of each file that is not refused, and what its check gave.

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use martinet::Decic;
+use martinet::native::v2::Unit;
 
 use super::completeness::{Completeness, PARTIAL};
-use super::input::Input;
 use crate::directory::manifest::UNITS;
 use crate::directory::unfinished;
 use crate::method::kind_of;
@@ -13,23 +13,15 @@ use crate::method::native::Survey;
 use crate::os::{durable, text};
 use crate::scope::Scope;
 
-/// A survey, with the gains of the files that have been counted.
+/// A survey, with the gains of the checkpoints that have been counted.
 pub struct Surveyed {
     pub scope: Scope,
     share: f64,
 }
 
-fn gain(result: &Input) -> Option<f64> {
-    Survey::gain(&result.text().ok()?)
-}
-
 impl Surveyed {
     pub fn new(scope: Scope) -> Self {
         Self { scope, share: 0.0 }
-    }
-
-    pub fn count(&mut self, result: &Input) {
-        self.share += gain(result).unwrap_or(0.0);
     }
 
     /// Counts a checkpoint and gives its decics, if it and its unit can be read.
@@ -38,7 +30,7 @@ impl Surveyed {
         let unit: PathBuf = results.join("..").join(UNITS).join(name.file_name()?);
         let text = text::read(&unit).ok().filter(|_| !checkpoint.with_extension("out").exists())?;
         let (done, decics) = unfinished(kind_of(&text), &unit, &results)?;
-        self.share += done * Survey::gain(&text)?;
+        self.share += done * Survey::gain(&Unit::parse(&text).ok()?)?;
         Some(decics)
     }
 
@@ -46,13 +38,14 @@ impl Surveyed {
         format!("{PARTIAL}: a survey is not complete.")
     }
 
-    /// What is said of results with no note beside them, if one is a survey's.
-    pub fn among<'a>(mut results: impl Iterator<Item = &'a Input>) -> Option<Completeness> {
-        results.any(|it| gain(it).is_some()).then(|| Completeness::partial(Self::statement()))
+    /// What is said of a survey's results that have no note beside them.
+    pub fn unknown() -> Completeness {
+        Completeness::partial(Self::statement())
     }
 
-    pub fn conclude(self) -> Completeness {
-        let Self { scope, share } = self;
+    /// What is said of its table, given the gain of its results.
+    pub fn conclude(self, gain: f64) -> Completeness {
+        let (scope, share) = (self.scope, self.share + gain);
         // The model knows nothing of these conditions.
         if scope.min_disc().is_some()
             || !scope.groups().is_empty()

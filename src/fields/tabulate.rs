@@ -71,17 +71,14 @@ pub fn tabulate(lots: Vec<Lot>, pari: &Pari) -> Result<Table> {
         accepted += results.accepted().count();
         refused += results.refused();
         unfinished += resumed.len();
-        if let Some(mut survey) = survey {
-            results.accepted().for_each(|(index, _)| survey.count(&results.files[index]));
-            searches.push(survey.conclude());
+        if let Some(survey) = survey {
+            searches.push(survey.conclude(results.gain().unwrap_or(0.0)));
         } else if let Some(search) = search {
             let (completeness, own) = search.conclude(results);
             searches.push(completeness);
             evidence = (merged == 1).then_some(own);
         } else {
-            searches.extend(Surveyed::among(
-                results.accepted().map(|(index, _)| &results.files[index]),
-            ));
+            searches.extend(results.gain().map(|_| Surveyed::unknown()));
         }
     }
 

@@ -5,6 +5,11 @@ use martinet::BaseField;
 use super::interface::Files;
 use super::kind::Kind;
 use super::quintic::Quintic;
+use crate::error::Result;
+use crate::scope::Scope;
+
+/// A search of fewer seconds than this on one core takes the first method that answers it.
+const SHORT: f64 = 10.0;
 
 /// `with_method!(kind, M => …)` evaluates the expression with `M` as the method of that kind.
 #[doc(hidden)]
@@ -46,6 +51,21 @@ impl Kind {
     /// The method that a search of this kind takes over one of its base fields.
     pub fn over(&'static self, base_field: &BaseField) -> &'static Self {
         if base_field.is_rational() { Quintic::KIND } else { self }
+    }
+}
+
+/// The plan of the quickest method that answers a scope. One that is refused has infinite `seconds`.
+pub fn quickest<P>(
+    scope: &Scope,
+    plan: impl Fn(&'static Kind) -> Result<P>,
+    seconds: impl Fn(&P) -> Result<f64>,
+) -> Result<P> {
+    let mut plans = KINDS.iter().filter(|kind| (kind.answers)(scope)).map(|kind| plan(kind));
+    let first = plans.next().expect("some method answers any scope")?;
+    let timed = plans.map(|plan| plan.and_then(|plan| Ok((seconds(&plan)?, plan))));
+    match timed.collect::<Result<Vec<_>>>()?.into_iter().min_by(|x, y| x.0.total_cmp(&y.0)) {
+        Some((least, plan)) if least.is_finite() && least.max(SHORT) < seconds(&first)? => Ok(plan),
+        _ => Ok(first),
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Listing {
     pub parts: Vec<String>,
     /// The witnesses of those parts, or else the polynomials that were inspected.
     pub work: u64,
+    /// If it is of a survey, the share of all the fields that it is expected to add.
+    pub gain: Option<f64>,
     /// Equal for results that differ only in their time.
     pub digest: [u8; 32],
 }

@@ -24,6 +24,6 @@ pub use self::interface::{
 };
 pub use self::kind::Kind;
 pub use self::known::{KnownUnit, open, search_whole};
-pub use self::list::{KINDS, kind_of};
+pub use self::list::{KINDS, kind_of, quickest};
 pub use self::listing::{Identity, Listing};
 pub use self::size::{Estimate, Size};

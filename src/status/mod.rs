@@ -2,6 +2,6 @@
 
 mod answer;
 mod print;
-mod survey;
+mod reading;
 
 pub use self::answer::Status;

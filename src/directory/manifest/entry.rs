@@ -77,10 +77,9 @@ impl Entry {
     }
 
     pub(super) fn fault(&self, header: &Header) -> Option<&'static str> {
-        let safe = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
         let is_digest =
             |it: &String| it.len() == 64 && it.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'));
-        if !(1..=MAX_NAME).contains(&self.name.len()) || !self.name.chars().all(safe) {
+        if !is_name(&self.name) {
             Some("a unit's name must be 1 to 128 ASCII letters, digits, `-` or `_`")
         } else if !self.sha256.as_ref().map_or(header.kind.is_ranged(), is_digest) {
             Some("a SHA-256 must be 64 lower-case hexadecimal digits")
@@ -94,6 +93,12 @@ impl Entry {
             None
         }
     }
+}
+
+/// Whether a unit may have this name.
+pub fn is_name(text: &str) -> bool {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    (1..=MAX_NAME).contains(&text.len()) && text.chars().all(is_safe)
 }
 
 /// The name of a unit.

@@ -182,17 +182,9 @@ impl TryFrom<StoredHeader> for Header {
     type Error = Error;
 
     fn try_from(stored: StoredHeader) -> Result<Self> {
-        let StoredHeader {
-            primes,
-            base_fields,
-            every_base_field,
-            task_size,
-            native,
-            max_disc,
-            method,
-            conditions,
-            earlier_bounds,
-        } = stored;
+        let StoredHeader { primes, base_fields, every_base_field, max_disc, conditions, .. } =
+            stored;
+        let StoredHeader { task_size, native, method, earlier_bounds, .. } = stored;
         let scope: Scope =
             StoredScope { primes, base_fields, every_base_field, max_disc, conditions }
                 .try_into()?;

@@ -9,6 +9,6 @@ mod file;
 mod header;
 
 pub use entry::Entry;
-pub(super) use entry::{name_of, parts_of};
+pub(super) use entry::{is_name, name_of, parts_of};
 pub use file::{FILE_NAME, Manifest, NOTE, RESULTS, UNITS, Writer, manifests, partial};
 pub use header::Header;

@@ -107,6 +107,7 @@ impl Files for GetDecics {
             unit: None,
             parts: Vec::new(),
             work: report.counts.inspected,
+            gain: None,
             digest: Sha256::digest(timeless.to_string()).into(),
             decics: timeless.decics,
         }

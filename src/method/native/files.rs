@@ -7,7 +7,7 @@ use martinet::SyntaxError;
 use martinet::native::v2::{Report, Unit};
 use martinet::native::{Report as AnyReport, Unit as AnyUnit};
 
-use super::{Question, Ranged, blocks};
+use super::{Question, Ranged, Survey, blocks};
 use crate::error::{Error, Result};
 use crate::method::interface::Files;
 use crate::method::kind::Kind;
@@ -54,6 +54,7 @@ impl<Q: Question> Files for Ranged<Q> {
             decics: report.decics().collect(),
             parts: blocks::lines(report),
             work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
+            gain: Survey::gain(unit),
             digest: report.digest(),
         }
     }

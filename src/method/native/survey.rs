@@ -3,25 +3,21 @@
 
 use getdecics_cpu::native::Sieve;
 use martinet::native::Backend;
-use martinet::native::v2::{self, Plan, Shares, Unit, Worth};
-use martinet::{BaseField, Control, Decic};
+use martinet::native::v2::{self, Plan, Unit, Worth};
+use martinet::{Control, Decic};
 use rayon::prelude::*;
-use serde::Deserialize;
 
 use super::Native;
 use super::searches::search_of;
 use crate::error::{Error, Result};
 use crate::method::discriminant::Discriminant;
-use crate::method::interface::Files;
+use crate::method::{Files, Kind, quickest};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
 
 /// A round has about so many units, unless they would then take less than the seconds given.
 const UNITS: f64 = 64.0;
 const UNIT_SECONDS: f64 = 0.25;
-
-/// Bands that take fewer seconds are not compared with the targets.
-const SHORT: f64 = 5.0;
 
 /// Prices are whole numbers. At the price n, all the fields together are worth 2^(n/8) ms of a core.
 pub type Price = u16;
@@ -39,25 +35,24 @@ pub struct Survey {
 impl Survey {
     /// That of the fields of a scope that have a quadratic subfield.
     pub fn new(scope: &Scope, monitor: &Monitor) -> Result<Self> {
-        let plans = |plan: fn(&Scope, &BaseField) -> Result<Option<Plan>, String>| {
+        let plans = |kind: &Kind| {
+            let plan = if kind == Discriminant::KIND {
+                Discriminant::whole_plan
+            } else {
+                Native::whole_plan
+            };
             // The largest come first, as they are the likeliest to be refused.
             let fields = scope.base_fields().par_iter().rev().filter(|it| !it.is_rational());
             let plan =
                 |field| monitor.check().and_then(|()| plan(scope, field).map_err(Error::BadInput));
-            fields.map(plan).filter_map(Result::transpose).collect::<Result<Vec<_>>>()
+            match fields.map(plan).filter_map(Result::transpose).collect::<Result<Vec<_>>>() {
+                Err(Error::Stopped) => Err(Error::Stopped),
+                plans => Ok(plans),
+            }
         };
         let seconds = |plans: &[Plan]| plans.iter().map(|it| it.estimate().seconds).sum::<f64>();
-        let by_bands = (Discriminant::KIND.answers)(scope).then(|| plans(Discriminant::whole_plan));
-        // The quicker method, as for a search. Many primes can take longer to plan than a few bands to search.
-        let plans = match by_bands {
-            Some(Ok(bands)) if scope.primes().is_empty() || seconds(&bands) < SHORT => bands,
-            Some(Ok(bands)) => plans(Native::whole_plan)
-                .ok()
-                .filter(|it| seconds(it) < seconds(&bands))
-                .unwrap_or(bands),
-            Some(Err(error)) if scope.primes().is_empty() => return Err(error),
-            _ => plans(Native::whole_plan)?,
-        };
+        let unless_refused = |it: &Result<Vec<_>>| Ok(it.as_deref().map_or(f64::INFINITY, seconds));
+        let plans = quickest(scope, plans, unless_refused)??;
         let surveys = Vec::from_iter(plans.iter().map(|it| v2::Survey::new(it.search().clone())));
         Ok(Self {
             weight: surveys.iter().map(v2::Survey::weight).sum(),
@@ -119,16 +114,8 @@ impl Survey {
         Ok(search_of(unit, sieve.tuning()).run(unit, &sieve, control)?.decics().collect())
     }
 
-    /// The share of all the fields that a unit is expected to add, given its text or that of its result.
-    pub fn gain(text: &str) -> Option<f64> {
-        #[derive(Deserialize)]
-        struct File {
-            survey: Shares,
-        }
-        let file: File = serde_json::Deserializer::from_str(&text[text.find('{')?..])
-            .into_iter()
-            .next()?
-            .ok()?;
-        Some(1e-9 * f64::from(file.survey.gain))
+    /// The share of all the fields that a unit is expected to add, if it is a survey's.
+    pub fn gain(unit: &Unit) -> Option<f64> {
+        unit.survey.as_ref().map(|it| 1e-9 * f64::from(it.gain))
     }
 }

@@ -66,6 +66,7 @@ impl Files for NativeV1 {
             decics: report.decics().collect(),
             parts: Self::part_lines(parts),
             work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
+            gain: None,
             digest: report.digest(),
         }
     }

@@ -82,6 +82,7 @@ impl Files for Quintic {
                 .map(|(it, &end)| Block { witnesses: it.witnesses, hash: it.hash, end }.to_string())
                 .collect(),
             work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
+            gain: None,
             digest: report.digest(),
         }
     }

@@ -180,6 +180,18 @@ fn results_of_two_planners_that_do_not_meet_are_refused_and_mended() {
 }
 
 #[test]
+fn a_result_from_inside_a_row_does_not_count_for_either_end() {
+    let directory = TempDir::new().unwrap();
+    let names = begun_with_other_estimates(&directory, &[5]);
+    let result = |name: &String| format!("s/results/{name}.out");
+    for end in [&names[0], names.last().unwrap()] {
+        write(&directory, &result(end), &read(&directory, &result(&names[5])));
+    }
+    assert_eq!(status(&directory, "--exact s")["damaged_results"], 2);
+    assert_says(&expect(2, &directory, "fields s").1, &["2 results refused"]);
+}
+
+#[test]
 fn a_dry_run_prices_only_what_its_directory_lacks() {
     let directory = TempDir::new().unwrap();
     let units = |flags: &str| -> f64 {

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::answer::{BaseField, RunningProcess, Status, Workload};
 use crate::directory::decic_index::{self, DecicIndex, Key};
 use crate::directory::manifest::{Entry, Manifest};
+use crate::directory::tiling::{Rows, is_apart};
 use crate::directory::{Round, find_manifest, results_in, sharing, unfinished};
 use crate::error::{Context, Error, Result};
 use crate::fields::FieldSet;
@@ -72,11 +73,11 @@ impl Status {
             Some(manifest) => manifest.into(),
             None => find_manifest(directory)?.ok_or_else(lacking)?,
         };
-        survey(&manifest, &results_in(directory), |limit| exact || start.elapsed() < limit)
+        read(&manifest, &results_in(directory), |limit| exact || start.elapsed() < limit)
     }
 }
 
-fn survey(
+fn read(
     manifest: &Path,
     results: &Path,
     is_before: impl Fn(Duration) -> bool + Sync,
@@ -113,11 +114,14 @@ fn survey(
     }
     processes.sort_by(|a, b| (&a.host, a.pid).cmp(&(&b.host, b.pid)));
 
-    let state = |entry: &Entry| match files.results.get(&entry.name) {
+    let rows = Rows::new(&header);
+    let state = |(index, entry): (usize, &Entry)| match files.results.get(&entry.name) {
         Some(&size) => match found.get(Key { unit: &entry.name, size }) {
             Some(decics) if !is_before(TIME_TO_CHECK) => State::Unchecked(decics),
             listed if listed.is_some() || has_time() => {
-                match read_result(header.kind_of(entry), entry, results) {
+                let is_own = |own: &Extent| rows.check(&entries, index, own).is_ok();
+                let read = read_result(header.kind_of(entry), entry, results);
+                match read.filter(|(_, extent)| extent.as_ref().is_none_or(is_own)) {
                     Some((decics, extent)) => {
                         State::Finished(decics, listed.is_none().then_some(size), extent)
                     }
@@ -133,15 +137,12 @@ fn survey(
                 State::Unfinished(share, decics)
             }),
     };
-    let mut states: Vec<_> = entries.par_iter().map(state).collect();
-    let is_apart = |&i: &usize| match &states[i - 1..=i] {
-        [State::Finished(.., Some(last)), State::Finished(.., Some(own))] => {
-            entries[i].shares_row(&entries[i - 1])
-                && (last.search != own.search || last.range.end != own.range.start)
-        }
-        _ => false,
+    let mut states: Vec<_> = entries.par_iter().enumerate().map(state).collect();
+    let range = |index: usize| match &states[index] {
+        State::Finished(.., Some(own)) => Some(&own.range),
+        _ => None,
     };
-    for i in Vec::from_iter((1..states.len()).filter(is_apart)) {
+    for i in Vec::from_iter((0..states.len()).filter(|&i| is_apart(&entries, i, range))) {
         states[i] = State::Damaged;
     }
     let new = entries.iter().zip(&states).filter_map(|(entry, state)| match *state {
