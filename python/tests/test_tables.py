@@ -130,7 +130,7 @@ def test_other_threads_run_while_a_call_waits() -> None:
 
 
 def test_the_manual_shows_what_its_examples_print() -> None:
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "python.md", None, 0)
+    page = (Path(__file__).parents[2] / "docs/tutorial.md").read_text().replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(page, {}, "tutorial.md", None, 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert failed == 0 and tried > 5

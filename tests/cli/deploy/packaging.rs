@@ -34,9 +34,8 @@ fn the_archives_are_complete() {
 fn declarations_match_the_files(packages: &Packages) {
     let specification = read(packages.project.join("plan_class_spec.xml"));
     let floor: u32 = element(&specification, "min_libc_version").parse().unwrap();
-    for page in ["docs/volunteers.md", "docs/installing.md"] {
-        assert!(read(repository().join(page)).contains(&format!("glibc 2.{}", floor - 200)));
-    }
+    let page = read(repository().join("docs/installing.md"));
+    assert!(page.contains(&format!("glibc 2.{}", floor - 200)));
     let mut classes = Vec::new();
     for folder in packages.app_versions() {
         let (platform, class) = name(&folder).split_once("__").unwrap();
@@ -100,7 +99,7 @@ fn licences_and_manual_are_there(packages: &Packages) {
         }
         assert!(read(share.join("man/man1/getdecics.1")).contains(".TH"));
         assert!(read(share.join("bash-completion/completions/getdecics")).contains("fields"));
-        assert!(share.join("doc/getdecics/docs/volunteers.md").is_file());
+        assert!(share.join("doc/getdecics/docs/installing.md").is_file());
         assert!(share.join("doc/getdecics/tables/README.md").is_file());
     }
 }
