@@ -155,9 +155,8 @@ def test_threads_share_a_long_table_and_an_iterator() -> None:
     table = getdecics.published("disc-1e10")
     shared = iter(table)
     with ThreadPoolExecutor(4) as pool:
-        whole, parts = pool.map(list, [table, table]), pool.map(list, [shared, shared])
-        first, second = whole
-        assert first == second and len(first) == len(table) == sum(map(len, parts))
+        first, second, *parts = pool.map(lambda rows: [*rows], [table, table, shared, shared])
+    assert first == second and len(first) == len(table) == sum(map(len, parts))
 
 
 def test_pari_is_reached_where_children_are_not_waited_for(five: Table) -> None:
