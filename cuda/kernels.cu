@@ -27,13 +27,19 @@
 
 // The native search. It uses nothing of the search above.
 #include "native/tiles.cu"
+#include "native/ellipsoid.cu"
 #include "native/cells.cu"
 #include "native/refine.cu"
 #include "native/rounds.cu"
-#include "native/ideals.cu"
-#include "native/planes.cu"
 #include "native/chunks.cu"
+#include "native/sheets.cu"
+#include "native/survivors.cu"
+#include "native/ideals.cu"
+#include "native/masks.cu"
+#include "native/signs.cu"
+#include "native/pieces.cu"
 #include "native/sieve.cu"
+#include "native/planes.cu"
 #include "native/index.cu"
 
 // An array of negative length does not compile.

@@ -17,6 +17,8 @@ typedef unsigned long long u64;
 #define DEVICE static __device__ __forceinline__
 // Before the name of an entry point that needs many threads at once more than it needs registers.
 #define FEW_REGISTERS __launch_bounds__(MAX_GROUP_SIZE, 3)
+// The same for one that needs more of them.
+#define SOME_REGISTERS __launch_bounds__(MAX_GROUP_SIZE, 2)
 // What a pointer points into: a buffer, or the memory of the group. Unmarked, the thread's own.
 #define GLOBAL
 #define LOCAL

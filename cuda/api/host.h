@@ -20,6 +20,7 @@ typedef uint64_t u64;
 #define KERNEL static
 #define DEVICE static inline
 #define FEW_REGISTERS
+#define SOME_REGISTERS
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__

@@ -12,6 +12,7 @@ typedef ulong u64;
 #define KERNEL __kernel
 #define DEVICE static inline __attribute__((always_inline))
 #define FEW_REGISTERS
+#define SOME_REGISTERS
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict

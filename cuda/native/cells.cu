@@ -1,8 +1,8 @@
 // The cells of a cover as they lie in memory, and the polygon of the cell that holds a d.
 //
-// Over an imaginary field a cell is the sides of its polygon and then its box. Over a real one each
-// axis has its own cells. One holds the start and the width of its tiles, and then a pair of bytes
-// for each grade: the first and the last tile up to that grade.
+// Over an imaginary field a cell is the sides of its polygon, which the first cover lacks, and then its box.
+// Over a real one each axis has its own cells. One holds the start and the width of its tiles, and then a
+// pair of bytes for each grade: the first and the last tile up to that grade.
 //
 // Proof: "The cover by cells" in docs/proofs.md.
 
@@ -51,20 +51,23 @@ DEVICE void widen_polygon(GLOBAL const NativeSlice *slice, float *sides, Interva
     }
 }
 
-// Over an imaginary field, more than the greatest |d|².
-DEVICE float greatest_d_norm(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family) {
-    float radius = family->d_ranges[0][1] + slice->d_margin;
-    return radius * radius;
-}
-
-// Returns whether the cell that holds d has a polygon.
+// Returns whether the cell that holds d has a polygon. Over an imaginary field, d must meet the ellipsoid,
+// which narrows the polygon.
 DEVICE bool find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
                          const CellGrid *grid, GLOBAL const float *cells, const float *d, float *sides) {
     u32 column = cell_at(grid, 0, d[0]), row = cell_at(grid, 1, d[1]);
     if (!is_real) {
+        Complex centre;
+        float radius = e_disc(&family->ellipsoid, complex_of(d[0], d[1]), 0.0f, &centre);
+        UNROLL for (int k = 0; k < SLABS; k++) {
+            float middle = slice->slabs_by_e[0][k] * centre.x + slice->slabs_by_e[1][k] * centre.y;
+            sides[k] = radius * slice->slab_lengths[k] + middle;
+            sides[SLABS + k] = radius * slice->slab_lengths[k] - middle;
+        }
+        if (grid->cells == 1) return true;
         GLOBAL const float *cell = cells + imaginary_cell_place(grid, column, row);
-        if (cell[0] < -0.5f * UNBOUNDED || d[0] * d[0] + d[1] * d[1] > greatest_d_norm(slice, family)) return false;
-        UNROLL for (int k = 0; k < SIDES; k++) sides[k] = cell[k];
+        if (cell[0] < -0.5f * UNBOUNDED) return false;
+        UNROLL for (int k = 0; k < SIDES; k++) sides[k] = fmin(sides[k], cell[k]);
         return true;
     }
     GLOBAL const float *first = cells + real_cell_place(grid, 0, column), *second = cells + real_cell_place(grid, 1, row);

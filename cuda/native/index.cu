@@ -7,7 +7,6 @@
 
 #define BAND_PLANES 48
 // The room for the trials of a *stretch* of points.
-
 #define TRIAL_COUNT 640
 #define TEAM 32
 #define TRIALS_TOGETHER 4
@@ -48,7 +47,7 @@ typedef struct {
 } IndexMemory;
 
 typedef struct {
-    SieveChunk sieve;
+    Keeper keeper;
     GLOBAL const NativeBand *band;
     GLOBAL const u64 *starts;
     i32 t, n;
@@ -91,7 +90,7 @@ DEVICE Quartic quartic_of(const BandChunk *chunk, GLOBAL const u64 *words, const
 // Δ at a point, and its derivative by e.
 DEVICE Wrapped discriminant_at(const BandChunk *chunk, LOCAL const Quartic *quartic, u32 point, Wrapped *slope) {
     i32 a5[2] = {0, 0};
-    step_by(a5, chunk->sieve.slice->a5_basis, (i32)(point & 0xffff), (i32)(point >> 16));
+    step_by(a5, chunk->keeper.slice->a5_basis, (i32)(point & 0xffff), (i32)(point >> 16));
     Wrapped e = wrapped(quartic->e.u + (u64)(i64)a5[0], quartic->e.v + (u64)(i64)a5[1]), value = wrapped(3125, 0);
     *slope = wrapped(0, 0);
     UNROLL for (int k = 0; k < 4; k++) {
@@ -118,9 +117,9 @@ DEVICE bool has_root(const BandChunk *chunk, const Survivor *g) {
 
 DEVICE void keep_point(const BandChunk *chunk, LOCAL const Plane *plane, u32 point) {
     i32 a4[2] = {plane->a4[0], plane->a4[1]}, a5[2] = {plane->a5[0], plane->a5[1]};
-    step_by(a5, chunk->sieve.slice->a5_basis, (i32)(point & 0xffff), (i32)(point >> 16));
-    Survivor survivor = survivor_at(&chunk->sieve, a4, a5);
-    if (!has_root(chunk, &survivor)) keep_survivor(&chunk->sieve, survivor);
+    step_by(a5, chunk->keeper.slice->a5_basis, (i32)(point & 0xffff), (i32)(point >> 16));
+    Survivor survivor = survivor_at(&chunk->keeper, a4, a5);
+    if (!has_root(chunk, &survivor)) keep_survivor(&chunk->keeper, survivor);
 }
 
 // False only if no field of a quintic with this Δ and this derivative has the D `norm` and an index
@@ -305,7 +304,7 @@ DEVICE u32 search_band_planes(const BandChunk *chunk, LOCAL IndexMemory *memory,
 }
 
 KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice *RESTRICT slices,
-                         GLOBAL const NativeFamily *RESTRICT families, GLOBAL const NativeLift *RESTRICT lifts,
+                         GLOBAL const NativeFamily *RESTRICT families,
                          GLOBAL const u64 *RESTRICT words, GLOBAL const u32 *RESTRICT cover_counters,
                          GLOBAL const Cover *RESTRICT covers, GLOBAL const float *RESTRICT cells,
                          GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters, GLOBAL Survivor *survivors) {
@@ -319,20 +318,20 @@ KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice
     }
     sync_group();
     for (u32 number = memory.chunk; number != NO_CHUNK; number = memory.chunk) {
-        Chunk own = {number, 0};
-        if (number >= pass.family_count) own = chunks[number - pass.family_count];
-        GLOBAL const Cover *cover = &covers[own.family];
-        GLOBAL const NativeFamily *family = &families[own.family];
+        // A bundle has one family here.
+        ChunkWork work = work_of_chunk(pass, chunks, number);
+        GLOBAL const Cover *cover = &covers[work.first];
+        GLOBAL const NativeFamily *family = &families[work.first];
         GLOBAL const NativeSlice *slice = &slices[family->slice];
-        BandChunk chunk = {{slice, family, counters, survivors, pass.survivors, 0, 0}, &slice->band, words + slice->band.norms, pass.field[0], pass.field[1]};
+        BandChunk chunk = {{slice, family, counters, survivors, pass.survivors}, &slice->band, words + slice->band.norms, pass.field[0], pass.field[1]};
         sync_group();
 
         // The regions of all bands are so small that no count here reaches 2³¹.
-        u32 plane_numbers = cover->a4_box[0] * cover->a4_box[1], stride = BAND_PLANES * cover->chunks;
-        for (u32 first = own.index; first < plane_numbers; first += stride) {
-            for (u32 k = thread_id(); k < BAND_PLANES && first + k * cover->chunks < plane_numbers; k += group_size()) {
+        u32 points = numbers_in_chunk(work, cover, cover->a4_box[0] * cover->a4_box[1]);
+        for (u32 first = 0; first < points; first += BAND_PLANES) {
+            for (u32 k = first + thread_id(); k < min(first + BAND_PLANES, points); k += group_size()) {
                 Plane plane;
-                if (find_plane(pass.is_real, slice, family, lifts, cover, cells, first + k * cover->chunks, counters, &plane)) {
+                if (find_plane(pass.is_real, slice, family, cover, cells, number_in_chunk(work, cover, k), counters, &plane)) {
                     u32 place = atomic_add_local(&memory.listed, 1) - listed;
                     memory.planes[place] = plane;
                     memory.quartics[place] = quartic_of(&chunk, words + family->quartics, &plane);

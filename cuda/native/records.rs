@@ -21,8 +21,13 @@ records! {
         /// The integers of K that are tried as roots.
         const BAND_ROOTS: usize = 48;
 
-        /// The bits that hold the number of ideals of one type.
-        const TYPE_BITS: usize = 5;
+        /// The most ideals of the first stage, and the most together with those of the wheel.
+        const MAX_FIRST_STAGE: usize = 16;
+        const MAX_MASKED: usize = MAX_FIRST_STAGE + MAX_CONGRUENCES;
+        /// A coordinate is cut into two *limbs*, of which the low one has so many bits.
+        const LIMB_BITS: u32 = 21;
+        /// The most families in a bundle.
+        const MAX_BUNDLE: usize = 32;
 
         /// The words of a cell over an imaginary field: the sides of its polygon, and its box. The
         /// first cover of each family has so many words too.
@@ -33,7 +38,7 @@ records! {
         const NATIVE_SQUARES: usize = 1;
         /// The chunks that have been taken.
         const CHUNKS_TAKEN: usize = 2;
-        /// Not zero if a plane has a side of more than 2¹⁵ points.
+        /// Not zero if a plane or a family is beyond the ranges of the kernels.
         const TOO_WIDE: usize = 3;
         /// Not zero if several families lacked room for their chunks, or for rounds that would save
         /// a quarter of the time.
@@ -44,34 +49,78 @@ records! {
         const SIEVE_COST: usize = 6;
         const SIEVE_COUNTERS: usize = 7;
 
-        /// The words of the counters of the covers: the chunks beyond one for each family, the
-        /// blocks of `BLOCK_WORDS` words of cells that were asked for, the saving in chunks that
-        /// was expected of rounds which found no room, the cost that `FURTHER_CHUNKS` leaves out by
-        /// rounding down, in 256ths of a chunk, and the families in each round.
+        /// The words of the counters of the covers: the chunks besides the bundles, the blocks of
+        /// `BLOCK_WORDS` words of cells that were asked for, the saving in chunks that was expected
+        /// of rounds which found no room, the cost in whole chunks and in 2¹⁶ths of one, and the
+        /// families in each round.
         const FURTHER_CHUNKS: usize = 0;
         const CELL_BLOCKS: usize = 1;
         const FORGONE_SAVING: usize = 2;
-        const CHUNK_FRACTIONS: usize = 3;
-        const ROUND_FAMILIES: usize = 4;
+        const WHOLE_CHUNKS: usize = 3;
+        const CHUNK_FRACTIONS: usize = 4;
+        const ROUND_FAMILIES: usize = 5;
         const COVER_COUNTERS: usize = 16;
         const BLOCK_WORDS: usize = 64;
     }
 
-    /// An ideal of the sieve. A fraction is a residue r as r/p in 32 bits.
-    struct NativeIdeal {
-        /// ⌊2⁶⁴/p⌋.
-        reciprocal: u64,
-        p: u32,
-        root: u32,
+    /// A prime from 3 to 2⁹, with ⌊2³²/p⌋.
+    struct Divisor {
+        value: u32,
+        reciprocal: i32,
+    }
+
+    /// A prime ideal of degree 1.
+    struct NativePrime {
+        p: Divisor,
+        /// The residues of the high limb of u and of the two of v, at most p/2 in size.
+        limbs: [i32; 3],
+        /// A bit for each δ that is no square here.
         characters: u32,
-        /// In the first stage, as in `RowIdeal`.
+    }
+
+    /// An ideal of the sieve.
+    struct NativeIdeal {
+        prime: NativePrime,
+        non_residues: [u32; 16],
+    }
+
+    /// The masks for one p, and one residue that a step along a row adds to e.
+    struct MaskTable {
+        non_residues: u64,
+        p: Divisor,
         unit: u32,
-        inverse: u32,
+        /// That of its first mask.
+        place: u32,
+    }
+
+    /// An ideal of the first stage or of the wheel.
+    struct MaskedIdeal {
+        prime: NativePrime,
+        /// That of its table.
+        place: u32,
+        /// What turns 25b, 125c and 625d into those of the table, and 3125e into the position.
+        scales: [u32; 4],
+        /// What the coordinates of a change in a4 or a5 add to these. A *fraction* is a residue r
+        /// as r/p, rounded to 32 bits.
+        d_by_a4: [u32; 2],
+        position_by_a4: [u32; 2],
+        position_by_a5: [u32; 2],
+        /// What a step from one row to the next adds to the position.
         step: u32,
-        /// The fractions that the four limbs of a change in a4 add to 625d and to 3125e, and that
-        /// those of a change in a5 add to 3125e.
-        forms: [[u32; 4]; 3],
-        non_residues: [u32; 32],
+    }
+
+    /// Costs, in the time that the first stage of the sieve takes for one point.
+    struct Prices {
+        /// For each point of the box of a4, and for each sheet.
+        lookup: f32,
+        sheet: f32,
+        /// A plane of n points costs `plane` + `side`·√n + `point`·n, or `lone_point`·n if less.
+        plane: f32,
+        side: f32,
+        point: f32,
+        lone_point: f32,
+        /// By how much the saving of a round exceeds what these give.
+        eagerness: f32,
     }
 
     /// A band. What is not described here is as in `Band` and `IndexTest`. Numbers of 128 bits have
@@ -100,25 +149,31 @@ records! {
     struct NativeSlice {
         /// Only in a search by discriminant, which has no ideals.
         band: NativeBand,
-        /// The number of ideals of each type after the first, at least 2, in `TYPE_BITS` bits each.
-        other_types: u64,
         /// The place of its span in the batch.
         span: u32,
         a1: [i32; 2],
+        /// The numbers of the primes with labels, and of the ideals of the wheel.
         primes: u32,
-        /// A bit for each square class δ.
-        square_classes: u32,
+        wheel: u32,
+        /// For each of those ideals, the place of the class of a5 with the residue 0.
+        wheel_classes: [u32; MAX_CONGRUENCES],
+        /// About the number of planes that the wheel leaves of a coset.
+        spokes: f32,
+        /// A bit for each δ.
+        deltas: u32,
+        /// If not zero, `negative` has a bit for each δ that is negative at each embedding.
+        has_signs: u32,
+        negative: [u32; 2],
         ideal_count: u32,
-        /// The last so many ideals are those of the first stage, by type.
-        row_ideal_count: u32,
-        /// The number of ideals of the first type.
-        first_type: u32,
+        /// The number of ideals in the first stage, which is even. The first so many of them, again
+        /// an even number, have norms under 32.
+        first_stage: u32,
+        small_ideals: u32,
         /// The share of the points that the first stage is expected to pass.
         rate: f32,
-        /// That of a point of a large plane, in the measure of `rounds.cu`.
-        point_cost: f32,
-        /// By how much the saving of a round exceeds what that cost gives.
-        eagerness: f32,
+        prices: Prices,
+        /// From a change in a4 to the change in 3125e.
+        centred_e_by_a4: [[i32; 2]; 2],
         a4_basis: [[i32; 2]; 2],
         a5_basis: [[i32; 2]; 2],
         d_by_a4: [[f32; 2]; 2],
@@ -126,11 +181,27 @@ records! {
         e_by_a4: [[f32; 2]; 2],
         e_by_a5: [[f32; 2]; 2],
         slabs_by_e: [[f32; SLABS]; 2],
+        /// What each slab bounds on the unit disc.
+        slab_lengths: [f32; SLABS],
         d_margin: f32,
         slab_margins: [f32; SLABS],
         a4_density: f32,
         a5_density: f32,
+        /// Those of the first stage, and then those of the wheel.
+        masked: [MaskedIdeal; MAX_MASKED],
         ideals: [NativeIdeal; MAX_IDEALS],
+    }
+
+    /// As in the processor's `Ellipsoid`.
+    struct Disc {
+        centre: [f32; 2],
+        weight: f32,
+        rest: f32,
+    }
+
+    struct NativeEllipsoid {
+        d_discs: [Disc; 2],
+        e_centre: [[f32; 2]; 2],
     }
 
     /// A family. What is not described here is as in `martinet::native::Family`.
@@ -143,20 +214,35 @@ records! {
         scaled: [[f32; 2]; 4],
         a4_range: [i32; 2],
         square_planes: [[i32; 2]; 2],
-        /// For each prime, the first of the family's lifts and their number.
-        lifts: [[u32; 2]; MAX_CONGRUENCES],
+        /// For each prime with labels, the first of the family's classes of a4 and their number.
+        a4_classes: [[u32; 2]; MAX_CONGRUENCES],
         least: [f32; 2],
         d_ranges: [[f32; 2]; 2],
         e_radii: [f32; 2],
+        /// Over an imaginary field.
+        ellipsoid: NativeEllipsoid,
         slice: u32,
-        /// The number of ways to take one lift for each prime.
-        congruence_classes: u32,
+        /// The number of ways to take one class of a4 for each prime.
+        a4_class_count: u32,
+        /// About the number of planes of a sheet, each once for each δ that it fits.
+        planes: f32,
+        padding: u32,
     }
 
-    /// As `martinet::native::Lift`: what one congruence class at one prime adds to a4 and a5.
-    struct NativeLift {
+    /// The congruence classes of a family at one prime that share their a4, with its lift.
+    struct A4Class {
         a4: [i32; 2],
+        /// The first of them, and their number.
+        first: u32,
+        count: u32,
+        /// A bit for each δ that any of them fits.
+        deltas: u32,
+    }
+
+    /// One of those classes, with the lift of its a5.
+    struct A5Class {
         a5: [i32; 2],
+        deltas: u32,
     }
 
     /// The cells of one round.
@@ -183,14 +269,20 @@ records! {
         /// the end, those from the start to the last that is left, and 2²⁰ times (2 − the least
         /// bound).
         found: [[u32; 3]; 2],
-        /// The columns and rows of a box that holds the values of a4 of any one class.
+        /// The columns and rows of a box that holds the values of a4 of any one class, and half of
+        /// its sides.
         a4_box: [u32; 2],
-        /// Zero while rounds go on, and then the number of the family's chunks.
+        a4_radii: [f32; 2],
+        /// The points of the box in a task, from 1 to 32. Zero while rounds go on.
+        stretch: u32,
+        /// The moduli by which the cosets and the spokes of a sheet are divided among its walks.
+        shares: [u32; 2],
+        tasks: u32,
+        /// The number of the family's own chunks, or zero if it stays in its bundle.
         chunks: u32,
     }
 
-    /// The work that one group of threads takes at a time: those planes of a family whose numbers
-    /// are `index` modulo the family's number of chunks.
+    /// Those tasks or planes of a family whose numbers are `index` modulo its number of chunks.
     struct Chunk {
         family: u32,
         index: u32,
@@ -201,6 +293,9 @@ records! {
         field: [i32; 2],
         is_real: u32,
         family_count: u32,
+        /// The families in a bundle, and the cost of a chunk of full size.
+        bundle: u32,
+        chunk_cost: f32,
         /// The capacities of the buffers.
         cell_words: u32,
         further_chunks: u32,

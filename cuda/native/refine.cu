@@ -26,8 +26,11 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
             y = hull_of(y, interval(box[2], box[3]));
         }
     }
-    Complex nearest = complex_of(fmax(fabs(d.x) - d_radii.x, 0.0f), fmax(fabs(d.y) - d_radii.y, 0.0f));
-    bool remains = !is_empty(x) && complex_norm(nearest) <= greatest_d_norm(slice, family);
+    Complex centre;
+    float reach = complex_size(complex_of(d_radii.x + margin, d_radii.y + margin)), radius = e_disc(&family->ellipsoid, d, reach, &centre);
+    x = intersection(x, interval(centre.x - radius, centre.x + radius));
+    y = intersection(y, interval(centre.y - radius, centre.y + radius));
+    bool remains = !is_empty(x) && !is_empty(y) && meets_ellipsoid(&family->ellipsoid, d, reach);
 
     float sides[SIDES];
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;

@@ -6,18 +6,18 @@
 
 // Costs, in the time that the first stage of the sieve takes for one point.
 #define TILE_COST 400.0f
-#define PLANE_COST 7000.0f
-#define LOOKUP_COST 100.0f
-#define LONE_POINT_COST 100.0f
-#define CHUNK_COST 1.5e6f
+#define A4_CLASS_COST 150.0f
+// What a walk through a sheet, and a task, should cost.
+#define WALK_COST 1e5f
+#define TASK_COST 3e4f
+
+#define TOO_MANY_TASKS 0xffffffffu
 
 // The cover by the bounds in closed form.
-DEVICE void start_cover(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, Cover *cover,
-                        GLOBAL float *cells, u32 place) {
+DEVICE void start_cover(bool is_real, GLOBAL const NativeFamily *family, Cover *cover, GLOBAL float *cells, u32 place) {
     GLOBAL float *cell = cells + place;
     cover->grid.cells = cover->grid.tiles = 1;
     cover->grid.place = place;
-    cover->chunks = 0;
     UNROLL for (int i = 0; i < 2; i++) {
         float radius = family->e_radii[i];
         cover->least[i] = family->least[i];
@@ -32,9 +32,6 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL co
             cell[SIDES + 2 * i] = -radius;
             cell[SIDES + 2 * i + 1] = radius;
         }
-    }
-    for (int k = 0; k < SIDES && !is_real; k++) {
-        cell[k] = family->e_radii[0] * complex_size(complex_of(slice->slabs_by_e[0][k % SLABS], slice->slabs_by_e[1][k % SLABS]));
     }
 }
 
@@ -51,11 +48,14 @@ DEVICE bool apply_round(bool is_real, Cover *cover, float margin) {
 }
 
 // About the area of the values of e that go with d.
-DEVICE float area_at(bool is_real, const CellGrid *grid, GLOBAL const float *cells, const float *d) {
+DEVICE float area_at(bool is_real, GLOBAL const NativeFamily *family, const CellGrid *grid, GLOBAL const float *cells, const float *d) {
     u32 column = cell_at(grid, 0, d[0]), row = cell_at(grid, 1, d[1]);
     if (!is_real) {
         GLOBAL const float *box = cells + imaginary_cell_place(grid, column, row) + SIDES;
-        return box[0] > box[1] ? 0.0f : 0.75f * (box[1] - box[0]) * (box[3] - box[2]);
+        Complex centre, own = complex_of(d[0], d[1]);
+        float radius = e_disc(&family->ellipsoid, own, 0.0f, &centre);
+        if (box[0] > box[1] || !meets_ellipsoid(&family->ellipsoid, own, 0.0f)) return 0.0f;
+        return fmin(3.2f * radius * radius, 0.75f * (box[1] - box[0]) * (box[3] - box[2]));
     }
     float area = 0.0f;
     for (u32 grade = grid->tiles / 16; grade < grid->tiles; grade += (grid->tiles + 7) / 8) {
@@ -66,11 +66,29 @@ DEVICE float area_at(bool is_real, const CellGrid *grid, GLOBAL const float *cel
     return area;
 }
 
-// About the cost of searching a family in its present cover.
-DEVICE float cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
-                            const Cover *cover, GLOBAL const float *cells) {
-    u32 side = min(cover->grid.cells, 6u);
-    float size[2], v = 0.0f, v_radius = 0.0f, sum = 0.0f;
+// Sets the box of steps of a4 that holds the cover's rectangle.
+DEVICE void find_box(GLOBAL const NativeSlice *slice, Cover *cover) {
+    UNROLL for (int k = 0; k < 2; k++) {
+        float radius = 1e-3f;
+        UNROLL for (int i = 0; i < 2; i++) {
+            radius += fabs(slice->steps_by_d[i][k]) * (0.5f * (cover->rectangle[i][1] - cover->rectangle[i][0]) + slice->d_margin);
+        }
+        cover->a4_radii[k] = radius;
+        cover->a4_box[k] = (u32)(2.0f * radius) + 1;
+    }
+}
+
+// About the cost of searching a family in its present cover: in all, for its points alone, and for the
+// planes of one sheet.
+typedef struct {
+    float whole, points, sheet;
+} FamilyCost;
+
+DEVICE FamilyCost cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
+                                 const Cover *cover, GLOBAL const float *cells) {
+    u32 side = min(max(cover->grid.cells, is_real ? 1u : 2u), 6u);
+    Prices prices = slice->prices;
+    float size[2], v = 0.0f, v_radius = 0.0f, sheets = 0.0f, planes = 0.0f, of_points = 0.0f;
     UNROLL for (int i = 0; i < 2; i++) {
         size[i] = cover->rectangle[i][1] - cover->rectangle[i][0];
         float v_by_d = slice->steps_by_d[i][0] * (float)slice->a4_basis[0][1] + slice->steps_by_d[i][1] * (float)slice->a4_basis[1][1];
@@ -80,37 +98,46 @@ DEVICE float cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, GLOBA
     NO_UNROLL for (u32 k = 0; k < side * side; k++) {
         float d[2] = {cover->rectangle[0][0] + size[0] * rough_divide((float)(k % side) + 0.5f, (float)side),
                       cover->rectangle[1][0] + size[1] * rough_divide((float)(k / side) + 0.5f, (float)side)};
-        float points = area_at(is_real, &cover->grid, cells, d) * slice->a5_density;
-        sum += LOOKUP_COST + fmin((LONE_POINT_COST + slice->point_cost) * points, PLANE_COST + slice->point_cost * points);
+        float points = area_at(is_real, family, &cover->grid, cells, d) * slice->a5_density;
+        sheets += points > 0.0f ? 1.0f : 0.0f;
+        planes += family->planes * fmin(prices.lone_point * points, prices.plane + prices.side * rough_sqrt(points) + prices.point * points);
+        of_points += family->planes * prices.point * points;
     }
     // Over a real field the family's range of a4 crosses the rectangle, mostly near its middle.
     float overlap = fmin((float)family->a4_range[1], v + v_radius) - fmax((float)family->a4_range[0], v - v_radius);
     float share = is_real ? fmin(fmax(rough_divide(overlap + 1.0f, v_radius + 1.0f), 0.0f), 1.0f) : 1.0f;
-    return rough_divide(sum, (float)(side * side)) * share * size[0] * size[1] * slice->a4_density * (float)family->congruence_classes;
+    float classes = (float)family->a4_class_count, weight = rough_divide(share * size[0] * size[1] * slice->a4_density * classes, (float)(side * side));
+    float lookups = classes * (A4_CLASS_COST + prices.lookup * (float)cover->a4_box[0] * (float)cover->a4_box[1]);
+    FamilyCost cost = {lookups + weight * (prices.sheet * sheets + planes), weight * of_points, rough_divide(planes, fmax(sheets, 1.0f))};
+    return cost;
 }
 
-// Half the width and half the height of a box of steps of a4 that holds the cover's rectangle.
-DEVICE float a4_radius(GLOBAL const NativeSlice *slice, const Cover *cover, int k) {
-    float radius = 1e-3f;
-    UNROLL for (int i = 0; i < 2; i++) {
-        radius += fabs(slice->steps_by_d[i][k]) * (0.5f * (cover->rectangle[i][1] - cover->rectangle[i][0]) + slice->d_margin);
-    }
-    return radius;
+// Divides the sheets into shares and the box into stretches, and counts the tasks.
+DEVICE void plan_tasks(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, Cover *cover, FamilyCost cost) {
+    float shares = fmin(fmin(cost.sheet * (1.0f / WALK_COST), family->planes), 256.0f);
+    cover->shares[1] = (u32)fmax(fmin(shares, 0.5f * slice->spokes), 1.0f);
+    cover->shares[0] = (u32)fmax(rough_divide(shares, (float)cover->shares[1]), 1.0f);
+    u64 box = (u64)cover->a4_box[0] * cover->a4_box[1], each = (u64)family->a4_class_count * cover->shares[0] * cover->shares[1];
+    cover->stretch = (u32)fmin(fmax(rough_divide(TASK_COST * (float)box * (float)each, cost.whole + 1.0f), 1.0f), 32.0f);
+    u64 tasks = ((u32)box + cover->stretch - 1) / cover->stretch * each;
+    cover->tasks = max(box, tasks) < 1u << 31 ? (u32)tasks : TOO_MANY_TASKS;
 }
 
-DEVICE float chunks_for(float cost) { return fmin(cost * (1.0f / CHUNK_COST), 65535.0f); }
+DEVICE float chunks_for(NativePass pass, float cost) { return fmin(rough_divide(cost, pass.chunk_cost), 65534.0f); }
 
-// Chunk i is the first of family i. The others are listed, if there is room.
+// A small family stays in its bundle. Another gets chunks of its own, if there is room.
 DEVICE void list_chunks(NativePass pass, u32 family, Cover *cover, float cost, GLOBAL u32 *counters, GLOBAL Chunk *chunks) {
-    u32 fractions = (u32)(256.0f * chunks_for(cost)), further = fractions / 256;
-    atomic_add_global(&counters[CHUNK_FRACTIONS], fractions % 256);
+    float exact = chunks_for(pass, cost);
+    u32 whole = (u32)exact, further = exact * (float)max(pass.bundle / 2, 1u) < 1.0f ? 0 : whole + 1;
+    atomic_add_global(&counters[CHUNK_FRACTIONS], (u32)(65535.0f * (exact - (float)whole)));
+    if (whole != 0) atomic_add_global(&counters[WHOLE_CHUNKS], whole);
     u32 first = further == 0 ? 0 : atomic_add_global(&counters[FURTHER_CHUNKS], further);
     further = min(further, pass.further_chunks - min(first, pass.further_chunks));
     for (u32 k = 0; k < further; k++) {
         chunks[first + k].family = family;
-        chunks[first + k].index = k + 1;
+        chunks[first + k].index = k;
     }
-    cover->chunks = further + 1;
+    cover->chunks = further;
 }
 
 // Gives the family the grid of the round, if there is room.
@@ -138,24 +165,30 @@ KERNEL void plan_round(NativePass pass, CoverRound round, GLOBAL const NativeSli
     for (u32 index = (u32)global_id(); index < pass.family_count; index += (u32)global_size()) {
         GLOBAL const NativeFamily *family = &families[index];
         GLOBAL const NativeSlice *slice = &slices[family->slice];
+        if (round.number != 0 && covers[index].stretch != 0) continue;
         Cover cover = covers[index];
         bool remains = true;
         if (round.number == 0) {
-            start_cover(pass.is_real, slice, family, &cover, cells, index * CELL_WORDS);
-        } else if (cover.chunks == 0) {
-            remains = apply_round(pass.is_real, &cover, slice->d_margin);
+            start_cover(pass.is_real, family, &cover, cells, index * CELL_WORDS);
         } else {
-            continue;
+            remains = apply_round(pass.is_real, &cover, slice->d_margin);
         }
         if (pass.is_real && cover.least[0] + cover.least[1] > BUDGET - 2e-6f) remains = false;
-        float cost = remains ? cost_of_family(pass.is_real, slice, family, &cover, cells) : 0.0f;
-        bool is_worthwhile = round.gain * cost * slice->eagerness > TILE_COST * round.tiles_in_all;
+        FamilyCost cost = {0.0f, 0.0f, 0.0f};
+        cover.a4_box[0] = cover.a4_box[1] = cover.stretch = 0;
+        if (remains) {
+            find_box(slice, &cover);
+            cost = cost_of_family(pass.is_real, slice, family, &cover, cells);
+        }
+        // A round saves a smaller share of the sheets than of the points.
+        float saving = round.gain * (0.4f * cost.whole + 0.6f * cost.points);
+        bool is_worthwhile = saving * slice->prices.eagerness > TILE_COST * round.tiles_in_all;
         if (is_worthwhile && enter_round(pass, round, &cover, counters)) {
             refined[atomic_add_global(&counters[ROUND_FAMILIES + round.number], 1)] = index;
         } else {
-            if (is_worthwhile) atomic_add_global(&counters[FORGONE_SAVING], (u32)(round.gain * chunks_for(cost)));
-            UNROLL for (int k = 0; k < 2; k++) cover.a4_box[k] = remains ? (u32)(2.0f * a4_radius(slice, &cover, k)) + 1 : 0;
-            list_chunks(pass, index, &cover, cost, counters, chunks);
+            if (is_worthwhile) atomic_add_global(&counters[FORGONE_SAVING], (u32)chunks_for(pass, saving));
+            plan_tasks(slice, family, &cover, cost);
+            list_chunks(pass, index, &cover, cost.whole, counters, chunks);
         }
         covers[index] = cover;
     }

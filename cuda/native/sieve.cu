@@ -1,242 +1,289 @@
-// The sieve. A group takes one chunk at a time and lists its planes. The points of
-// small planes meet the ideals one by one. A large plane gets patterns, a thread takes each of its
-// rows, and the points that are left wait in a queue until there are enough to keep the group busy.
+// The sieve. A group takes one chunk at a time, and passes it through three lists, so that all its threads
+// have work at each step.
 //
-// Proof: "The sieve" and "The first stage of the sieve" in docs/proofs.md.
+// - A *task* is a stretch of the box of a4, in one class and for one share of each sheet.
+// - Each sheet of a task gets a walk, which cuts its pieces into *strips* of 32 columns.
+// - Each block of a strip takes the first stage. The rows that have points left wait for the last.
+//
+// Proofs: "From a cover to lattice points" and "The first stage for one δ" in docs/proofs.md.
 
-// So many plane numbers are looked up together, until more than FEW_PLANES planes are listed.
-#define NUMBERS_AT_A_TIME 128
-#define FEW_PLANES 24
-#define LISTED_PLANES (NUMBERS_AT_A_TIME + FEW_PLANES)
-// The most points in the rectangle of a small plane.
-#define SMALL_PLANE 96
-#define PATTERN_COUNT 128
+// The entries of the first two lists. Each has a number of *items*: sheets, or blocks.
+#define ENTRIES 256
 #define QUEUE_LENGTH 512
+// A tally counts entries in so many low bits, and items above them. It never passes 512 entries, of at
+// most 2¹¹ items.
+#define ENTRY_BITS 10
 
-// The memory of a group, under 32 kB. The three counts only rise, and each thread knows where the
-// present lists begin.
 typedef struct {
-    Patterns patterns[PATTERN_COUNT];
-    Residues residues[MAX_IDEALS];
-    // The large ones from the start, and the small ones from the end.
-    Plane planes[LISTED_PLANES];
-    // A plane, and y·2¹⁶ + x.
+    // The corner of the box, and a bit for each point of the stretch that may have a sheet.
+    i32 a4[2];
+    u32 sheets, number;
+} Task;
+
+typedef struct {
+    i32 a4[2], a5[2];
+    u16 rows;
+    // In 5 bits each: the columns less 1, the δ, and the family's place in the chunk.
+    u16 marks;
+} NativeStrip;
+
+// The memory of a group, under 32 kB. The three counts only rise, and each thread knows where the present
+// lists begin. An *end* is the number of the items of an entry and of those before it.
+typedef struct {
+    MaskMemory masks;
+    MaskAnchor anchors[MAX_BUNDLE][MAX_MASKED];
+    Task tasks[ENTRIES];
+    NativeStrip strips[ENTRIES];
+    u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[ENTRIES], strip_ends[ENTRIES];
+    // A row·2⁸ + a strip, and the points that are left in that row.
     u32 queue[QUEUE_LENGTH][2];
-    u32 chunk, large, small, queued;
+    u8 task_families[ENTRIES];
+    u32 chunk, task_tally, strip_tally, queued;
 } SieveMemory;
 
-// What the threads need to know of a chunk.
 typedef struct {
-    GLOBAL const NativeSlice *slice;
-    GLOBAL const NativeFamily *family;
-    GLOBAL u32 *counters;
-    GLOBAL Survivor *survivors;
-    u32 capacity;
-    // As in the slice.
-    u32 first_type;
-    u64 other_types;
-} SieveChunk;
+    // Its families and covers begin with the first that is being sieved.
+    SliceTables tables;
+    // The values of the three counts at which the lists begin.
+    u32 task_tally, strip_tally, queued;
+} Sieve;
 
-// The quintic whose a4 and a5 exceed the anchor's by these.
-DEVICE Survivor survivor_at(const SieveChunk *chunk, const i32 *a4, const i32 *a5) {
-    Survivor survivor;
-    survivor.span = chunk->slice->span;
-    UNROLL for (int i = 0; i < 2; i++) {
-        survivor.coefficients[0][i] = chunk->slice->a1[i];
-        UNROLL for (int k = 0; k < 4; k++) {
-            survivor.coefficients[k + 1][i] = chunk->family->anchor[k][i] + (k == 2 ? a4[i] : k == 3 ? a5[i] : 0);
+DEVICE u32 entries_of(u32 tally) { return tally & ((1u << ENTRY_BITS) - 1); }
+
+// Returns the place of a new entry, which is `ENTRIES` or more if the list is full.
+DEVICE u32 add_entry(LOCAL u32 *tally, u32 start, LOCAL u32 *ends, u32 items) {
+    u32 before = atomic_add_local(tally, items << ENTRY_BITS | 1) - start, place = entries_of(before);
+    if (place < ENTRIES) ends[place] = (before >> ENTRY_BITS) + items;
+    return place;
+}
+
+// Returns the entry that holds an item, and leaves the item's number within it.
+DEVICE u32 find_entry(LOCAL const u32 *ends, u32 count, u32 *item) {
+    u32 place = 0, before = 0;
+    UNROLL for (u32 step = ENTRIES / 2; step > 0; step /= 2) {
+        u32 end = place + step < count ? ends[place + step - 1] : ~0u;
+        if (end <= *item) {
+            place += step;
+            before = end;
         }
     }
-    return survivor;
+    *item -= before;
+    return place;
 }
 
-DEVICE void keep_survivor(const SieveChunk *chunk, Survivor survivor) {
-    u32 place = atomic_add_global(&chunk->counters[NATIVE_SURVIVORS], 1);
-    if (place < chunk->capacity) chunk->survivors[place] = survivor;
-}
-
-// The last stage of the sieve.
-DEVICE void sieve_point(const SieveChunk *chunk, LOCAL SieveMemory *memory, u32 index, u32 x, u32 y) {
-    LOCAL const Plane *plane = &memory->planes[index];
-    i32 a4[2] = {plane->a4[0], plane->a4[1]}, a5[2] = {plane->a5[0], plane->a5[1]};
-    step_by(a5, chunk->slice->a5_basis, (i32)x, (i32)y);
-    if (passes_every_ideal(chunk->slice, memory->residues, a4, a5)) keep_survivor(chunk, survivor_at(chunk, a4, a5));
-}
-
-DEVICE void sieve_small_planes(const SieveChunk *chunk, LOCAL SieveMemory *memory, u32 count) {
-    for (u32 index = LISTED_PLANES - count, point = thread_id();; point += group_size()) {
-        for (; index < LISTED_PLANES; index++) {
-            u32 points = memory->planes[index].size[0] * memory->planes[index].size[1];
-            if (point < points) break;
-            point -= points;
-        }
-        if (index == LISTED_PLANES) return;
-        u32 width = memory->planes[index].size[0], x = point % width, y = point / width;
-        i32 columns[2];
-        find_columns(&memory->planes[index], y, columns);
-        if (columns[0] <= (i32)x && (i32)x < columns[1]) sieve_point(chunk, memory, index, x, y);
+// The last stage, for some points of a row of a strip.
+DEVICE void sieve_row(const Sieve *sieve, LOCAL const NativeStrip *strip, u32 row, u32 points) {
+    Keeper keeper = {sieve->tables.slice, &sieve->tables.families[strip->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
+    NO_UNROLL for (; points != 0; points &= points - 1) {
+        i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0], strip->a5[1]};
+        step_by(a5, keeper.slice->a5_basis, (i32)lowest_bit(points), (i32)row);
+        if (passes_every_ideal(keeper.slice, keeper.family, a4, a5, strip->marks >> 5 & 31)) keep_survivor(&keeper, survivor_at(&keeper, a4, a5));
     }
 }
 
-// So many words of the verdicts of one ideal from (x, y) on. `words` is a constant, at most 4.
-DEVICE void read_verdicts(LOCAL const Patterns *at, u32 x, u32 y, int words, u32 *agreeing, u32 *differing) {
-    u32 position = mul_hi32(at->corner + x * at->by_x + y * at->by_y, at->p);
-    LOCAL const u64 *word = &at->words[position / 32];
-    UNROLL for (int k = 0; k < 4; k++) {
-        if (k < words) {
-            agreeing[k] &= funnel_right((u32)word[k], (u32)word[k + 1], position);
-            differing[k] &= funnel_right((u32)(word[k] >> 32), (u32)(word[k + 1] >> 32), position);
-        }
-    }
-}
+// The first stage, for one block of so many strips. A row that finds the queue full is sieved at once.
+DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 strips, u32 block) {
+    GLOBAL const NativeSlice *slice = sieve->tables.slice;
+    u32 place = find_entry(memory->strip_ends, strips, &block), bottom = block * BLOCK_ROWS, struck[BLOCK_ROWS], rows = 0;
+    LOCAL const NativeStrip *strip = &memory->strips[place];
+    i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0], strip->a5[1]};
+    step_by(a5, slice->a5_basis, 0, (i32)bottom);
+    if (!is_near_anchor(a4, a5)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+    u32 marks = strip->marks;
+    UNROLL for (int row = 0; row < BLOCK_ROWS; row++) struck[row] = ~1u << (marks & 31);
+    sieve_block(sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], slice->small_ideals, slice->first_stage, a4, a5, marks >> 5 & 31, struck);
 
-// The first stage, for so many words of a row. Ideals go in pairs, since one instruction takes the
-// AND of three words.
-DEVICE void sieve_words(const SieveChunk *chunk, LOCAL const Patterns *at, u32 x, u32 y, int words, u32 *left) {
-    u32 unused[4] = {0, 0, 0, 0};
-    UNROLL for (int k = 0; k < 4; k++) left[k] = k < words ? ~0u : 0;
-    LOCAL const Patterns *end = at + chunk->first_type;
-    NO_UNROLL for (; at + 1 < end; at += 2) {
-        read_verdicts(at, x, y, words, left, unused);
-        read_verdicts(at + 1, x, y, words, left, unused);
-    }
-    if (at < end) read_verdicts(at++, x, y, words, left, unused);
-    NO_UNROLL for (u64 types = chunk->other_types; types != 0; types >>= TYPE_BITS) {
-        u32 differing[4] = {left[0], left[1], left[2], left[3]};
-        end = at + ((u32)types & ((1 << TYPE_BITS) - 1));
-        NO_UNROLL_DO do {
-            read_verdicts(at, x, y, words, left, differing);
-            read_verdicts(at + 1, x, y, words, left, differing);
-            at += 2;
-        } while (at + 1 < end);
-        if (at < end) read_verdicts(at++, x, y, words, left, differing);
-        UNROLL for (int k = 0; k < 4; k++) left[k] |= differing[k];
-    }
-}
-
-// `queued` is the count at which the queue begins. A point that finds it full is sieved at once.
-DEVICE void sieve_native_row(const SieveChunk *chunk, LOCAL SieveMemory *memory, LOCAL const Patterns *patterns, u32 index,
-                             u32 y, u32 widest, u32 queued) {
-    i32 columns[2];
-    find_columns(&memory->planes[index], y, columns);
-    NO_UNROLL for (i32 x = columns[0]; x < columns[1]; x += 128) {
-        u32 left[4];
-        if (widest > 64) {
-            sieve_words(chunk, patterns, (u32)x, y, 4, left);
+    UNROLL for (int row = 0; row < BLOCK_ROWS; row++) rows |= struck[row] != ~0u ? 1u << row : 0;
+    NO_UNROLL for (rows &= (1u << min(strip->rows - bottom, (u32)BLOCK_ROWS)) - 1; rows != 0; rows &= rows - 1) {
+        u32 row = lowest_bit(rows), points = 0, queued = atomic_add_local(&memory->queued, 1) - sieve->queued;
+        UNROLL for (u32 k = 0; k < BLOCK_ROWS; k++) points = k == row ? ~struck[k] : points;
+        if (queued < QUEUE_LENGTH) {
+            memory->queue[queued][0] = (bottom + row) << 8 | place;
+            memory->queue[queued][1] = points;
         } else {
-            sieve_words(chunk, patterns, (u32)x, y, 2, left);
+            sieve_row(sieve, strip, bottom + row, points);
         }
-        u64 lower = (u64)left[1] << 32 | left[0], upper = (u64)left[3] << 32 | left[2];
-        NO_UNROLL while ((lower | upper) != 0) {
-            u64 bits = lower != 0 ? lower : upper;
-            i32 column = x + (lower != 0 ? 63 : 127) - (i32)clz64(bits & (0 - bits));
-            if (column >= columns[1]) break;
-            if (lower != 0) lower &= lower - 1; else upper &= upper - 1;
-            u32 place = atomic_add_local(&memory->queued, 1) - queued;
-            if (place < QUEUE_LENGTH) {
-                memory->queue[place][0] = index;
-                memory->queue[place][1] = y << 16 | (u32)column;
-            } else {
-                sieve_point(chunk, memory, index, (u32)column, y);
+    }
+}
+
+// Sieves the listed strips, and returns whether the list had room for all.
+DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
+    sync_group();
+    u32 tally = memory->strip_tally - sieve->strip_tally, strips = min(entries_of(tally), (u32)ENTRIES);
+    u32 blocks = strips == 0 ? 0 : memory->strip_ends[strips - 1];
+    sieve->strip_tally += tally;
+    // So many blocks are expected to fill half the queue.
+    float fitting = rough_divide(0.7f * QUEUE_LENGTH, sieve->tables.slice->rate * (float)(32 * BLOCK_ROWS * group_size()));
+    u32 stretch = group_size() * (u32)fmin(fmax(fitting, 1.0f), 65536.0f);
+    NO_UNROLL for (u32 start = 0; start < max(blocks, 1u); start += stretch) {
+        NO_UNROLL for (u32 block = start + thread_id(); block < min(start + stretch, blocks); block += group_size()) {
+            sieve_listed_block(sieve, memory, strips, block);
+        }
+        sync_group();
+        u32 length = memory->queued - sieve->queued;
+        NO_UNROLL for (u32 k = thread_id(); k < min(length, (u32)QUEUE_LENGTH); k += group_size()) {
+            sieve_row(sieve, &memory->strips[memory->queue[k][0] & 255], memory->queue[k][0] >> 8, memory->queue[k][1]);
+        }
+        sieve->queued += length;
+        sync_group();
+    }
+    return entries_of(tally) <= ENTRIES;
+}
+
+// Lists the strips of a walk's piece from a column on. False if the list is full before their end.
+DEVICE bool list_strips(const Sieve *sieve, LOCAL SieveMemory *memory, const Walk *walk, u32 family, u32 *column) {
+    i32 origin[2];
+    float sides[SIDES], left, bottom;
+    find_piece(&sieve->tables, walk, origin, sides);
+    NO_UNROLL for (u32 width = integers_between(sides[SLABS], sides[0], sieve->tables.counters, &left); *column < width; *column += 32) {
+        u32 last = min(width - *column, 32u) - 1;
+        float x[2] = {left + (float)*column, left + (float)(*column + last)}, above = sides[SLABS / 2], below = sides[SLABS + SLABS / 2];
+        UNROLL for (int j = 0; j < SLABS - 2; j++) {
+            int k = slanting_slab(j), rising = k < SLABS / 2 ? 1 : 0;
+            above = fmin(above, sides[k] - SLOPES[k] * x[1 - rising]);
+            below = fmin(below, sides[SLABS + k] + SLOPES[k] * x[rising]);
+        }
+        u32 rows = integers_between(below, above, sieve->tables.counters, &bottom);
+        if (rows == 0) continue;
+        u32 place = add_entry(&memory->strip_tally, sieve->strip_tally, memory->strip_ends, (rows + BLOCK_ROWS - 1) / BLOCK_ROWS);
+        if (place >= ENTRIES) return false;
+        i32 a5[2] = {origin[0], origin[1]};
+        step_by(a5, sieve->tables.slice->a5_basis, (i32)left + (i32)*column, (i32)bottom);
+        LOCAL NativeStrip *strip = &memory->strips[place];
+        UNROLL for (int i = 0; i < 2; i++) {
+            strip->a4[i] = walk->a4[i];
+            strip->a5[i] = a5[i];
+        }
+        strip->rows = (u16)rows;
+        strip->marks = (u16)(family << 10 | lowest_bit(walk->deltas) << 5 | last);
+    }
+    return true;
+}
+
+// Splits the number of a task into its share and its class of a4, and returns the first point of its stretch.
+DEVICE u32 split_task(GLOBAL const NativeFamily *family, GLOBAL const Cover *cover, u32 number, u32 *share, u32 *a4_class) {
+    *share = take_digit(&number, cover->shares[0] * cover->shares[1]);
+    *a4_class = take_digit(&number, family->a4_class_count);
+    return number * cover->stretch;
+}
+
+// Lists a task of one of the families, if it may have a sheet.
+DEVICE void list_task(bool is_real, const Sieve *sieve, LOCAL SieveMemory *memory, u32 own, u32 number) {
+    GLOBAL const NativeSlice *slice = sieve->tables.slice;
+    GLOBAL const NativeFamily *family = &sieve->tables.families[own];
+    GLOBAL const Cover *cover = &sieve->tables.covers[own];
+    u32 share, a4_class, y = split_task(family, cover, number, &share, &a4_class), x = take_digit(&y, cover->a4_box[0]), places[MAX_CONGRUENCES];
+    if (find_a4_classes(&sieve->tables, family, a4_class, places) == 0) return;
+    Task task = {{0, 0}, 0, number};
+    UNROLL for (u32 i = 0; i < MAX_CONGRUENCES; i++) {
+        if (i < slice->primes) {
+            UNROLL for (int k = 0; k < 2; k++) task.a4[k] += sieve->tables.a4_classes[places[i]].a4[k];
+        }
+    }
+    move_to_box(slice, family, cover, task.a4);
+    NO_UNROLL for (u32 bit = 0; bit < cover->stretch && y < cover->a4_box[1]; bit++) {
+        i32 a4[2] = {task.a4[0], task.a4[1]};
+        step_by(a4, slice->a4_basis, (i32)x, (i32)y);
+        task.sheets |= (may_have_sheet(is_real, slice, family, cover, a4) ? 1u : 0u) << bit;
+        x = x + 1 == cover->a4_box[0] ? 0 : x + 1;
+        y += x == 0 ? 1 : 0;
+    }
+    if (task.sheets == 0) return;
+    u32 place = add_entry(&memory->task_tally, sieve->task_tally, memory->task_ends, popcount32(task.sheets));
+    memory->tasks[place] = task;
+    memory->task_families[place] = (u8)own;
+}
+
+// Sieves the sheets of the listed tasks, one for each thread at a time.
+DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, GLOBAL const float *cells) {
+    sync_group();
+    u32 tally = memory->task_tally - sieve->task_tally, sheets = tally >> ENTRY_BITS;
+    sieve->task_tally += tally;
+    NO_UNROLL for (u32 start = 0; start < sheets; start += group_size()) {
+        Walk walk;
+        u32 sheet = start + thread_id(), own = 0, column = 0;
+        bool is_walking = sheet < sheets, has_piece = false;
+        if (is_walking) {
+            u32 place = find_entry(memory->task_ends, entries_of(tally), &sheet), share, a4_class;
+            LOCAL const Task *task = &memory->tasks[place];
+            own = memory->task_families[place];
+            GLOBAL const NativeFamily *family = &sieve->tables.families[own];
+            GLOBAL const Cover *cover = &sieve->tables.covers[own];
+            u32 y = split_task(family, cover, task->number, &share, &a4_class) + nth_bit(task->sheets, sheet), x = take_digit(&y, cover->a4_box[0]);
+            UNROLL for (int i = 0; i < 2; i++) walk.a4[i] = task->a4[i];
+            step_by(walk.a4, sieve->tables.slice->a4_basis, (i32)x, (i32)y);
+            is_walking = start_walk(is_real, &sieve->tables, family, cover, cells, a4_class, share, &walk);
+        }
+        NO_UNROLL for (bool is_done = false; !is_done; is_done = sieve_strips(sieve, memory)) {
+            NO_UNROLL while (is_walking) {
+                if (!has_piece) {
+                    is_walking = next_piece(&sieve->tables, &memory->masks, memory->anchors[own], &walk);
+                    column = 0;
+                }
+                has_piece = is_walking && !list_strips(sieve, memory, &walk, own, &column);
+                if (has_piece) break;
             }
         }
     }
+    sync_group();
 }
 
-// Sieves as many large planes as have room for their patterns, and returns the new start of the queue.
-DEVICE u32 sieve_large_planes(const SieveChunk *chunk, LOCAL SieveMemory *memory, u32 first, u32 count, u32 queued) {
-    u32 ideals = chunk->slice->row_ideal_count, rows = 0, widest = 0;
-    for (u32 k = thread_id(); k < count * ideals; k += group_size()) {
-        LOCAL const Plane *plane = &memory->planes[first + k % count];
-        u32 i = chunk->slice->ideal_count - ideals + k / count;
-        i32 a4[2] = {plane->a4[0], plane->a4[1]}, a5[2] = {plane->a5[0], plane->a5[1]};
-        make_patterns(&chunk->slice->ideals[i], memory->residues[i], a4, a5, &memory->patterns[k % count * ideals + k / count]);
+// Sieves the tasks that a chunk has in so many families of one slice.
+DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, GLOBAL const float *cells, ChunkWork work, u32 count) {
+    GLOBAL const NativeSlice *slice = sieve->tables.slice;
+    u32 ideals = slice->first_stage + slice->wheel;
+    for (u32 own = thread_id(); own < count; own += group_size()) {
+        GLOBAL const Cover *cover = &sieve->tables.covers[own];
+        if (cover->tasks == TOO_MANY_TASKS) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+        memory->task_counts[own] = cover->tasks == TOO_MANY_TASKS ? 0 : numbers_in_chunk(work, cover, cover->tasks);
     }
-    for (u32 index = first; index < first + count; index++) {
-        widest = max(widest, memory->planes[index].size[0]);
-        rows += memory->planes[index].size[1];
+    for (u32 k = thread_id(); k < count * ideals; k += group_size()) {
+        memory->anchors[k / ideals][k % ideals] = mask_anchor(&slice->masked[k % ideals], &sieve->tables.families[k / ideals]);
     }
     sync_group();
-
-    // The rows of all the planes are numbered together, and so many are expected to fill half the
-    // queue.
-    float fitting = rough_divide(0.7f * QUEUE_LENGTH, chunk->slice->rate * (float)(widest * group_size()));
-    u32 stretch = group_size() * (u32)fmin(fmax(fitting, 1.0f), 65536.0f), index = first, before = 0;
-    for (u32 start = 0; start < rows; start += stretch) {
-        for (u32 row = start + thread_id(); row < min(start + stretch, rows); row += group_size()) {
-            while (row - before >= memory->planes[index].size[1]) before += memory->planes[index++].size[1];
-            sieve_native_row(chunk, memory, &memory->patterns[(index - first) * ideals], index, row - before, widest, queued);
-        }
-        sync_group();
-        u32 length = memory->queued - queued;
-        for (u32 k = thread_id(); k < min(length, (u32)QUEUE_LENGTH); k += group_size()) {
-            sieve_point(chunk, memory, memory->queue[k][0], memory->queue[k][1] & 0xffff, memory->queue[k][1] >> 16);
-        }
-        queued += length;
-        sync_group();
+    for (u32 own = thread_id(); own < count; own += group_size()) {
+        u32 end = 0;
+        for (u32 k = 0; k <= own; k++) end += memory->task_counts[k];
+        memory->family_ends[own] = end;
     }
-    return queued;
+    sync_group();
+    u32 tasks = memory->family_ends[count - 1];
+    NO_UNROLL for (u32 start = 0; start < tasks; start += ENTRIES) {
+        NO_UNROLL for (u32 k = start + thread_id(); k < min(start + ENTRIES, tasks); k += group_size()) {
+            u32 task = k, own = find_entry(memory->family_ends, count, &task);
+            list_task(is_real, sieve, memory, own, number_in_chunk(work, &sieve->tables.covers[own], task));
+        }
+        sieve_tasks(is_real, sieve, memory, cells);
+    }
 }
 
-KERNEL void FEW_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice *RESTRICT slices,
-                         GLOBAL const NativeFamily *RESTRICT families, GLOBAL const NativeLift *RESTRICT lifts,
+KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice *RESTRICT slices,
+                         GLOBAL const NativeFamily *RESTRICT families, GLOBAL const A4Class *RESTRICT a4_classes,
+                         GLOBAL const A5Class *RESTRICT a5_classes, GLOBAL const u64 *RESTRICT masks,
                          GLOBAL const u32 *RESTRICT cover_counters, GLOBAL const Cover *RESTRICT covers,
                          GLOBAL const float *RESTRICT cells, GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters,
                          GLOBAL Survivor *survivors) {
     SHARED SieveMemory memory;
-    u32 large = 0, small = 0, queued = 0, at_a_time = min(group_size(), (u32)NUMBERS_AT_A_TIME);
+    Sieve sieve = {{slices, families, covers, a4_classes, a5_classes, masks, counters, survivors, pass.survivors}, 0, 0, 0};
     if (thread_id() == 0) {
         if (global_id() == 0) report_launch(pass, cover_counters, counters);
-        memory.large = memory.small = memory.queued = 0;
+        memory.task_tally = memory.strip_tally = memory.queued = 0;
         memory.chunk = take_chunk(pass, cover_counters, counters);
     }
     sync_group();
-    for (u32 number = memory.chunk; number != NO_CHUNK; number = memory.chunk) {
-        Chunk own = {number, 0};
-        if (number >= pass.family_count) own = chunks[number - pass.family_count];
-        GLOBAL const Cover *cover = &covers[own.family];
-        GLOBAL const NativeFamily *family = &families[own.family];
-        GLOBAL const NativeSlice *slice = &slices[family->slice];
-        SieveChunk chunk = {slice, family, counters, survivors, pass.survivors, slice->first_type, slice->other_types};
-        for (u32 i = thread_id(); i < chunk.slice->ideal_count; i += group_size()) {
-            find_residues(&chunk.slice->ideals[i], family, &memory.residues[i]);
+    NO_UNROLL for (u32 number = memory.chunk, loaded = ~0u; number != NO_CHUNK; number = memory.chunk) {
+        ChunkWork work = work_of_chunk(pass, chunks, number);
+        NO_UNROLL for (u32 first = work.first, end; first < work.end; first = end) {
+            u32 slice = families[first].slice;
+            for (end = work.end; families[end - 1].slice != slice;) end--;
+            sieve.tables.slice = &slices[slice];
+            sieve.tables.families = &families[first];
+            sieve.tables.covers = &covers[first];
+            if (slice != loaded) load_masked_ideals(&slices[slice], &memory.masks);
+            loaded = slice;
+            sieve_families(pass.is_real, &sieve, &memory, cells, work, end - first);
         }
-        sync_group();
-
-        u64 plane_numbers = (u64)cover->a4_box[0] * cover->a4_box[1] * family->congruence_classes;
-        u64 stride = (u64)at_a_time * cover->chunks;
-        for (u64 first = own.index; first < plane_numbers; first += stride) {
-            u64 plane_number = first + (u64)thread_id() * cover->chunks;
-            Plane plane;
-            if (thread_id() < at_a_time && plane_number < plane_numbers &&
-                find_plane(pass.is_real, chunk.slice, family, lifts, cover, cells, plane_number, counters, &plane)) {
-                bool is_small = plane.size[0] * plane.size[1] <= SMALL_PLANE;
-                memory.planes[is_small ? LISTED_PLANES - 1 - (atomic_add_local(&memory.small, 1) - small)
-                                       : atomic_add_local(&memory.large, 1) - large] = plane;
-            }
-            sync_group();
-            u32 large_count = memory.large - large, small_count = memory.small - small;
-            if (large_count + small_count <= FEW_PLANES && first + stride < plane_numbers) large_count = small_count = 0;
-            sieve_small_planes(&chunk, &memory, small_count);
-            u32 room = PATTERN_COUNT / max(chunk.slice->row_ideal_count, 1u);
-            for (u32 index = 0; index < large_count; index += room) {
-                queued = sieve_large_planes(&chunk, &memory, index, min(room, large_count - index), queued);
-            }
-            large += large_count;
-            small += small_count;
-            sync_group();
-        }
-
         if (thread_id() == 0) memory.chunk = take_chunk(pass, cover_counters, counters);
         sync_group();
-    }
-}
-
-KERNEL void write_native_decics(NativePass pass, GLOBAL const u32 *counters, GLOBAL const Survivor *survivors, GLOBAL i64 *decics) {
-    Field field = {pass.field[0], pass.field[1]};
-    for (u32 i = (u32)global_id(); i < min(counters[NATIVE_SURVIVORS], pass.survivors); i += (u32)global_size()) {
-        Element a[5];
-        UNROLL for (int k = 0; k < 5; k++) a[k] = element(survivors[i].coefficients[k][0], survivors[i].coefficients[k][1]);
-        UNROLL for (int k = 0; k < DECIC_WORDS; k++) decics[i * DECIC_WORDS + k] = decic_coefficient(field, a, k);
     }
 }

@@ -6,5 +6,6 @@ mod cover;
 mod reference;
 mod sieve;
 
+pub use cover::ellipsoid::{Disc, Ellipsoid};
 pub use reference::Reference;
 pub use sieve::Sieve;

@@ -11,9 +11,9 @@ pub struct Tuning {
     pub labels: bool,
     /// Whether a slice may be searched for one δ at a time.
     pub separates: bool,
-    /// Whether such a search takes blocks of points, as the processor's does, or rows.
-    pub blocks: bool,
-    /// Whether blocks follow the signs of Δ over a real field.
+    /// Whether congruences are chosen by the costs of a card, which always searches so.
+    pub is_for_card: bool,
+    /// Whether such a search follows the signs of Δ over a real field.
     pub signs: bool,
     /// Whether small primes outside S may have congruences.
     pub wheel: bool,
@@ -29,16 +29,23 @@ impl Tuning {
         congruences: false,
         labels: false,
         separates: false,
-        blocks: false,
+        is_for_card: false,
         signs: false,
         wheel: false,
         magnification: 1.0,
         most_classes: 3e5,
     };
 
-    /// What suits a graphics card.
-    pub const CARD: Self = Self { congruences: true, labels: true, separates: true, ..Self::PLAIN };
-
     /// What suits a processor.
-    pub const PROCESSOR: Self = Self { blocks: true, signs: true, wheel: true, ..Self::CARD };
+    pub const PROCESSOR: Self = Self {
+        congruences: true,
+        labels: true,
+        separates: true,
+        signs: true,
+        wheel: true,
+        ..Self::PLAIN
+    };
+
+    /// What suits a graphics card.
+    pub const CARD: Self = Self { is_for_card: true, ..Self::PROCESSOR };
 }

@@ -1,13 +1,16 @@
 //! What all the batches on one card share.
 
+use std::sync::{Arc, Mutex};
+
 use anyhow::Result;
 
 use super::buffers::StreamBuffers;
 use super::capacity::Capacity;
 use super::kernels::Kernels;
 use super::launch_size::LaunchSizer;
+use super::masks::make_masks;
 use super::pool::StreamPool;
-use crate::gpu::api::{DeviceError, Gpu};
+use crate::gpu::api::{Buffer, DeviceError, Gpu};
 use crate::gpu::common::{PassSizer, RecheckTime};
 
 /// The streams, each with its buffers. Covers have too few threads to fill a card, so with only two
@@ -28,6 +31,7 @@ pub struct GpuBackend {
     pub(super) pass_sizer: PassSizer,
     pub(super) launch_sizer: LaunchSizer,
     pub(super) recheck_time: RecheckTime,
+    masks: Mutex<Option<Arc<Buffer<u64>>>>,
 }
 
 impl GpuBackend {
@@ -47,7 +51,16 @@ impl GpuBackend {
             launch_sizer: LaunchSizer::new(kernels.sieve_shape().groups),
             kernels,
             recheck_time: RecheckTime::new(),
+            masks: Mutex::default(),
             gpu,
         })
+    }
+
+    /// The tables of masks, which are made for the first pass that has a sieve.
+    pub(super) fn masks(&self) -> Result<Arc<Buffer<u64>>> {
+        let mut masks = self.masks.lock().unwrap();
+        let made =
+            masks.take().map_or_else(|| make_masks(&self.gpu, &self.kernels).map(Arc::new), Ok)?;
+        Ok(masks.insert(made).clone())
     }
 }

@@ -5,7 +5,7 @@ use martinet::native::bands::{Band, Norms, Quartics};
 use martinet::native::{Family, Slice};
 
 use super::capacity::Capacity;
-use super::records::NativeBand;
+use super::records::{NativeBand, Prices};
 
 /// The list for the trials of a band, if the card is to search it. The processor is quicker where no
 /// trials are made, and where real roots leave little of the region.
@@ -61,7 +61,10 @@ pub fn band_record(band: &Band, norms: &Norms, place: usize) -> NativeBand {
     record
 }
 
-/// About the cost of one of its points, in the time that the first stage of the sieve takes for one.
-pub fn point_cost(norms: &Norms) -> f32 {
-    150.0 + 0.04 * norms.values.len() as f32
+/// For a band with this list.
+pub fn band_prices(norms: &Norms) -> Prices {
+    let point = 150.0 + 0.04 * norms.values.len() as f32;
+    // The rounds are eager, as each point also costs the host.
+    let (lone_point, eagerness) = (100.0 + point, 4.0);
+    Prices { lookup: 100.0, sheet: 0.0, plane: 7000.0, side: 0.0, point, lone_point, eagerness }
 }

@@ -80,29 +80,21 @@ impl<'a> RunningBatch<'a> {
                     .extend(Sieve::default().survivors(&span, control)?.into_iter().map(survivor));
                 continue;
             }
-            // The card takes a slice for each δ, or one for all.
-            let count = if span.slice.separates { span.slice.square_classes } else { 1 };
-            for j in 0..count {
-                let own = (number, span.slice.separates.then_some(j));
-                span.each_family(|family| -> Result<()> {
-                    control.check()?;
-                    if j == 0 {
-                        let passed = span.slice.square_plane_survivors(family, control)?;
-                        let survivor =
-                            |quintic| CardSurvivor { span: number, quintic, is_square: None };
-                        batch.passed.extend(passed.into_iter().map(survivor));
-                    }
-                    if !batch.needs_processor
-                        && !input.add(own, span.slice, family, backend.capacity)
-                    {
-                        batch.launch(std::mem::take(&mut input))?;
-                        batch.needs_processor |=
-                            !input.add(own, span.slice, family, backend.capacity);
-                        Stage::Bounds.enter();
-                    }
-                    Ok(())
-                })?;
-            }
+            span.each_family(|family| -> Result<()> {
+                control.check()?;
+                let passed = span.slice.square_plane_survivors(family, control)?;
+                let survivor = |quintic| CardSurvivor { span: number, quintic, is_square: None };
+                batch.passed.extend(passed.into_iter().map(survivor));
+                if !batch.needs_processor
+                    && !input.add(number, span.slice, family, backend.capacity)
+                {
+                    batch.launch(std::mem::take(&mut input))?;
+                    batch.needs_processor |=
+                        !input.add(number, span.slice, family, backend.capacity);
+                    Stage::Bounds.enter();
+                }
+                Ok(())
+            })?;
         }
         batch.launch(input)?;
         Ok(batch)
@@ -132,7 +124,8 @@ impl<'a> RunningBatch<'a> {
 
     fn begin(&self, RunningPass { buffers, input, .. }: &mut RunningPass) -> Result<()> {
         let launch_cost = self.backend.launch_sizer.cost();
-        Ok(buffers.begin(&self.backend.kernels, self.region.unit(), input, launch_cost)?)
+        let masks = input.words.is_empty().then(|| self.backend.masks()).transpose()?;
+        Ok(buffers.begin(&self.backend.kernels, self.region.unit(), input, masks, launch_cost)?)
     }
 
     /// Waits for the pass that is on the card. If it lacks room, its families are taken in halves.

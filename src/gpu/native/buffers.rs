@@ -1,5 +1,6 @@
 //! A stream with its buffers, and the launches of one pass.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use martinet::native::{Round, Unit};
@@ -14,6 +15,11 @@ use crate::gpu::api::{
 };
 use crate::gpu::common::discriminant::PrimeSet;
 
+/// The families in a bundle, and the cost of a chunk of full size: for the sieve, and in a band.
+const SIEVE_CHUNKS: (u32, f32) = (16, 8e6);
+const BAND_CHUNKS: (u32, f32) = (1, 1.5e6);
+const _: () = assert!(SIEVE_CHUNKS.0 as usize <= MAX_BUNDLE);
+
 /// A quintic that passed the sieve on the card.
 pub struct CardSurvivor {
     /// The place of its span in the batch.
@@ -27,7 +33,7 @@ pub struct CardSurvivor {
 pub struct SieveOutput {
     /// `None` if the survivors did not fit in their buffer.
     pub passed: Option<Vec<CardSurvivor>>,
-    /// Whether a plane was left out, as too wide for the kernel.
+    /// Whether anything was left out, as beyond the ranges of the kernel.
     pub is_too_wide: bool,
     /// Whether nothing was sieved, because the covers or the chunks had too little room.
     pub is_short_of_room: bool,
@@ -50,11 +56,13 @@ pub struct StreamBuffers {
     sieve_groups: u32,
     slices: StagedBuffer<NativeSlice>,
     families: StagedBuffer<NativeFamily>,
-    lifts: StagedBuffer<NativeLift>,
-    /// Made for the first band, and in use if the pass `has_bands`.
+    a4_classes: StagedBuffer<A4Class>,
+    a5_classes: StagedBuffer<A5Class>,
+    /// A pass has these unless it is one of bands.
+    masks: Option<Arc<Buffer<u64>>>,
+    /// Made for the first band.
     words: Option<StagedBuffer<u64>>,
     word_capacity: usize,
-    has_bands: bool,
     cover_counters: StagedBuffer<u32>,
     refined: Buffer<u32>,
     covers: Buffer<Cover>,
@@ -80,10 +88,11 @@ impl StreamBuffers {
             sieve_groups: 0,
             slices: StagedBuffer::new(&stream, capacity.slices)?,
             families: StagedBuffer::new(&stream, capacity.families)?,
-            lifts: StagedBuffer::new(&stream, capacity.lifts)?,
+            a4_classes: StagedBuffer::new(&stream, capacity.classes)?,
+            a5_classes: StagedBuffer::new(&stream, capacity.classes)?,
+            masks: None,
             words: None,
             word_capacity: capacity.words,
-            has_bands: false,
             cover_counters: StagedBuffer::new(&stream, COVER_COUNTERS)?,
             refined: gpu.buffer(capacity.families)?,
             covers: gpu.buffer(capacity.families)?,
@@ -104,9 +113,12 @@ impl StreamBuffers {
         kernels: &Kernels,
         unit: &Unit,
         input: &PassInput,
+        masks: Option<Arc<Buffer<u64>>>,
         launch_cost: u32,
     ) -> Result<()> {
-        self.pass.launch_cost = launch_cost;
+        (self.pass.bundle, self.pass.chunk_cost) =
+            if masks.is_some() { SIEVE_CHUNKS } else { BAND_CHUNKS };
+        (self.masks, self.pass.launch_cost) = (masks, launch_cost);
         self.cover(kernels, unit, input)?;
         self.sieve(kernels, unit, [0, 0])
     }
@@ -117,12 +129,13 @@ impl StreamBuffers {
             (&self.stream, unit.field.discriminant() > 0, input.families.len());
         self.slices.host.fill(input.slices.iter().copied())?;
         self.families.host.fill(input.families.iter().copied())?;
-        self.lifts.host.fill(input.lifts.iter().copied())?;
+        self.a4_classes.host.fill(input.a4_classes.iter().copied())?;
+        self.a5_classes.host.fill(input.a5_classes.iter().copied())?;
         self.slices.send(stream, input.slices.len())?;
         self.families.send(stream, count)?;
-        self.lifts.send(stream, input.lifts.len())?;
-        self.has_bands = !input.words.is_empty();
-        if self.has_bands {
+        self.a4_classes.send(stream, input.a4_classes.len())?;
+        self.a5_classes.send(stream, input.a5_classes.len())?;
+        if !input.words.is_empty() {
             let words = self
                 .words
                 .take()
@@ -179,37 +192,22 @@ impl StreamBuffers {
             ..
         } = *self;
         let Kernels { sieve_planes, index_planes, write_decics, square_test, .. } = kernels;
-        let (slices, families, lifts) = (&self.slices.card, &self.families.card, &self.lifts.card);
+        let (slices, families) = (&self.slices.card, &self.families.card);
         let (cover_counters, counters, room) =
             (&self.cover_counters.card, &self.counters.card, u64::from(pass.survivors));
         stream.clear(counters)?;
-        if let Some(words) = self.words.as_ref().filter(|_| self.has_bands) {
-            let shape = kernels.index_shape();
-            index_planes.launch(
-                stream,
-                shape,
-                pass,
-                slices,
-                families,
-                lifts,
-                &words.card,
-                cover_counters,
-                covers,
-                cells,
-                chunks,
-                counters,
-                survivors,
-            )?;
-            self.sieve_groups = shape.groups;
-        } else {
+        if let Some(masks) = &self.masks {
             let shape = kernels.sieve_shape();
+            let (a4_classes, a5_classes) = (&self.a4_classes.card, &self.a5_classes.card);
             sieve_planes.launch(
                 stream,
                 shape,
                 pass,
                 slices,
                 families,
-                lifts,
+                a4_classes,
+                a5_classes,
+                masks,
                 cover_counters,
                 covers,
                 cells,
@@ -228,6 +226,24 @@ impl StreamBuffers {
             )?;
             let (shape, set) = (square_test.resident_groups(1), PrimeSet::new(&unit.primes));
             square_test.launch(stream, shape, decics, room, counters, &set, &self.squares, room)?;
+        } else {
+            let (shape, words) =
+                (kernels.index_shape(), self.words.as_ref().expect("a band has words"));
+            index_planes.launch(
+                stream,
+                shape,
+                pass,
+                slices,
+                families,
+                &words.card,
+                cover_counters,
+                covers,
+                cells,
+                chunks,
+                counters,
+                survivors,
+            )?;
+            self.sieve_groups = shape.groups;
         }
         stream.copy(counters, &self.counters.host, SIEVE_COUNTERS)
     }
@@ -242,7 +258,8 @@ impl StreamBuffers {
         let fullness = (cell_words as f64 / f64::from(pass.cell_words))
             .max(f64::from(further_chunks) / f64::from(pass.further_chunks))
             .max(f64::from(count) / f64::from(pass.survivors));
-        let chunks = pass.family_count + further_chunks.min(pass.further_chunks);
+        let chunks =
+            pass.family_count.div_ceil(pass.bundle) + further_chunks.min(pass.further_chunks);
         let modulus = match pass.chunk_class[1] {
             0 if (1..=chunks).contains(&counters[CHUNK_MODULUS]) => counters[CHUNK_MODULUS],
             0 => {

@@ -7,7 +7,7 @@ use super::records::CELL_WORDS;
 pub struct Capacity {
     pub slices: usize,
     pub families: usize,
-    pub lifts: usize,
+    pub classes: usize,
     /// For the bands and their families.
     pub words: usize,
     pub cell_words: usize,
@@ -23,9 +23,9 @@ impl Capacity {
         Self {
             slices: share(1 << 9),
             families,
-            lifts: (1 << 19) / streams,
+            classes: (1 << 19) / streams,
             words: (1 << 22) / streams,
-            cell_words: ((34 << 20) / streams)
+            cell_words: ((28 << 20) / streams)
                 .min(most.saturating_mul(256))
                 .max(families * CELL_WORDS),
             further_chunks: share(1 << 19),

@@ -1,19 +1,15 @@
-//! What the host sends the card for one pass: families, with their slices and their lifts.
-
-use std::collections::HashMap;
+//! What the host sends the card for one pass: families, with their slices and their classes.
 
 use bytemuck::Zeroable;
+use getdecics_cpu::native::Ellipsoid;
 use martinet::Element;
-use martinet::native::{Family, Geometry, Ideal, RowIdeal, Slice};
+use martinet::native::{Family, Slice};
+use rustc_hash::FxHashMap;
 
-use super::bands::{band_record, norm_words, norms_for_card, point_cost, quartic_words};
+use super::bands::{band_prices, band_record, norm_words, norms_for_card, quartic_words};
 use super::capacity::Capacity;
-use super::records::{
-    MAX_CONGRUENCES, NativeFamily, NativeIdeal, NativeLift, NativeSlice, TYPE_BITS,
-};
-
-/// The share of all quintics that the first stage of the sieve should pass.
-const RATE: f64 = 1.0 / 8192.0;
+use super::records::{A4Class, A5Class, Disc, NativeEllipsoid, NativeFamily, NativeSlice};
+use super::slices::{add_sieve, slice_record};
 
 /// The words of a family of a band.
 const QUARTIC_WORDS: usize = 30;
@@ -22,92 +18,92 @@ const QUARTIC_WORDS: usize = 30;
 pub struct PassInput {
     pub slices: Vec<NativeSlice>,
     pub families: Vec<NativeFamily>,
-    pub lifts: Vec<NativeLift>,
+    pub a4_classes: Vec<A4Class>,
+    pub a5_classes: Vec<A5Class>,
     /// The norms of the bands, and the quartics of their families.
     pub words: Vec<u64>,
-    /// Where the ranges of the last slice's lifts are among `lifts`.
-    places: HashMap<[u32; 2], [u32; 2]>,
-    /// The one δ that the last slice is for, unless it is for all.
-    delta: Option<usize>,
+    /// The ranges of the last slice's lifts that have been added, by their starts.
+    added: FxHashMap<u32, Added>,
+}
+
+/// The classes of a family at one prime.
+#[derive(Clone)]
+struct Added {
+    /// The first of its classes of a4, and their number.
+    a4_classes: [u32; 2],
+    /// A bit for each δ that any fits.
+    deltas: u32,
+    /// For each δ, the mean number that fit it in a class of a4.
+    fitting: [f32; 32],
 }
 
 impl PassInput {
-    /// Adds a family of the span with this number, unless there is no room. It is searched for one
-    /// δ and in the classes that fit that, or for all δ.
-    pub fn add(
-        &mut self,
-        (span, delta): (usize, Option<usize>),
-        slice: &Slice,
-        family: &Family,
-        capacity: Capacity,
-    ) -> bool {
-        let fitting = |&[start, end]: &[u32; 2]| {
-            let fits = move |&i: &usize| delta.is_none_or(|j| slice.fits[i] >> j & 1 == 1);
-            (start as usize..end as usize).filter(fits)
-        };
+    /// Adds a family of the span with this number, unless there is no room.
+    pub fn add(&mut self, span: usize, slice: &Slice, family: &Family, capacity: Capacity) -> bool {
         let ranges = &family.congruence_classes[..slice.geometry.primes as usize];
-        if ranges.iter().any(|range| fitting(range).next().is_none()) {
-            return true;
-        }
-        let lift_count: u32 = ranges.iter().map(|[start, end]| end - start).sum();
-        let is_new =
-            self.slices.last().is_none_or(|last| last.span as usize != span) || self.delta != delta;
-        let band =
-            slice.band.as_ref().and_then(|band| Some((band, norms_for_card(band, capacity)?)));
+        let class_count: u32 = ranges.iter().map(|[start, end]| end - start).sum();
+        let is_new = self.slices.last().is_none_or(|last| last.span as usize != span);
         // A band takes under half of the words, and the families the rest.
-        if band.is_some()
-            && self.words.len()
-                > if is_new { capacity.words / 2 } else { capacity.words } - QUARTIC_WORDS
+        let words = if is_new { capacity.words / 2 } else { capacity.words };
+        if self.words.len() + QUARTIC_WORDS > words
             || self.families.len() == capacity.families
-            || self.lifts.len() + lift_count as usize > capacity.lifts
+            || self.a5_classes.len() + class_count as usize > capacity.classes
             || is_new && self.slices.len() == capacity.slices
         {
             return false;
         }
+        let Some(mut record) = family_record(slice, family) else {
+            return true;
+        };
         if is_new {
-            let mut record = slice_record(span, slice);
-            match band {
-                Some((band, norms)) => {
-                    (record.band, record.point_cost) =
-                        (band_record(band, norms, self.words.len()), point_cost(norms));
-                    // Each point also costs the host.
-                    record.eagerness = 4.0;
-                    self.words.extend(norm_words(norms));
-                }
-                None => add_sieve(&mut record, slice, delta),
-            }
-            self.slices.push(record);
-            self.delta = delta;
-            self.places.clear();
+            self.add_slice(span, slice, ranges, capacity);
         }
-        let mut lifts = [[0, 1]; MAX_CONGRUENCES];
-        for (lifts, range) in lifts.iter_mut().zip(ranges) {
-            *lifts = *self.places.entry(*range).or_insert_with(|| {
-                let (place, own) = (self.lifts.len(), fitting(range).map(|i| slice.lifts()[i]));
-                self.lifts.extend(own.map(|lift| NativeLift { a4: lift.a4, a5: lift.a5 }));
-                [place, self.lifts.len() - place].map(|n| n as u32)
+        let &NativeSlice { mut deltas, spokes, .. } = &self.slices[self.slices.len() - 1];
+        let mut fitting = [spokes; 32];
+        let labelled = ranges.iter().zip(&slice.wheel).filter(|(_, ideal)| ideal.is_none());
+        for (own, (&range, _)) in record.a4_classes.iter_mut().zip(labelled) {
+            let added = self.added.entry(range[0]).or_insert_with(|| {
+                add_classes(slice, range, &mut self.a4_classes, &mut self.a5_classes)
             });
+            *own = added.a4_classes;
+            record.a4_class_count *= own[1];
+            deltas &= added.deltas;
+            fitting.iter_mut().zip(added.fitting).for_each(|(product, own)| *product *= own);
         }
-        let Family { anchor, scaled, a4_range, square_planes, least, d_ranges, e_radii, .. } =
-            *family;
-        self.families.push(NativeFamily {
-            centred: family.centred.map(|x| [x.u, x.v]),
-            quartics: self.words.len() as u64,
-            anchor,
-            scaled,
-            a4_range,
-            square_planes,
-            lifts,
-            least,
-            d_ranges,
-            e_radii,
-            slice: self.slices.len() as u32 - 1,
-            congruence_classes: lifts.iter().map(|[_, count]| count).product(),
-        });
-        if band.is_some() {
+        (record.slice, record.quartics) = (self.slices.len() as u32 - 1, self.words.len() as u64);
+        if slice.band.is_some() {
             self.words.extend(quartic_words(slice, family));
+        } else if deltas == 0 {
+            return true;
+        } else {
+            record.planes = fitting[..slice.square_classes].iter().sum();
         }
+        self.families.push(record);
         true
+    }
+
+    /// `ranges` are those of any family, as all have the same at the ideals of the wheel.
+    fn add_slice(&mut self, span: usize, slice: &Slice, ranges: &[[u32; 2]], capacity: Capacity) {
+        let mut record = slice_record(span, slice);
+        if let Some(band) = &slice.band {
+            let norms = norms_for_card(band, capacity).expect("a band that is for the card");
+            record.band = band_record(band, norms, self.words.len());
+            record.prices = band_prices(norms);
+            self.words.extend(norm_words(norms));
+        } else {
+            add_sieve(&mut record, slice);
+        }
+        let wheel = slice.wheel.iter().zip(ranges).filter_map(|(it, range)| it.zip(Some(*range)));
+        for (place, (ideal, range)) in record.wheel_classes.iter_mut().zip(wheel) {
+            *place = self.a5_classes.len() as u32;
+            add_classes(slice, range, &mut self.a4_classes, &mut self.a5_classes);
+            let residues = self.a5_classes[*place as usize..]
+                .iter()
+                .map(|&A5Class { a5: [u, v], .. }| ideal.residue(Element::new(u.into(), v.into())));
+            assert!(residues.eq(0..ideal.p), "a wheel lists each residue of a5 in order");
+        }
+        self.slices.push(record);
+        self.added.clear();
     }
 
     /// Moves the second half of the families to an input of their own.
@@ -121,88 +117,66 @@ impl PassInput {
         let share = |count: usize, most: usize| count as f64 / most as f64;
         share(self.families.len(), capacity.families)
             .max(share(self.slices.len(), capacity.slices))
-            .max(share(self.lifts.len(), capacity.lifts))
+            .max(share(self.a5_classes.len(), capacity.classes))
             .max(share(self.words.len(), capacity.words))
     }
 }
 
-fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
-    let Geometry {
-        primes,
-        a4_basis,
-        a5_basis,
-        d_by_a4,
-        steps_by_d,
-        e_by_a4,
-        e_by_a5,
-        slabs_by_e,
-        d_margin,
-        slab_margins,
-        a4_density,
-        a5_density,
-        ..
-    } = slice.geometry;
-    NativeSlice {
-        span: span as u32,
-        a1: [slice.a1.u as i32, slice.a1.v as i32],
-        point_cost: 1.0,
-        eagerness: 1.0,
-        primes,
-        a4_basis,
-        a5_basis,
-        d_by_a4,
-        steps_by_d,
-        e_by_a4,
-        e_by_a5,
-        slabs_by_e,
-        d_margin,
-        slab_margins,
-        a4_density,
-        a5_density,
-        ..Zeroable::zeroed()
+/// With no classes and no slice. `None` if the family's ellipsoid leaves nothing of it.
+fn family_record(slice: &Slice, family: &Family) -> Option<NativeFamily> {
+    let Family { anchor, scaled, a4_range, square_planes, least, mut d_ranges, e_radii, .. } =
+        *family;
+    let (mut ellipsoid, margin) = (NativeEllipsoid::zeroed(), slice.geometry.d_margin);
+    if slice.geometry.is_real == 0 {
+        let Ellipsoid { d_discs, e_centre, rectangle } = Ellipsoid::of(family, margin);
+        if rectangle.iter().any(|[low, high]| low > high) {
+            return None;
+        }
+        let d_discs =
+            d_discs.map(|it| Disc { centre: it.centre, weight: it.weight, rest: it.rest });
+        ellipsoid = NativeEllipsoid { d_discs, e_centre };
+        d_ranges = rectangle.map(|[low, high]| [low - margin, high + margin]);
     }
+    Some(NativeFamily {
+        centred: family.centred.map(|x| [x.u, x.v]),
+        anchor,
+        scaled,
+        a4_range,
+        square_planes,
+        least,
+        d_ranges,
+        e_radii,
+        ellipsoid,
+        a4_class_count: 1,
+        planes: 1.0,
+        ..Zeroable::zeroed()
+    })
 }
 
-fn add_sieve(record: &mut NativeSlice, slice: &Slice, delta: Option<usize>) {
-    let (ideals, classes) = match delta {
-        Some(j) => (&slice.ideals_of(j), 1),
-        None => (&slice.ideals, slice.square_classes),
-    };
-    let first_stage = slice.row_sieve_of(ideals, classes, RATE);
-    *record = NativeSlice {
-        square_classes: u32::MAX >> (32 - classes),
-        ideal_count: slice.ideals.len() as u32,
-        row_ideal_count: first_stage.ideals.len() as u32,
-        first_type: first_stage.ends[0] as u32,
-        other_types: (first_stage.ends.windows(2).rev())
-            .fold(0, |bits, ends| bits << TYPE_BITS | (ends[1] - ends[0]) as u64),
-        rate: first_stage.rate as f32,
-        ..*record
-    };
-    let is_later = |&(i, _): &(u32, _)| first_stage.ideals.iter().all(|row| row.index != i);
-    let later = (0..).zip(ideals).filter(is_later).map(|(_, ideal)| ideal_record(slice, ideal));
-    let first =
-        first_stage.ideals.iter().map(|&RowIdeal { index, unit, inverse, step, .. }| NativeIdeal {
-            unit,
-            inverse,
-            step,
-            ..ideal_record(slice, &ideals[index as usize])
-        });
-    for (place, ideal) in record.ideals.iter_mut().zip(later.chain(first)) {
-        *place = ideal;
+/// Adds a range of a slice's lifts to the two lists.
+fn add_classes(
+    slice: &Slice,
+    [start, end]: [u32; 2],
+    a4_classes: &mut Vec<A4Class>,
+    a5_classes: &mut Vec<A5Class>,
+) -> Added {
+    let mut added =
+        Added { a4_classes: [a4_classes.len() as u32, 0], deltas: 0, fitting: [0.0; 32] };
+    let mut fits = slice.fits[start as usize..].iter();
+    for lifts in slice.lifts()[start as usize..end as usize].chunk_by(|x, y| x.a4 == y.a4) {
+        let (first, count) = (a5_classes.len() as u32, lifts.len() as u32);
+        let mut class = A4Class { a4: lifts[0].a4, first, count, deltas: 0 };
+        for (lift, &deltas) in lifts.iter().zip(&mut fits) {
+            a5_classes.push(A5Class { a5: lift.a5, deltas });
+            class.deltas |= deltas;
+            for (j, count) in added.fitting[..slice.square_classes].iter_mut().enumerate() {
+                *count += (deltas >> j & 1) as f32;
+            }
+        }
+        a4_classes.push(class);
+        added.a4_classes[1] += 1;
+        added.deltas |= class.deltas;
     }
-}
-
-fn ideal_record(slice: &Slice, ideal: &Ideal) -> NativeIdeal {
-    let Ideal { p, root, reciprocal, non_residues, characters, .. } = *ideal;
-    let factors = [Element::new(625, 0), slice.a1 * -625, Element::new(3125, 0)];
-    NativeIdeal {
-        forms: factors.map(|factor| ideal.form(ideal.residue(factor))),
-        p,
-        root,
-        reciprocal,
-        non_residues,
-        characters,
-        ..Zeroable::zeroed()
-    }
+    added.fitting.iter_mut().for_each(|count| *count /= added.a4_classes[1] as f32);
+    added
 }

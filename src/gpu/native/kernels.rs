@@ -4,13 +4,17 @@
 //! - `sieve_planes`, for all the chunks or some of them;
 //! - `write_native_decics` and `square_test`, for the survivors.
 //!
-//! In a band, `index_planes` takes the place of the last three.
+//! In a band, `index_planes` takes the place of the last three. `make_masks` runs once, before any pass.
 
 use martinet::Decic;
 
 use super::records::*;
 use crate::gpu::api::{Buffer, Gpu, LaunchShape, Result, kernel};
 use crate::gpu::common::discriminant::SquareTest;
+
+kernel! {
+    pub struct MakeMasks = make_masks(table: &MaskTable, masks: &Buffer<u64>);
+}
 
 kernel! {
     pub struct PlanRound = plan_round(
@@ -44,7 +48,9 @@ kernel! {
         pass: &NativePass,
         slices: &Buffer<NativeSlice>,
         families: &Buffer<NativeFamily>,
-        lifts: &Buffer<NativeLift>,
+        a4_classes: &Buffer<A4Class>,
+        a5_classes: &Buffer<A5Class>,
+        masks: &Buffer<u64>,
         cover_counters: &Buffer<u32>,
         covers: &Buffer<Cover>,
         cells: &Buffer<f32>,
@@ -59,7 +65,6 @@ kernel! {
         pass: &NativePass,
         slices: &Buffer<NativeSlice>,
         families: &Buffer<NativeFamily>,
-        lifts: &Buffer<NativeLift>,
         words: &Buffer<u64>,
         cover_counters: &Buffer<u32>,
         covers: &Buffer<Cover>,
@@ -80,6 +85,7 @@ kernel! {
 }
 
 pub struct Kernels {
+    pub make_masks: MakeMasks,
     pub plan_round: PlanRound,
     pub refine_covers: RefineCovers,
     pub sieve_planes: SievePlanes,
@@ -91,6 +97,7 @@ pub struct Kernels {
 impl Kernels {
     pub fn load(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
+            make_masks: MakeMasks::load(gpu)?,
             plan_round: PlanRound::load(gpu)?,
             refine_covers: RefineCovers::load(gpu)?,
             sieve_planes: SievePlanes::load(gpu)?,
@@ -100,9 +107,9 @@ impl Kernels {
         })
     }
 
-    /// Six groups for each compute unit, which is as many as NVIDIA's registers hold.
+    /// Four groups for each compute unit, which is as many as NVIDIA's registers hold.
     pub fn sieve_shape(&self) -> LaunchShape {
-        self.sieve_planes.resident_groups(6)
+        self.sieve_planes.resident_groups(4)
     }
 
     pub fn index_shape(&self) -> LaunchShape {

@@ -1,6 +1,6 @@
 //! The native search on a graphics card, for CUDA and OpenCL alike.
 //!
-//! The host lists the families of a batch. The card covers them, cuts their planes into *chunks* of
+//! The host lists the families of a batch. The card covers them, cuts their sheets into *chunks* of
 //! about equal cost, sieves those, and computes the discriminants of the survivors' decics. The
 //! host then finds the witnesses among the survivors. `batch.rs` takes one batch through all this.
 //! In a search by discriminant the index test takes the place of the sieve and of the discriminants.
@@ -13,9 +13,10 @@ mod capacity;
 mod input;
 mod kernels;
 mod launch_size;
+mod masks;
 mod pool;
 mod records;
-
+mod slices;
 mod witnesses;
 
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The constants and records that the host shares with the kernels of the native search.
 
 use martinet::native::bands::{IndexTest, Norms};
-use martinet::native::{self, RowSieve, tile};
+use martinet::native::{self, tile};
 
 use crate::gpu::api::records;
 
@@ -19,8 +19,6 @@ const _: () = assert!(
         && are_equal(&SLOPES, &native::SLOPES)
         && MAX_CONGRUENCES == native::MAX_CONGRUENCES
         && MAX_IDEALS == native::MAX_IDEALS
-        && RowSieve::MAX_IDEALS < 1 << TYPE_BITS
-        && RowSieve::MAX_IDEALS / 2 * TYPE_BITS <= u64::BITS as usize
         && NORM_BUCKETS == Norms::BUCKETS
         && BAND_STEPS == IndexTest::STEPS
         && TRIAL_TOLERANCE == IndexTest::TOLERANCE

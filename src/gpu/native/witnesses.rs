@@ -34,9 +34,8 @@ pub fn outcomes_of(
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
             let is_new = witnesses.last().is_none_or(|last| last.quintic != *g);
-            // A quintic may pass for several δ that are searched apart.
-            let is_true = span.slice.passes_sieve_and_power_test(g);
-            ensure!(is_true && (is_new || span.slice.separates), wrong(passed));
+            // A quintic may pass for several δ, and in several pieces.
+            ensure!(span.slice.passes_sieve_and_power_test(g), wrong(passed));
             witnesses.extend((is_new && span.passes_local_tests(g)).then_some(passed));
         }
     }

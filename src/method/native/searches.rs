@@ -8,6 +8,7 @@ use martinet::native::Tuning;
 use martinet::native::v2::{Search, Unit};
 
 /// Enough for the end of one base field and the start of the next, on a card and on the processor.
+/// Those that are in use are kept too.
 const KEPT: usize = 4;
 
 /// The search that a unit belongs to, with these shortcuts.
@@ -28,6 +29,7 @@ fn recent_or(unit: &Unit, tuning: Tuning, new: impl FnOnce() -> Arc<Search>) -> 
     let search: Arc<_> =
         known.and_then(|i| recent.remove(i)).map_or_else(new, |(_, search)| search);
     recent.push_front((tuning, search.clone()));
-    recent.truncate(KEPT);
+    let mut places = 0..;
+    recent.retain(|(_, search)| places.next() < Some(KEPT) || Arc::strong_count(search) > 1);
     search
 }

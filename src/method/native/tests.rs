@@ -1,34 +1,34 @@
-//! Faults planted in the kernels must be caught by the self-test, and version 2 must give what the
-//! processor gives.
+//! Faults planted in the kernels must be caught, and version 2 must give what the processor gives.
+
+use std::iter::repeat;
 
 use getdecics_cpu::native::Sieve;
 use martinet::Control;
-use martinet::native::v2::{Search, Unit};
-use martinet::native::{Backend, Tuning};
+use martinet::native::v2::Unit;
+use martinet::native::{Backend, Outcome};
 
 use super::Native;
+use super::searches::search_of;
 use crate::gpu::native::GpuBackend;
 use crate::gpu::open_edited;
 use crate::method::discriminant::Discriminant;
 use crate::method::known::self_test;
 
-/// Each fault is a text and what replaces it. `ON` is true when the list of chunks has the fault's
-/// own capacity, so that one build of the kernels serves for all.
-const FAULTS: [(&str, &str); 5] = [
-    // The covers leave out the values of d in the last row of their box.
-    ("cover.a4_box[k] = remains ?", "cover.a4_box[k] = ON && k == 1 ? 1 : remains ?"),
+/// Each fault is a text and what replaces it. `ON` is true when the buffers have the fault's own
+/// capacity, so that one build of the kernels serves for all.
+const FAULTS: [(&str, &str); 4] = [
+    // The covers leave out all but the first row of their box.
+    (
+        "            find_box(slice, &cover);",
+        "find_box(slice, &cover); if (ON) cover.a4_box[1] = 1;",
+    ),
     // The bounds that the rounds find over a real field are too high.
     (
         "        if (pass.is_real && cover.least[0]",
         "        if (ON) cover.least[0] += 0.05f;\n        if (pass.is_real && cover.least[0]",
     ),
-    // The types of the first stage are mixed up.
-    (
-        "slice->first_type, slice->other_types};",
-        "ON ? slice->row_ideal_count : slice->first_type, ON ? 0 : slice->other_types};",
-    ),
-    // A family's further chunks are forgotten.
-    ("    cover->chunks = further + 1;", "    cover->chunks = further + (ON ? 2 : 1);"),
+    // One of a family's chunks is forgotten.
+    ("    cover->chunks = further;", "    cover->chunks = further + (ON && further > 0 ? 1 : 0);"),
     // The host is not told that a pass needs further launches.
     (
         "counters[CHUNK_MODULUS] = chunk_modulus(",
@@ -36,57 +36,86 @@ const FAULTS: [(&str, &str); 5] = [
     ),
 ];
 
+/// Faults in the walk through a sheet.
+const WALK_FAULTS: [(&str, &str); 5] = [
+    // A sign is flipped.
+    ("& (0 - walk->deltas)) != 0 ?", "& (0 - walk->deltas)) != 0 != (ON && i == 1) ?"),
+    // Only the first piece is searched at an embedding.
+    ("if (walk->runs[1] != 0) return true;", "if (!ON && walk->runs[1] != 0) return true;"),
+    // A residue is missing from the wheel.
+    ("& ((1u << window.p) - 1);", "& ((1u << window.p) - (ON ? 2 : 1));"),
+    // A share of a sheet is lost.
+    ("walk->first_spoke = share;", "walk->first_spoke = ON ? 0 : share;"),
+    // A class is taken to fit only the first δ of its label.
+    (
+        "walk->deltas &= lift->deltas;",
+        "walk->deltas &= ON ? lift->deltas & (0 - lift->deltas) : lift->deltas;",
+    ),
+];
+
 const SOUND: usize = 5000;
 
-#[test]
-fn planted_faults_are_caught_by_the_self_test() {
-    let Some(gpu) = open_edited(|mut source| {
-        for (capacity, (sound, faulty)) in (SOUND + 1..).zip(FAULTS) {
-            assert_eq!(source.matches(sound).count(), 1, "{sound}");
-            source = source.replace(
-                sound,
-                &faulty.replace("ON", &format!("(pass.further_chunks == {capacity})")),
-            );
-        }
-        // However fast the device is, the larger passes take several launches.
-        source.replace("pass.launch_cost", "16")
-    }) else {
-        return;
-    };
-    let test = |capacity| self_test::<Native>(&GpuBackend::new(gpu.clone(), 1, capacity).unwrap());
-    test(SOUND).unwrap();
-    for (capacity, (_, fault)) in (SOUND + 1..).zip(FAULTS) {
-        let message = test(capacity).expect_err(fault).to_string();
-        assert!(message.contains("wrong answer"), "{fault}: {message}");
-    }
+/// Makes small families take the paths of large ones: signs, shares, chunks of their own, several
+/// launches, and lists that fill up.
+const AS_IF_LARGE: [(&str, &str); 6] = [
+    ("pass.launch_cost", "16"),
+    ("pass.chunk_cost", "3e5f"),
+    ("#define SIGNED_POINTS 1e4f", "#define SIGNED_POINTS 0.0f"),
+    ("#define NARROW_GAP 12.0f", "#define NARROW_GAP 0.0f"),
+    ("#define WALK_COST 1e5f", "#define WALK_COST 3e3f"),
+    ("#define ENTRIES 256", "#define ENTRIES 32"),
+];
+
+/// Whether a card finds what the processor does, in units whose congruences are those of large
+/// slices, with labels and a wheel.
+fn agrees_when_magnified(card: &GpuBackend, expected: &[(Unit, Vec<Outcome>)]) -> bool {
+    let mut tuning = card.tuning();
+    (tuning.magnification, tuning.most_classes) = (1e8, 5e3);
+    expected.iter().all(|(unit, blocks)| {
+        search_of(unit, tuning).run(unit, card, &Control::default()).unwrap().blocks == *blocks
+    })
 }
 
 #[test]
-fn a_card_finds_the_witnesses_of_version_2() {
-    let Some(gpu) = open_edited(|source| source) else {
+fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
+    let Some(gpu) = open_edited(|mut source| {
+        let conditions =
+            FAULTS.map(|_| "pass.further_chunks").into_iter().chain(repeat("tables->capacity"));
+        let faults = FAULTS.into_iter().chain(WALK_FAULTS).zip(conditions);
+        for (capacity, ((sound, faulty), own)) in (SOUND + 1..).zip(faults) {
+            assert_eq!(source.matches(sound).count(), 1, "{sound}");
+            source =
+                source.replace(sound, &faulty.replace("ON", &format!("({own} == {capacity})")));
+        }
+        for (usual, small) in AS_IF_LARGE {
+            assert!(source.contains(usual), "{usual}");
+            source = source.replace(usual, small);
+        }
+        source
+    }) else {
         return;
     };
-    let (card, control) = (GpuBackend::new(gpu, 1, SOUND).unwrap(), Control::default());
-    // Magnified, they are searched for one δ at a time. A processor's wheel does no harm.
-    let magnified = |mut tuning: Tuning| {
-        (tuning.magnification, tuning.most_classes) = (1e8, 5e3);
-        tuning
-    };
-    let tunings = [card.tuning(), magnified(card.tuning()), magnified(Tuning::PROCESSOR)];
-    for range in [
+    let expected = [
         r#""field":[1,-1],"primes":[2,5],"from":[4,10],"parts":[[0,[4,10,0,0,0,-5,0,10,-5]],[0,[4,11]]]"#,
         r#""field":[0,1],"primes":[2,5],"from":[8,5,5,0,0],"parts":[[0,[8,5,5,0,1]]]"#,
-    ] {
+    ]
+    .map(|range| {
         let unit = format!(r#"{{"format":"getdecics native unit","version":2,{range}}}"#);
         let (unit, sieve) = (Unit::parse(&unit).unwrap(), Sieve::default());
-        let blocks = |tuning, backend: &dyn Backend| {
-            Search::of_unit(&unit, tuning).unwrap().run(&unit, backend, &control).unwrap().blocks
-        };
-        let expected = blocks(sieve.tuning(), &sieve);
-        assert!(expected.iter().any(|block| block.witnesses > 0));
-        for tuning in tunings {
-            assert_eq!(blocks(tuning, &card), expected, "{tuning:?} {unit}");
-        }
+        let report = search_of(&unit, sieve.tuning()).run(&unit, &sieve, &Control::default()).unwrap();
+        assert!(report.blocks.iter().any(|block| block.witnesses > 0));
+        (unit, report.blocks)
+    });
+    let card = |capacity| GpuBackend::new(gpu.clone(), 1, capacity).unwrap();
+    let sound = card(SOUND);
+    self_test::<Native>(&sound).unwrap();
+    assert!(agrees_when_magnified(&sound, &expected));
+    for (capacity, (_, fault)) in (SOUND + 1..).zip(FAULTS) {
+        let message = self_test::<Native>(&card(capacity)).expect_err(fault).to_string();
+        assert!(message.contains("wrong answer"), "{fault}: {message}");
+    }
+    for (capacity, (_, fault)) in (SOUND + 1 + FAULTS.len()..).zip(WALK_FAULTS) {
+        assert!(!agrees_when_magnified(&card(capacity), &expected), "{fault}");
     }
 }
 
@@ -113,7 +142,7 @@ fn planted_faults_of_the_index_test_are_caught_by_the_self_test() {
             assert_eq!(source.matches(sound).count(), 1, "{sound}");
             source = source.replace(
                 sound,
-                &faulty.replace("ON", &format!("(chunk->sieve.capacity == {capacity})")),
+                &faulty.replace("ON", &format!("(chunk->keeper.capacity == {capacity})")),
             );
         }
         source

@@ -13,10 +13,11 @@ use crate::simd::Floats;
 
 /// The points x with `weight`·|x − `centre`|² ≤ `rest`.
 #[derive(Clone, Copy, Default)]
-struct Disc {
-    centre: [f32; 2],
-    weight: f32,
-    rest: f32,
+#[allow(missing_docs)]
+pub struct Disc {
+    pub centre: [f32; 2],
+    pub weight: f32,
+    pub rest: f32,
 }
 
 impl Disc {
@@ -30,17 +31,61 @@ impl Disc {
     }
 }
 
+/// What the two inequalities leave of a family over an imaginary field.
+#[derive(Default)]
+pub struct Ellipsoid {
+    /// The values of d that each inequality allows. What the second leaves is the square of the
+    /// radius of e.
+    pub d_discs: [Disc; 2],
+    /// The centre of e at d = 0, and its factor of d.
+    pub e_centre: [[f32; 2]; 2],
+    /// Holds the family's values of d that lie in both discs. If there are none, a side may end
+    /// before it begins.
+    pub rectangle: [[f32; 2]; 2],
+}
+
 #[derive(Default)]
 pub(super) struct EllipsoidCover {
     directions: Directions,
     unit_disc: Sides,
     d_margin: f32,
-    /// The values of d that each inequality allows. What the second leaves is the square of the
-    /// radius of e.
-    d_discs: [Disc; 2],
-    /// The centre of e at d = 0, and its factor of d.
-    e_centre: [[f32; 2]; 2],
-    rectangle: Rectangle,
+    ellipsoid: Ellipsoid,
+}
+
+impl Ellipsoid {
+    /// For a slice with this margin of d.
+    #[inline(always)]
+    pub fn of(family: &Family, d_margin: f32) -> Self {
+        let [b, c, ..] = family.scaled.map(|[x, y]| Complex64::new(x.into(), y.into()));
+        let single = |z: Complex64| [z.re as f32, z.im as f32];
+        let mut this = Self { rectangle: family.d_ranges, ..Self::default() };
+        for (i, inequality) in INEQUALITIES.into_iter().enumerate() {
+            // The Hermitian form in 1, d and e. Its squares are completed from e down.
+            let mut form = [[Complex64::ZERO; 3]; 3];
+            for row in forms(inequality, [b, c]) {
+                (0..=i + 1)
+                    .for_each(|j| (0..=j).for_each(|k| form[j][k] += row[j].conj() * row[k]));
+            }
+            let bound = 1.0 + 1.5 * f64::from(d_margin) * form[1][1].re.sqrt();
+            let scale = if i == 0 { 1.0 } else { form[2][2].re.recip() };
+            for (j, k) in [(0, 0), (1, 0), (1, 1)] {
+                form[j][k] -= form[2][j].conj() * form[2][k] * scale;
+            }
+            let weight = form[1][1].re;
+            let rest = bound * bound - form[0][0].re + form[1][0].norm_sqr() / weight;
+            if rest < 0.0 {
+                return Self { rectangle: [EMPTY; 2], ..this };
+            }
+            let (centre, radius) = (single(-form[1][0] / weight), (rest / weight).sqrt() as f32);
+            let [weight, rest] = [weight, rest].map(|x| (x * scale) as f32);
+            this.d_discs[i] = Disc { centre, weight, rest };
+            this.e_centre = [0, 1].map(|k| single(-form[2][k] * scale));
+            for ([low, high], centre) in this.rectangle.iter_mut().zip(centre) {
+                (*low, *high) = (greater(*low, centre - radius), lesser(*high, centre + radius));
+            }
+        }
+        this
+    }
 }
 
 impl EllipsoidCover {
@@ -50,42 +95,14 @@ impl EllipsoidCover {
 
     #[inline(always)]
     pub fn take(&mut self, family: &Family) {
-        let [b, c, ..] = family.scaled.map(|[x, y]| Complex64::new(x.into(), y.into()));
-        let single = |z: Complex64| [z.re as f32, z.im as f32];
-        self.rectangle = family.d_ranges;
-        for (i, inequality) in INEQUALITIES.into_iter().enumerate() {
-            // The Hermitian form in 1, d and e. Its squares are completed from e down.
-            let mut form = [[Complex64::ZERO; 3]; 3];
-            for row in forms(inequality, [b, c]) {
-                (0..=i + 1)
-                    .for_each(|j| (0..=j).for_each(|k| form[j][k] += row[j].conj() * row[k]));
-            }
-            let bound = 1.0 + 1.5 * f64::from(self.d_margin) * form[1][1].re.sqrt();
-            let scale = if i == 0 { 1.0 } else { form[2][2].re.recip() };
-            for (j, k) in [(0, 0), (1, 0), (1, 1)] {
-                form[j][k] -= form[2][j].conj() * form[2][k] * scale;
-            }
-            let weight = form[1][1].re;
-            let rest = bound * bound - form[0][0].re + form[1][0].norm_sqr() / weight;
-            if rest < 0.0 {
-                self.rectangle = [EMPTY; 2];
-                return;
-            }
-            let (centre, radius) = (single(-form[1][0] / weight), (rest / weight).sqrt() as f32);
-            let [weight, rest] = [weight, rest].map(|x| (x * scale) as f32);
-            self.d_discs[i] = Disc { centre, weight, rest };
-            self.e_centre = [0, 1].map(|k| single(-form[2][k] * scale));
-            for ([low, high], centre) in self.rectangle.iter_mut().zip(centre) {
-                (*low, *high) = (greater(*low, centre - radius), lesser(*high, centre + radius));
-            }
-        }
+        self.ellipsoid = Ellipsoid::of(family, self.d_margin);
     }
 
     /// The centre and the radius of a disc that holds e for each d within `reach`, if any has one.
     #[inline(always)]
     pub fn e_disc(&self, d @ [x, y]: [f32; 2], reach: f32) -> Option<([f32; 2], f32)> {
         let ([first, square], [[u, v], [s, t]]) =
-            ([0, 1].map(|i| self.d_discs[i].left(d, reach)), self.e_centre);
+            ([0, 1].map(|i| self.ellipsoid.d_discs[i].left(d, reach)), self.ellipsoid.e_centre);
         (lesser(first, square) >= 0.0).then(|| {
             let moved = if reach == 0.0 { 0.0 } else { reach * (s * s + t * t).sqrt() };
             ([u + (s * x - t * y), v + (s * y + t * x)], square.sqrt() + moved)
@@ -106,7 +123,7 @@ impl EllipsoidCover {
 impl Cover for EllipsoidCover {
     #[inline(always)]
     fn rectangle(&self) -> Rectangle {
-        self.rectangle
+        self.ellipsoid.rectangle
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ mod cache;
 mod cells;
 pub(super) mod choice;
 mod complex;
-mod ellipsoid;
+pub(super) mod ellipsoid;
 mod inequalities;
 pub(super) mod polygons;
 mod scaled;

@@ -26,6 +26,11 @@ const SHEET: [f64; 2] = [1.5e-7, 1.2e-6];
 const TABLES: f64 = 2e-6;
 const COSET: f64 = 2e-8;
 const BLOCK: f64 = 9e-9;
+// On a card, which counts as 400 cores, and whose host as 16.
+const CARD_FAMILY: f64 = 2.5e-5;
+const CARD_SHEET: [f64; 2] = [5e-8, 1e-7];
+const CARD_PLANE: f64 = 1.5e-8;
+const CARD_BLOCK: f64 = 1.8e-8;
 
 /// The share of the values of a4 in a [`Volume`] that a close cover keeps, weighed by their planes,
 /// over an imaginary and a real field.
@@ -161,15 +166,21 @@ impl<'a> Model<'a> {
         }
         let volume = &self.volume;
         let each_delta: f64 = by_delta[..deltas.len()].iter().sum();
-        // A card that takes all δ together does not skip the planes that none fits.
-        let together = if self.tuning.blocks { each_delta.min(shares[3]) } else { shares[3] };
-        let share = if separates { each_delta } else { together };
+        let share = if separates { each_delta } else { each_delta.min(shares[3]) };
         let (candidates, planes) = (volume.candidates * share, volume.a4_values * share * norms[3]);
-        let (mut families, sheets) = (volume.families * shares[1], volume.a4_values * shares[2]);
+        let (families, sheets) = (volume.families * shares[1], volume.a4_values * shares[2]);
         let a4_cosets = volume.families * shares[2] * norms[2];
-        let has_blocks = separates && self.tuning.blocks;
         let stretch = if norms[3] == 1.0 { self.stretch } else { 1.0 };
-        let region = if has_blocks {
+        let region = if self.tuning.is_for_card {
+            let [planes, sheets] = [planes, sheets].map(|it| it * LIVE[usize::from(self.is_real)]);
+            let side = (candidates / planes.max(f64::MIN_POSITIVE)).sqrt();
+            let mut blocks = (side * stretch / 32.0 + 0.95) * (side / stretch / 16.0 + 0.9);
+            if self.is_real && self.tuning.signs {
+                blocks = blocks.min(0.3 * (side / 32.0 + 2.0) * (side / 16.0 + 2.0));
+            }
+            planes * (CARD_PLANE + CARD_BLOCK * blocks)
+                + CARD_SHEET[usize::from(self.is_real)] * sheets
+        } else if separates {
             let [planes, sheets] = [planes, sheets].map(|it| it * LIVE[usize::from(self.is_real)]);
             let side = (candidates / planes.max(f64::MIN_POSITIVE)).sqrt() / 16.0;
             let shape = |flatness: f64| {
@@ -186,8 +197,7 @@ impl<'a> Model<'a> {
                 + SHEET[usize::from(self.is_real)] * sheets.min(planes) * (1.0 - libm::log(wheel))
                 + TABLES * sheets.min(planes).min(10.0 * families)
         } else {
-            let loads = if separates || deltas.len() == 1 { 0.5 } else { 1.0 };
-            families *= if separates { deltas.len() as f64 } else { 1.0 };
+            let loads = if deltas.len() == 1 { 0.5 } else { 1.0 };
             let sides = (planes * candidates).sqrt() * 0.5 * (stretch + stretch.recip());
             PLANE * planes.max(0.2 * volume.a4_values * shares[3] * norms[3])
                 + loads * (PLANE_SIDE * sides + CANDIDATE * candidates)
@@ -195,12 +205,15 @@ impl<'a> Model<'a> {
         let seconds = SLICE
             + CLASS * listed
             + A3_COSET * volume.a2_values * shares[1] * norms[1]
-            + A4_COSET * a4_cosets
-            + FAMILY * families
+            + if self.tuning.is_for_card {
+                CARD_PLANE * a4_cosets + CARD_FAMILY * families
+            } else {
+                A4_COSET * a4_cosets + FAMILY * families
+            }
             + SURVIVOR * (volume.squares * share.sqrt().sqrt()).min(0.01 * candidates)
             + self.with_cover(region, families);
         let fits = primes <= MAX_CONGRUENCES
-            && (has_blocks || wheel == 1.0)
+            && (separates || wheel == 1.0)
             && in_a_family <= MAX_FAMILY_CLASSES
             && norms.iter().all(|&norm| norm <= ideal::MAX_NORM as f64);
         let seconds = if fits { seconds } else { f64::INFINITY };
@@ -209,6 +222,9 @@ impl<'a> Model<'a> {
 
     /// A choice at each prime that no change at one or two primes improves.
     pub fn best(&self, choices: &[&[Choice]]) -> Picks {
+        if self.tuning.is_for_card {
+            return self.descend(choices, vec![0; choices.len()], true);
+        }
         let together = self.descend(choices, vec![0; choices.len()], false);
         let apart =
             (self.tuning.separates).then(|| self.descend(choices, together.indices.clone(), true));

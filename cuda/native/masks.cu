@@ -1,0 +1,137 @@
+// The first stage of the sieve, and the wheel. The *mask* of an ideal on a sheet has 64 bits, one for each
+// position along a row, with the period p. A bit is set where Δ is not zero and lacks a given character.
+// A *block* is 32 columns of `BLOCK_ROWS` rows of a plane, and each of its rows is a stretch of the mask.
+//
+// Proof: "The first stage for one δ" in docs/proofs.md.
+
+#define BLOCK_ROWS 16
+
+// The masks of all b, c and d modulo p, for a δ that is a square and for one that is not.
+KERNEL void make_masks(MaskTable table, GLOBAL u64 *masks) {
+    u32 p = table.p.value;
+    for (u32 i = (u32)global_id(); i < p * p * p; i += (u32)global_size()) {
+        i32 quartic[4];
+        find_quartic(table.p, (i32)(i / p / p), (i32)(i / p % p), (i32)(i % p), quartic);
+        u64 non_residues = 0, units = 0;
+        for (u32 position = 0, e = 0; position < p; position++, e = min(e + table.unit, e + table.unit - p)) {
+            u32 value = quartic_at(table.p, quartic, (i32)e);
+            non_residues |= (table.non_residues >> value & 1) << position;
+            units |= (u64)min(value, 1u) << position;
+        }
+        for (u32 length = p; length < 64; length *= 2) {
+            non_residues |= non_residues << length;
+            units |= units << length;
+        }
+        masks[table.place + 2 * i] = non_residues;
+        masks[table.place + 2 * i + 1] = units ^ non_residues;
+    }
+}
+
+// What a group keeps of a `MaskedIdeal`.
+typedef struct __attribute__((aligned(16))) {
+    u32 d_by_a4[2], position_by_a4[2], position_by_a5[2], p, characters;
+} MaskForms;
+
+// For each row of a block, what it adds to the position. If that is over 32, the row's word ends beyond the
+// mask's 64 bits, and `factors` has the power of 2 that moves the next bits into their places.
+typedef struct __attribute__((aligned(16))) {
+    u32 shifts[BLOCK_ROWS], factors[BLOCK_ROWS];
+} MaskRows;
+
+// A family at one ideal: the place of its masks, and in 16 bits each the fractions of its anchor's d and
+// position, with half a residue added.
+typedef struct __attribute__((aligned(8))) {
+    u32 place, fractions;
+} MaskAnchor;
+
+typedef struct {
+    MaskForms forms[MAX_MASKED];
+    MaskRows rows[MAX_FIRST_STAGE];
+} MaskMemory;
+
+// All threads of a group call this together.
+DEVICE void load_masked_ideals(GLOBAL const NativeSlice *slice, LOCAL MaskMemory *memory) {
+    for (u32 i = thread_id(); i < slice->first_stage + slice->wheel; i += group_size()) {
+        GLOBAL const MaskedIdeal *ideal = &slice->masked[i];
+        UNROLL for (int k = 0; k < 2; k++) {
+            memory->forms[i].d_by_a4[k] = ideal->d_by_a4[k];
+            memory->forms[i].position_by_a4[k] = ideal->position_by_a4[k];
+            memory->forms[i].position_by_a5[k] = ideal->position_by_a5[k];
+        }
+        memory->forms[i].p = ideal->prime.p.value;
+        memory->forms[i].characters = ideal->prime.characters;
+    }
+    for (u32 k = thread_id(); k < slice->first_stage * BLOCK_ROWS; k += group_size()) {
+        u32 i = k / BLOCK_ROWS, row = k % BLOCK_ROWS, shift = exact_residue(slice->masked[i].prime.p, (i32)(row * slice->masked[i].step));
+        memory->rows[i].shifts[row] = shift;
+        memory->rows[i].factors[row] = shift > 32 ? 1u << (64 - shift) : 0;
+    }
+}
+
+DEVICE MaskAnchor mask_anchor(GLOBAL const MaskedIdeal *ideal, GLOBAL const NativeFamily *family) {
+    Divisor p = ideal->prime.p;
+    u32 r[4], one = (u32)p.reciprocal;
+    UNROLL for (int k = 0; k < 4; k++) {
+        r[k] = exact_residue(p, residue_of_element(&ideal->prime, family->centred[k][0], family->centred[k][1]) * (i32)ideal->scales[k]);
+    }
+    MaskAnchor anchor = {ideal->place + 2 * (r[0] * p.value + r[1]) * p.value,
+                         ((r[2] * one + one / 2) & 0xffff0000u) | (r[3] * one + one / 2) >> 16};
+    return anchor;
+}
+
+// The fractions give true residues if the sizes of the coordinates of a4 and a5 add up to less than 2²⁶.
+DEVICE bool is_near_anchor(const i32 *a4, const i32 *a5) {
+    u32 sum = 0;
+    UNROLL for (int i = 0; i < 2; i++) sum += (u32)max(a4[i], -a4[i]) + (u32)max(a5[i], -a5[i]);
+    return sum < 1u << 26;
+}
+
+// A mask, and the position of a quintic in it.
+typedef struct {
+    u64 mask;
+    u32 position, p;
+} Window;
+
+DEVICE Window window_at(GLOBAL const u64 *masks, MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta) {
+    u32 d = anchor.fractions, position = anchor.fractions << 16;
+    UNROLL for (int i = 0; i < 2; i++) {
+        d += (u32)a4[i] * forms.d_by_a4[i];
+        position += (u32)a4[i] * forms.position_by_a4[i] + (u32)a5[i] * forms.position_by_a5[i];
+    }
+    Window window = {masks[anchor.place + 2 * mul_hi32(d, forms.p) + (forms.characters >> delta & 1)], mul_hi32(position, forms.p), forms.p};
+    return window;
+}
+
+// The 64 bits from that position on.
+DEVICE u64 window_bits(Window window) { return window.mask >> window.position | window.mask << (window.p - window.position); }
+
+// Sets the bits of `struck` that two ideals rule out. `are_small` is a constant, true only if both norms are
+// under 32. Ideals go in pairs, since one instruction takes the OR of three words.
+DEVICE void strike_block(const Window *windows, LOCAL const MaskRows *rows, bool are_small, u32 *struck) {
+    u64 bits[2] = {window_bits(windows[0]), window_bits(windows[1])};
+    u32 next[2] = {(u32)(bits[0] >> (64 - windows[0].p)), (u32)(bits[1] >> (64 - windows[1].p))};
+    struck[0] |= (u32)bits[0] | (u32)bits[1];
+    UNROLL for (int row = 1; row < BLOCK_ROWS; row++) {
+        u32 words[2];
+        UNROLL for (int k = 0; k < 2; k++) words[k] = (u32)(bits[k] >> rows[k].shifts[row]) + (are_small ? 0 : next[k] * rows[k].factors[row]);
+        struck[row] |= words[0] | words[1];
+    }
+}
+
+// The first stage for the block whose corner is this quintic. Each pair of masks is fetched while the one
+// before is used.
+DEVICE void sieve_block(GLOBAL const u64 *masks, LOCAL const MaskMemory *memory, LOCAL const MaskAnchor *anchors, u32 small, u32 count,
+                        const i32 *a4, const i32 *a5, u32 delta, u32 *struck) {
+    Window windows[2] = {{0, 0, 1}, {0, 0, 1}};
+    NO_UNROLL for (u32 i = 0; i <= count; i += 2) {
+        Window earlier[2] = {windows[0], windows[1]};
+        if (i < count) {
+            UNROLL for (u32 k = 0; k < 2; k++) windows[k] = window_at(masks, memory->forms[i + k], anchors[i + k], a4, a5, delta);
+        }
+        if (i > small) {
+            strike_block(earlier, &memory->rows[i - 2], false, struck);
+        } else if (i > 0) {
+            strike_block(earlier, &memory->rows[i - 2], true, struck);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The tables of masks, and how an ideal of a slice finds its own.
+//!
+//! Multiplying the roots by λ multiplies b, c, d and e by λ², λ³, λ⁴ and λ⁵, and Δ by a square. So
+//! one table serves all steps along a row that differ by a fifth power.
+//!
+//! Proof: "The first stage for one δ" in docs/proofs.md.
+
+use std::sync::LazyLock;
+
+use martinet::Element;
+use martinet::native::Ideal;
+
+use super::kernels::Kernels;
+use super::records::{Divisor, LIMB_BITS, MaskTable, MaskedIdeal, NativePrime};
+use crate::gpu::api::{Buffer, Gpu, Result};
+
+/// The norms that have tables. With 61 they would take twice their 18 MB.
+const NORMS: [u32; 15] = [3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59];
+
+struct Layout {
+    tables: Vec<MaskTable>,
+    /// By norm and by the residue of a step, which is not zero: the place of a table, and the λ
+    /// that turns the step into that of the table.
+    by_step: [[Option<(u32, u32)>; 64]; 64],
+    mask_count: u32,
+}
+
+static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
+    let mut layout = Layout { tables: Vec::new(), by_step: [[None; 64]; 64], mask_count: 0 };
+    for p in NORMS {
+        let non_residues = (1..p).fold((1 << p) - 2, |bits, x| bits & !(1 << (x * x % p)));
+        for unit in 1..p {
+            let (by_step, place) = (&mut layout.by_step[p as usize], layout.mask_count);
+            if by_step[unit as usize].is_none() {
+                for x in 1..p {
+                    by_step[(x.pow(5) % p * unit % p) as usize] = Some((place, inverse(x, p)));
+                }
+                layout.tables.push(MaskTable { non_residues, p: divisor(p), unit, place });
+                layout.mask_count += 2 * p.pow(3);
+            }
+        }
+    }
+    layout
+});
+
+fn inverse(x: u32, p: u32) -> u32 {
+    (1..p).find(|y| x * y % p == 1).expect("a residue that is not zero")
+}
+
+fn divisor(p: u32) -> Divisor {
+    Divisor { value: p, reciprocal: (u32::MAX / p).cast_signed() }
+}
+
+/// Has the card make all the tables, and waits for it.
+pub fn make_masks(gpu: &Gpu, Kernels { make_masks, .. }: &Kernels) -> Result<Buffer<u64>> {
+    let (masks, stream) = (gpu.buffer(LAYOUT.mask_count as usize)?, gpu.stream()?);
+    for table in &LAYOUT.tables {
+        make_masks.launch(&stream, make_masks.shape(table.p.value.pow(3).into()), table, &masks)?;
+    }
+    stream.take_timings()?;
+    Ok(masks)
+}
+
+pub fn prime_record(ideal: &Ideal) -> NativePrime {
+    let (p, high) = (ideal.p.cast_signed(), 1 << LIMB_BITS);
+    let limbs = [Element::new(high, 0), Element::new(0, 1), Element::new(0, high)];
+    let limbs = limbs.map(|limb| (ideal.residue(limb).cast_signed() + p / 2) % p - p / 2);
+    NativePrime { p: divisor(ideal.p), limbs, characters: ideal.characters }
+}
+
+/// For quintics with this a1, and rows that run along the first vector of a basis of values of a5.
+/// `None` if the ideal has no table, or holds that vector.
+pub fn masked_record(ideal: &Ideal, a1: Element, basis: [Element; 2]) -> Option<MaskedIdeal> {
+    let (p, [along, across]) = (ideal.p, basis.map(|vector| ideal.residue(vector * 3125)));
+    let (place, scale) = LAYOUT.by_step.get(p as usize)?[along as usize]?;
+    let scales = [scale.pow(2) % p, scale.pow(3) % p, scale.pow(4) % p, inverse(along, p)];
+    let fraction =
+        |residue: u32| ((u64::from(residue % p) << 33) / u64::from(p)).div_ceil(2) as u32;
+    let form = |factor: Element, scale: u32| {
+        [1, ideal.root].map(|coordinate| fraction(coordinate * ideal.residue(factor) * scale))
+    };
+    Some(MaskedIdeal {
+        prime: prime_record(ideal),
+        place,
+        scales,
+        d_by_a4: form(Element::new(625, 0), scales[2]),
+        position_by_a4: form(a1 * -625, scales[3]),
+        position_by_a5: form(Element::new(3125, 0), scales[3]),
+        step: across * scales[3] % p,
+    })
+}

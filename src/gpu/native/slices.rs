@@ -1,0 +1,110 @@
+//! What the card needs to know of a slice.
+
+use bytemuck::Zeroable;
+use martinet::Element;
+use martinet::native::{Geometry, Ideal, Slice};
+
+use super::masks::{masked_record, prime_record};
+use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices};
+
+/// The share of all quintics that the first stage of the sieve should pass.
+const RATE: f32 = 1.0 / 3000.0;
+
+/// With neither a sieve nor a band.
+pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
+    let Geometry {
+        a4_basis,
+        a5_basis,
+        d_by_a4,
+        steps_by_d,
+        e_by_a4,
+        e_by_a5,
+        slabs_by_e,
+        d_margin,
+        slab_margins,
+        a4_density,
+        a5_density,
+        ..
+    } = slice.geometry;
+    let [by_x, by_y] = slabs_by_e;
+    NativeSlice {
+        span: span as u32,
+        a1: [slice.a1.u as i32, slice.a1.v as i32],
+        spokes: 1.0,
+        a4_basis,
+        a5_basis,
+        d_by_a4,
+        steps_by_d,
+        e_by_a4,
+        e_by_a5,
+        slabs_by_e,
+        slab_lengths: std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt()),
+        d_margin,
+        slab_margins,
+        a4_density,
+        a5_density,
+        ..Zeroable::zeroed()
+    }
+}
+
+/// The share of the quintics that pass an ideal: Δ vanishes for about one in p.
+fn passing(p: u32) -> f32 {
+    0.5 + 0.5 / p as f32
+}
+
+/// Adds all of the sieve but the places of the wheel's classes.
+pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
+    let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
+    let (mut masked, mut rate) = (Vec::new(), 1.0);
+    let (mut later, mut earlier): (Vec<&Ideal>, Vec<&Ideal>) = Default::default();
+    for ideal in &slice.ideals {
+        let is_wanted = masked.len() % 2 == 1 || rate > RATE && masked.len() < MAX_FIRST_STAGE;
+        if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
+            masked.push(own);
+            rate *= passing(ideal.p);
+            earlier.push(ideal);
+        } else if slice.wheel.contains(&Some(*ideal)) {
+            earlier.push(ideal);
+        } else {
+            later.push(ideal);
+        }
+    }
+    masked.extend(masked.last().copied().filter(|_| masked.len() % 2 == 1));
+    record.first_stage = masked.len() as u32;
+    record.small_ideals = masked.iter().filter(|it| it.prime.p.value < 32).count() as u32 & !1;
+    for ideal in slice.wheel.iter().flatten() {
+        let own = masked_record(ideal, slice.a1, [Element::ONE; 2]);
+        masked.push(own.expect("each ideal of a wheel has a table"));
+        record.wheel += 1;
+        record.spokes *= ideal.p as f32 * passing(ideal.p);
+    }
+    record.masked[..masked.len()].copy_from_slice(&masked);
+    // The last stage begins with the ideals that a quintic has not yet passed.
+    for (place, ideal) in record.ideals.iter_mut().zip(later.into_iter().chain(earlier)) {
+        let non_residues = *ideal.non_residues.first_chunk().expect("a norm under 2⁹");
+        *place = NativeIdeal { prime: prime_record(ideal), non_residues };
+    }
+    let by_a4 = [Element::ONE, Element::new(0, 1)].map(|x| slice.field.mul(slice.a1, x) * -625);
+    let point = if slice.negative.is_some() { 0.5 } else { 1.0 };
+    *record = NativeSlice {
+        primes: slice.geometry.primes - record.wheel,
+        deltas: u32::MAX >> (32 - slice.square_classes),
+        has_signs: slice.negative.is_some().into(),
+        negative: slice.negative.unwrap_or_default(),
+        ideal_count: slice.ideals.len() as u32,
+        rate,
+        prices: Prices {
+            lookup: 15.0,
+            sheet: 1500.0,
+            plane: 800.0,
+            side: 45.0,
+            point,
+            lone_point: 600.0,
+            eagerness: 1.0,
+        },
+        centred_e_by_a4: by_a4.map(|Element { u, v }| {
+            [u, v].map(|x| x.try_into().expect("the limits keep a1·w under 2¹⁸"))
+        }),
+        ..*record
+    };
+}
