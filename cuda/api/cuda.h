@@ -48,7 +48,6 @@ DEVICE u32 atomic_add_global(u32 *word, u32 x) { return atomicAdd(word, x); }
 DEVICE u32 atomic_add_local(u32 *word, u32 x) { return atomicAdd(word, x); }
 DEVICE u32 atomic_max_global(u32 *word, u32 x) { return atomicMax(word, x); }
 DEVICE u32 atomic_or_global(u32 *word, u32 x) { return atomicOr(word, x); }
-DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomicOr(word, x); }
 
 // |x|. The second needs x > −2⁶³.
 DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
@@ -56,10 +55,7 @@ DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return __umul64hi(a, b); }
-// The low word of high·2³² + low, shifted right by `bits` modulo 32.
-DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }
 DEVICE u32 popcount32(u32 x) { return __popc(x); }
-DEVICE u32 popcount64(u64 x) { return __popcll(x); }
 // Leading zeros: the whole width for 0.
 DEVICE u32 clz32(u32 x) { return __clz(x); }
 DEVICE u32 clz64(u64 x) { return __clzll(x); }

@@ -49,16 +49,13 @@ DEVICE u32 atomic_max_global(u32 *word, u32 x) {
     return old;
 }
 DEVICE u32 atomic_or_global(u32 *word, u32 x) { return __atomic_fetch_or(word, x, __ATOMIC_RELAXED); }
-DEVICE u32 atomic_or_local(u32 *word, u32 x) { return atomic_or_global(word, x); }
 
 DEVICE u64 magnitude64(i64 x) { return x < 0 ? 0 - (u64)x : (u64)x; }
 DEVICE i64 absolute(i64 x) { return x < 0 ? -x : x; }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return (u64)a * b >> 32; }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
-DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return ((u64)high << 32 | low) >> (bits & 31); }
 DEVICE u32 popcount32(u32 x) { return __builtin_popcount(x); }
-DEVICE u32 popcount64(u64 x) { return __builtin_popcountll(x); }
 DEVICE u32 clz32(u32 x) { return x ? __builtin_clz(x) : 32; }
 DEVICE u32 clz64(u64 x) { return x ? __builtin_clzll(x) : 64; }
 

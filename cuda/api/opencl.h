@@ -37,7 +37,6 @@ DEVICE u32 atomic_add_global(GLOBAL u32 *word, u32 x) { return atomic_add(word, 
 DEVICE u32 atomic_add_local(LOCAL u32 *word, u32 x) { return atomic_add(word, x); }
 DEVICE u32 atomic_max_global(GLOBAL u32 *word, u32 x) { return atomic_max(word, x); }
 DEVICE u32 atomic_or_global(GLOBAL u32 *word, u32 x) { return atomic_or(word, x); }
-DEVICE u32 atomic_or_local(LOCAL u32 *word, u32 x) { return atomic_or(word, x); }
 
 // Oclgrind cannot run what its compiler makes of x < 0 ? -x : x.
 DEVICE u64 magnitude64(i64 x) { return abs(x); }
@@ -45,9 +44,7 @@ DEVICE i64 absolute(i64 x) { return (i64)abs(x); }
 
 DEVICE u32 mul_hi32(u32 a, u32 b) { return mul_hi(a, b); }
 DEVICE u64 mul_hi64(u64 a, u64 b) { return mul_hi(a, b); }
-DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return (u32)(upsample(high, low) >> (bits & 31)); }
 DEVICE u32 popcount32(u32 x) { return popcount(x); }
-DEVICE u32 popcount64(u64 x) { return popcount(x); }
 DEVICE u32 clz32(u32 x) { return clz(x); }
 DEVICE u32 clz64(u64 x) { return clz(x); }
 

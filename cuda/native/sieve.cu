@@ -72,7 +72,7 @@ DEVICE u32 find_entry(LOCAL const u32 *ends, u32 count, u32 *item) {
 }
 
 // The last stage, for some points of a row of a strip.
-DEVICE void sieve_row(const Sieve *sieve, LOCAL const NativeStrip *strip, u32 row, u32 points) {
+DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const NativeStrip *strip, u32 row, u32 points) {
     Keeper keeper = {sieve->tables.slice, &sieve->tables.families[strip->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
     NO_UNROLL for (; points != 0; points &= points - 1) {
         i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0], strip->a5[1]};
@@ -101,7 +101,7 @@ DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u3
             memory->queue[queued][0] = (bottom + row) << 8 | place;
             memory->queue[queued][1] = points;
         } else {
-            sieve_row(sieve, strip, bottom + row, points);
+            sieve_strip_row(sieve, strip, bottom + row, points);
         }
     }
 }
@@ -122,7 +122,7 @@ DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
         sync_group();
         u32 length = memory->queued - sieve->queued;
         NO_UNROLL for (u32 k = thread_id(); k < min(length, (u32)QUEUE_LENGTH); k += group_size()) {
-            sieve_row(sieve, &memory->strips[memory->queue[k][0] & 255], memory->queue[k][0] >> 8, memory->queue[k][1]);
+            sieve_strip_row(sieve, &memory->strips[memory->queue[k][0] & 255], memory->queue[k][0] >> 8, memory->queue[k][1]);
         }
         sieve->queued += length;
         sync_group();
