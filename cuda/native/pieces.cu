@@ -1,6 +1,8 @@
 // A thread's walk through one sheet. It takes each *coset* of a5 at the primes with labels, each δ that fits
-// the coset, each *spoke* that the wheel then leaves, and each piece in which Δ can have the signs of δ. A large
-// sheet is divided among several walks, by the residues of the numbers of its cosets and of its spokes.
+// the coset, each *spoke* that the wheel then leaves, and each piece in which Δ can have the signs of δ. A spoke is
+// a residue of a5 at all ideals of the wheel but the last, which is its *rim*. The planes of a spoke are nearly
+// alike, and share their pieces. A large sheet is divided among several walks, by the residues of the numbers of
+// its cosets and of its spokes.
 //
 // Proofs: "The labels of the congruence classes" and "The first stage for one δ" in docs/proofs.md.
 
@@ -27,6 +29,8 @@ typedef struct {
     // For each prime with labels, the place of the sheet's class of a4. Then for each ideal of the wheel, a
     // bit for each residue of a5 that it leaves.
     u32 at_primes[MAX_CONGRUENCES];
+    // The same for the rim, or 1 if there is no wheel.
+    u32 rim;
     u32 coset, cosets, spoke, spokes, first_spoke, strides[2];
     // The δ that the sheet allows, and those that are left of the coset's. The lowest is the present one.
     u32 allowed, deltas;
@@ -115,15 +119,17 @@ DEVICE void take_delta(const SliceTables *tables, LOCAL const MaskMemory *memory
     GLOBAL const NativeSlice *slice = tables->slice;
     i32 zero[2] = {0, 0};
     walk->spoke = walk->first_spoke;
-    walk->spokes = 1;
+    walk->spokes = walk->rim = 1;
     UNROLL for (u32 i = 0; i < MAX_CONGRUENCES; i++) {
         if (i - slice->primes < slice->wheel) {
             u32 k = slice->first_stage + i - slice->primes;
             Window window = window_at(tables->masks, memory->forms[k], anchors[k], walk->a4, zero, lowest_bit(walk->deltas));
             walk->at_primes[i] = ~(u32)window_bits(window) & ((1u << window.p) - 1);
-            walk->spokes *= popcount32(walk->at_primes[i]);
+            walk->spokes *= popcount32(walk->rim);
+            walk->rim = walk->at_primes[i];
         }
     }
+    if (walk->rim == 0) walk->spokes = 0;
 }
 
 DEVICE u64 intervals_of_delta(const SliceTables *tables, const Walk *walk, int i) {
@@ -148,13 +154,14 @@ DEVICE bool next_piece(const SliceTables *tables, LOCAL const MaskMemory *memory
     return true;
 }
 
-// The origin of the present plane, and a polygon that holds the steps from there to the present piece.
+// The origin of the present spoke, and a polygon that holds the steps from the origin of any of its planes to
+// the present piece. The rim moves an origin by at most half a step along each basis vector.
 DEVICE void find_piece(const SliceTables *tables, const Walk *walk, i32 *a5, float *sides) {
     GLOBAL const NativeSlice *slice = tables->slice;
     u32 number = walk->spoke;
     UNROLL for (int k = 0; k < 2; k++) a5[k] = walk->a5[k];
     UNROLL for (u32 i = 0; i < MAX_CONGRUENCES; i++) {
-        if (i - slice->primes < slice->wheel) {
+        if (i >= slice->primes && i + 1 < slice->primes + slice->wheel) {
             u32 residue = nth_bit(walk->at_primes[i], take_digit(&number, popcount32(walk->at_primes[i])));
             UNROLL for (int k = 0; k < 2; k++) a5[k] += tables->a5_classes[slice->wheel_classes[i - slice->primes] + residue].a5[k];
         }
@@ -169,4 +176,5 @@ DEVICE void find_piece(const SliceTables *tables, const Walk *walk, i32 *a5, flo
     float e[2] = {walk->e[0], walk->e[1]};
     move_by(e, slice->e_by_a5, a5);
     measure_from(slice, e, sides);
+    UNROLL for (int k = 0; k < SIDES; k++) sides[k] += (slice->wheel == 0 ? 0.0f : 0.501f) * (1.0f + fabs(SLOPES[k % SLABS]));
 }

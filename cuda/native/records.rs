@@ -24,6 +24,8 @@ records! {
         /// The most ideals of the first stage, and the most together with those of the wheel.
         const MAX_FIRST_STAGE: usize = 16;
         const MAX_MASKED: usize = MAX_FIRST_STAGE + MAX_CONGRUENCES;
+        /// The largest norm of an ideal of the wheel.
+        const MAX_RIM: usize = 23;
         /// A coordinate is cut into two *limbs*, of which the low one has so many bits.
         const LIMB_BITS: u32 = 21;
         /// The most families in a bundle.
@@ -157,8 +159,9 @@ records! {
         wheel: u32,
         /// For each of those ideals, the place of the class of a5 with the residue 0.
         wheel_classes: [u32; MAX_CONGRUENCES],
-        /// About the number of planes that the wheel leaves of a coset.
+        /// About the number of spokes that the wheel leaves of a coset, and of planes in a spoke.
         spokes: f32,
+        rim: f32,
         /// A bit for each δ.
         deltas: u32,
         /// If not zero, `negative` has a bit for each δ that is negative at each embedding.
@@ -172,6 +175,7 @@ records! {
         /// The share of the points that the first stage is expected to pass.
         rate: f32,
         prices: Prices,
+        padding: u32,
         /// From a change in a4 to the change in 3125e.
         centred_e_by_a4: [[i32; 2]; 2],
         a4_basis: [[i32; 2]; 2],
@@ -273,6 +277,8 @@ records! {
         /// its sides.
         a4_box: [u32; 2],
         a4_radii: [f32; 2],
+        /// The estimated cost of the search, in all and of its points.
+        cost: [f32; 2],
         /// The points of the box in a task, from 1 to 32. Zero while rounds go on.
         stretch: u32,
         /// The moduli by which the cosets and the spokes of a sheet are divided among its walks.

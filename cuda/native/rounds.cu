@@ -7,8 +7,9 @@
 // Costs, in the time that the first stage of the sieve takes for one point.
 #define TILE_COST 400.0f
 #define A4_CLASS_COST 150.0f
-// What a walk through a sheet, and a task, should cost.
-#define WALK_COST 1e5f
+// What a walk through a sheet should cost, and a task on average and at most.
+#define WALK_COST 3e5f
+#define LARGEST_TASK 3e6f
 #define TASK_COST 3e4f
 
 #define TOO_MANY_TASKS 0xffffffffu
@@ -19,6 +20,7 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeFamily *family, Cover *
     cover->grid.cells = cover->grid.tiles = 1;
     cover->grid.place = place;
     UNROLL for (int i = 0; i < 2; i++) {
+        cover->cost[i] = 0.0f;
         float radius = family->e_radii[i];
         cover->least[i] = family->least[i];
         cover->grid.start[i] = cover->rectangle[i][0] = family->d_ranges[i][0];
@@ -106,19 +108,33 @@ DEVICE FamilyCost cost_of_family(bool is_real, GLOBAL const NativeSlice *slice, 
     // Over a real field the family's range of a4 crosses the rectangle, mostly near its middle.
     float overlap = fmin((float)family->a4_range[1], v + v_radius) - fmax((float)family->a4_range[0], v - v_radius);
     float share = is_real ? fmin(fmax(rough_divide(overlap + 1.0f, v_radius + 1.0f), 0.0f), 1.0f) : 1.0f;
+    // Over an imaginary one it bounds the rectangle, whose first and last values of v then lie on the edges.
+    if (!is_real) size[1] += fabs(slice->d_by_a4[1][1]);
     float classes = (float)family->a4_class_count, weight = rough_divide(share * size[0] * size[1] * slice->a4_density * classes, (float)(side * side));
     float lookups = classes * (A4_CLASS_COST + prices.lookup * (float)cover->a4_box[0] * (float)cover->a4_box[1]);
     FamilyCost cost = {lookups + weight * (prices.sheet * sheets + planes), weight * of_points, rough_divide(planes, fmax(sheets, 1.0f))};
+    // Samples that nearly all miss the cover say little of it.
+    if (6.0f * sheets < (float)(side * side)) {
+        float before[2] = {cover->cost[0], cover->cost[1]};
+        if (!is_real && cover->grid.cells == 1) {
+            float points = 3.2f * fmax(family->ellipsoid.d_discs[1].rest, 0.0f) * slice->a5_density;
+            before[0] = before[1] = weight * (prices.sheet + family->planes * prices.point * points);
+        }
+        cost.whole = fmax(cost.whole, 0.06f * before[0]);
+        cost.points = fmax(cost.points, 0.06f * before[1]);
+    }
     return cost;
 }
 
 // Divides the sheets into shares and the box into stretches, and counts the tasks.
 DEVICE void plan_tasks(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, Cover *cover, FamilyCost cost) {
-    float shares = fmin(fmin(cost.sheet * (1.0f / WALK_COST), family->planes), 256.0f);
+    float shares = fmin(fmin(cost.sheet * (1.0f / WALK_COST), rough_divide(family->planes, slice->rim)), 256.0f);
     cover->shares[1] = (u32)fmax(fmin(shares, 0.5f * slice->spokes), 1.0f);
     cover->shares[0] = (u32)fmax(rough_divide(shares, (float)cover->shares[1]), 1.0f);
     u64 box = (u64)cover->a4_box[0] * cover->a4_box[1], each = (u64)family->a4_class_count * cover->shares[0] * cover->shares[1];
-    cover->stretch = (u32)fmin(fmax(rough_divide(TASK_COST * (float)box * (float)each, cost.whole + 1.0f), 1.0f), 32.0f);
+    float stretch = rough_divide(TASK_COST * (float)box * (float)each, cost.whole + 1.0f);
+    stretch = fmin(stretch, rough_divide(LARGEST_TASK * (float)(cover->shares[0] * cover->shares[1]), cost.sheet + 1.0f));
+    cover->stretch = (u32)fmin(fmax(stretch, 1.0f), 32.0f);
     u64 tasks = ((u32)box + cover->stretch - 1) / cover->stretch * each;
     cover->tasks = max(box, tasks) < 1u << 31 ? (u32)tasks : TOO_MANY_TASKS;
 }
@@ -180,6 +196,8 @@ KERNEL void plan_round(NativePass pass, CoverRound round, GLOBAL const NativeSli
             find_box(slice, &cover);
             cost = cost_of_family(pass.is_real, slice, family, &cover, cells);
         }
+        cover.cost[0] = cost.whole;
+        cover.cost[1] = cost.points;
         // A round saves a smaller share of the sheets than of the points.
         float saving = round.gain * (0.4f * cost.whole + 0.6f * cost.points);
         bool is_worthwhile = saving * slice->prices.eagerness > TILE_COST * round.tiles_in_all;

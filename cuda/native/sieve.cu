@@ -3,16 +3,16 @@
 //
 // - A *task* is a stretch of the box of a4, in one class and for one share of each sheet.
 // - Each sheet of a task gets a walk, which cuts its pieces into *strips* of 32 columns.
-// - Each block of a strip takes the first stage. The rows that have points left wait for the last.
+// - Each block of a strip takes the first stage, in each plane of its spoke. The rows that have points left wait for the last.
 //
 // Proofs: "From a cover to lattice points" and "The first stage for one δ" in docs/proofs.md.
 
 // The entries of the first two lists. Each has a number of *items*: sheets, or blocks.
 #define ENTRIES 256
 #define QUEUE_LENGTH 512
-// A tally counts entries in so many low bits, and items above them. It never passes 512 entries, of at
-// most 2¹¹ items.
+// A tally counts entries in so many low bits, and items above them. It never passes 512 entries.
 #define ENTRY_BITS 10
+#define MAX_ITEMS 8191
 
 typedef struct {
     // The corner of the box, and a bit for each point of the stretch that may have a sheet.
@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     i32 a4[2], a5[2];
+    u32 rim;
     u16 rows;
     // In 5 bits each: the columns less 1, the δ, and the family's place in the chunk.
     u16 marks;
@@ -35,7 +36,9 @@ typedef struct {
     Task tasks[ENTRIES];
     NativeStrip strips[ENTRIES];
     u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[ENTRIES], strip_ends[ENTRIES];
-    // A row·2⁸ + a strip, and the points that are left in that row.
+    // For each residue at the rim, what it adds to a5.
+    i32 rim[MAX_RIM][2];
+    // A row·2¹³ + a residue at the rim·2⁸ + a strip, and the points that are left in that row.
     u32 queue[QUEUE_LENGTH][2];
     u8 task_families[ENTRIES];
     u32 chunk, task_tally, strip_tally, queued;
@@ -71,12 +74,14 @@ DEVICE u32 find_entry(LOCAL const u32 *ends, u32 count, u32 *item) {
     return place;
 }
 
-// The last stage, for some points of a row of a strip.
-DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const NativeStrip *strip, u32 row, u32 points) {
+// The last stage, for an entry of the queue.
+DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const SieveMemory *memory, u32 place, u32 points) {
+    LOCAL const NativeStrip *strip = &memory->strips[place & 255];
+    LOCAL const i32 *rim = memory->rim[place >> 8 & 31];
     Keeper keeper = {sieve->tables.slice, &sieve->tables.families[strip->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
     NO_UNROLL for (; points != 0; points &= points - 1) {
-        i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0], strip->a5[1]};
-        step_by(a5, keeper.slice->a5_basis, (i32)lowest_bit(points), (i32)row);
+        i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0] + rim[0], strip->a5[1] + rim[1]};
+        step_by(a5, keeper.slice->a5_basis, (i32)lowest_bit(points), (i32)(place >> 13));
         if (passes_every_ideal(keeper.slice, keeper.family, a4, a5, strip->marks >> 5 & 31)) keep_survivor(&keeper, survivor_at(&keeper, a4, a5));
     }
 }
@@ -84,9 +89,10 @@ DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const NativeStrip *strip, 
 // The first stage, for one block of so many strips. A row that finds the queue full is sieved at once.
 DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 strips, u32 block) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
-    u32 place = find_entry(memory->strip_ends, strips, &block), bottom = block * BLOCK_ROWS, struck[BLOCK_ROWS], rows = 0;
+    u32 place = find_entry(memory->strip_ends, strips, &block), struck[BLOCK_ROWS], rows = 0;
     LOCAL const NativeStrip *strip = &memory->strips[place];
-    i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0], strip->a5[1]};
+    u32 residue = nth_bit(strip->rim, take_digit(&block, popcount32(strip->rim))), bottom = block * BLOCK_ROWS;
+    i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0] + memory->rim[residue][0], strip->a5[1] + memory->rim[residue][1]};
     step_by(a5, slice->a5_basis, 0, (i32)bottom);
     if (!is_near_anchor(a4, a5)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
     u32 marks = strip->marks;
@@ -95,13 +101,14 @@ DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u3
 
     UNROLL for (int row = 0; row < BLOCK_ROWS; row++) rows |= struck[row] != ~0u ? 1u << row : 0;
     NO_UNROLL for (rows &= (1u << min(strip->rows - bottom, (u32)BLOCK_ROWS)) - 1; rows != 0; rows &= rows - 1) {
-        u32 row = lowest_bit(rows), points = 0, queued = atomic_add_local(&memory->queued, 1) - sieve->queued;
+        u32 row = lowest_bit(rows), own = (bottom + row) << 13 | residue << 8 | place, points = 0;
+        u32 queued = atomic_add_local(&memory->queued, 1) - sieve->queued;
         UNROLL for (u32 k = 0; k < BLOCK_ROWS; k++) points = k == row ? ~struck[k] : points;
         if (queued < QUEUE_LENGTH) {
-            memory->queue[queued][0] = (bottom + row) << 8 | place;
+            memory->queue[queued][0] = own;
             memory->queue[queued][1] = points;
         } else {
-            sieve_strip_row(sieve, strip, bottom + row, points);
+            sieve_strip_row(sieve, memory, own, points);
         }
     }
 }
@@ -122,7 +129,7 @@ DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
         sync_group();
         u32 length = memory->queued - sieve->queued;
         NO_UNROLL for (u32 k = thread_id(); k < min(length, (u32)QUEUE_LENGTH); k += group_size()) {
-            sieve_strip_row(sieve, &memory->strips[memory->queue[k][0] & 255], memory->queue[k][0] >> 8, memory->queue[k][1]);
+            sieve_strip_row(sieve, memory, memory->queue[k][0], memory->queue[k][1]);
         }
         sieve->queued += length;
         sync_group();
@@ -144,8 +151,10 @@ DEVICE bool list_strips(const Sieve *sieve, LOCAL SieveMemory *memory, const Wal
             below = fmin(below, sides[SLABS + k] + SLOPES[k] * x[rising]);
         }
         u32 rows = integers_between(below, above, sieve->tables.counters, &bottom);
-        if (rows == 0) continue;
-        u32 place = add_entry(&memory->strip_tally, sieve->strip_tally, memory->strip_ends, (rows + BLOCK_ROWS - 1) / BLOCK_ROWS);
+        u32 blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS * popcount32(walk->rim);
+        if (blocks > MAX_ITEMS) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+        if (blocks == 0 || blocks > MAX_ITEMS) continue;
+        u32 place = add_entry(&memory->strip_tally, sieve->strip_tally, memory->strip_ends, blocks);
         if (place >= ENTRIES) return false;
         i32 a5[2] = {origin[0], origin[1]};
         step_by(a5, sieve->tables.slice->a5_basis, (i32)left + (i32)*column, (i32)bottom);
@@ -154,6 +163,7 @@ DEVICE bool list_strips(const Sieve *sieve, LOCAL SieveMemory *memory, const Wal
             strip->a4[i] = walk->a4[i];
             strip->a5[i] = a5[i];
         }
+        strip->rim = walk->rim;
         strip->rows = (u16)rows;
         strip->marks = (u16)(family << 10 | lowest_bit(walk->deltas) << 5 | last);
     }
@@ -257,6 +267,17 @@ DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory
     }
 }
 
+DEVICE void load_slice(const SliceTables *tables, LOCAL SieveMemory *memory) {
+    GLOBAL const NativeSlice *slice = tables->slice;
+    load_masked_ideals(slice, &memory->masks);
+    u32 wheel = slice->wheel, residues = wheel == 0 ? 1 : slice->masked[slice->first_stage + wheel - 1].prime.p.value;
+    for (u32 residue = thread_id(); residue < residues; residue += group_size()) {
+        UNROLL for (int k = 0; k < 2; k++) {
+            memory->rim[residue][k] = wheel == 0 ? 0 : tables->a5_classes[slice->wheel_classes[wheel - 1] + residue].a5[k];
+        }
+    }
+}
+
 KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlice *RESTRICT slices,
                          GLOBAL const NativeFamily *RESTRICT families, GLOBAL const A4Class *RESTRICT a4_classes,
                          GLOBAL const A5Class *RESTRICT a5_classes, GLOBAL const u64 *RESTRICT masks,
@@ -279,7 +300,7 @@ KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlic
             sieve.tables.slice = &slices[slice];
             sieve.tables.families = &families[first];
             sieve.tables.covers = &covers[first];
-            if (slice != loaded) load_masked_ideals(&slices[slice], &memory.masks);
+            if (slice != loaded) load_slice(&sieve.tables, &memory);
             loaded = slice;
             sieve_families(pass.is_real, &sieve, &memory, cells, work, end - first);
         }

@@ -58,8 +58,8 @@ impl PassInput {
         if is_new {
             self.add_slice(span, slice, ranges, capacity);
         }
-        let &NativeSlice { mut deltas, spokes, .. } = &self.slices[self.slices.len() - 1];
-        let mut fitting = [spokes; 32];
+        let &NativeSlice { mut deltas, spokes, rim, .. } = &self.slices[self.slices.len() - 1];
+        let mut fitting = [spokes * rim; 32];
         let labelled = ranges.iter().zip(&slice.wheel).filter(|(_, ideal)| ideal.is_none());
         for (own, (&range, _)) in record.a4_classes.iter_mut().zip(labelled) {
             let added = self.added.entry(range[0]).or_insert_with(|| {

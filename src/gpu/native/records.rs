@@ -19,6 +19,7 @@ const _: () = assert!(
         && are_equal(&SLOPES, &native::SLOPES)
         && MAX_CONGRUENCES == native::MAX_CONGRUENCES
         && MAX_IDEALS == native::MAX_IDEALS
+        && MAX_RIM == native::MAX_WHEEL_NORM
         && NORM_BUCKETS == Norms::BUCKETS
         && BAND_STEPS == IndexTest::STEPS
         && TRIAL_TOLERANCE == IndexTest::TOLERANCE

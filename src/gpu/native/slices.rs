@@ -31,6 +31,7 @@ pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],
         spokes: 1.0,
+        rim: 1.0,
         a4_basis,
         a5_basis,
         d_by_a4,
@@ -76,7 +77,8 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         let own = masked_record(ideal, slice.a1, [Element::ONE; 2]);
         masked.push(own.expect("each ideal of a wheel has a table"));
         record.wheel += 1;
-        record.spokes *= ideal.p as f32 * passing(ideal.p);
+        record.spokes *= record.rim;
+        record.rim = ideal.p as f32 * passing(ideal.p);
     }
     record.masked[..masked.len()].copy_from_slice(&masked);
     // The last stage begins with the ideals that a quintic has not yet passed.
@@ -96,7 +98,7 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         prices: Prices {
             lookup: 15.0,
             sheet: 1500.0,
-            plane: 800.0,
+            plane: 500.0 + 600.0 / record.rim,
             side: 45.0,
             point,
             lone_point: 600.0,
