@@ -168,7 +168,7 @@ DEVICE void find_piece(const SliceTables *tables, const Walk *walk, i32 *a5, flo
     }
     if (walk->has_signs) {
         UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
-        widen_polygon(slice, sides, first_run(&walk->signs[0], walk->runs[0]), first_run(&walk->signs[1], walk->runs[1]));
+        widen_polygon(slice, sides, first_run(&walk->signs[0], walk->runs[0]), first_run(&walk->signs[1], walk->runs[1]), 1);
         UNROLL for (int k = 0; k < SIDES; k++) sides[k] = fmin(sides[k], walk->polygon[k]);
     } else {
         UNROLL for (int k = 0; k < SIDES; k++) sides[k] = walk->polygon[k];

@@ -29,7 +29,7 @@ records! {
         /// A coordinate is cut into two *limbs*, of which the low one has so many bits.
         const LIMB_BITS: u32 = 21;
         /// The most families in a bundle.
-        const MAX_BUNDLE: usize = 32;
+        const MAX_BUNDLE: usize = 16;
 
         /// The words of a cell over an imaginary field: the sides of its polygon, and its box. The
         /// first cover of each family has so many words too.

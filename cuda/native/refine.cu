@@ -52,7 +52,7 @@ DEVICE void refine_imaginary_cell(GLOBAL const NativeSlice *slice, GLOBAL const 
         }
         if (!is_empty(kept)) {
             Interval height = interval(g[3].y - e_radii.y, g[3].y + e_radii.y);
-            widen_polygon(slice, sides, kept, height);
+            widen_polygon(slice, sides, kept, height, 1);
             kept_x = hull_of(kept_x, kept);
             kept_y = hull_of(kept_y, height);
         }
@@ -89,7 +89,7 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
         range = hull_of(range, grade_interval(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
     }
     GLOBAL float *cell = cells + real_cell_place(&grid, axis, place);
-    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 2);
+    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 3);
     for (u32 grade = 0; grade < tiles; grade++) {
         ends[2 * grade] = 255;
         ends[2 * grade + 1] = 0;
@@ -97,6 +97,7 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
     float width = close_divide(range.high - range.low, (float)tiles);
     cell[0] = range.low;
     cell[1] = width;
+    cell[2] = (float)tiles;
     if (is_empty(range)) return;
 
     float least = cover->least[axis], lowest = 2.0f;
@@ -115,13 +116,15 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
             ends[2 * grade + 1] = (u8)tile;
         }
     }
-    u32 first = 255, last = 0;
+    u32 first = 255, last = 0, empty = 0;
     for (u32 grade = 0; grade < tiles; grade++) {
         first = min(first, (u32)ends[2 * grade]);
         last = max(last, (u32)ends[2 * grade + 1]);
         ends[2 * grade] = (u8)first;
         ends[2 * grade + 1] = (u8)last;
+        empty += first > last ? 1 : 0;
     }
+    cell[2] = (float)empty;
     if (first <= last) {
         mark_remaining_cell(cover, axis, place, grid.cells);
         atomic_max_global(&cover->found[axis][2], (u32)((2.0f - lowest) * 1048576.0f) + 2);

@@ -27,9 +27,9 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeFamily *family, Cover *
         cover->rectangle[i][1] = family->d_ranges[i][1];
         cover->grid.width[i] = cover->rectangle[i][1] - cover->rectangle[i][0];
         if (is_real) {
-            cell[3 * i] = -radius;
-            cell[3 * i + 1] = 2.0f * radius;
-            cell[3 * i + 2] = 0.0f;
+            cell[4 * i] = -radius;
+            cell[4 * i + 1] = 2.0f * radius;
+            cell[4 * i + 2] = cell[4 * i + 3] = 0.0f;
         } else {
             cell[SIDES + 2 * i] = -radius;
             cell[SIDES + 2 * i + 1] = radius;

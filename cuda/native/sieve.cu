@@ -8,8 +8,8 @@
 // Proofs: "From a cover to lattice points" and "The first stage for one δ" in docs/proofs.md.
 
 // The entries of the first two lists. Each has a number of *items*: sheets, or blocks.
-#define ENTRIES 256
-#define QUEUE_LENGTH 512
+#define ENTRIES 128
+#define QUEUE_LENGTH 384
 // A tally counts entries in so many low bits, and items above them. It never passes 512 entries.
 #define ENTRY_BITS 10
 #define MAX_ITEMS 8191

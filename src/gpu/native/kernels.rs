@@ -109,7 +109,7 @@ impl Kernels {
 
     /// Four groups for each compute unit, which is as many as NVIDIA's registers hold.
     pub fn sieve_shape(&self) -> LaunchShape {
-        self.sieve_planes.resident_groups(4)
+        self.sieve_planes.resident_groups(8)
     }
 
     pub fn index_shape(&self) -> LaunchShape {

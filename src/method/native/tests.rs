@@ -63,7 +63,7 @@ const AS_IF_LARGE: [(&str, &str); 6] = [
     ("#define SIGNED_POINTS 1e4f", "#define SIGNED_POINTS 0.0f"),
     ("#define NARROW_GAP 12.0f", "#define NARROW_GAP 0.0f"),
     ("#define WALK_COST 3e5f", "#define WALK_COST 3e3f"),
-    ("#define ENTRIES 256", "#define ENTRIES 32"),
+    ("#define ENTRIES 128", "#define ENTRIES 32"),
 ];
 
 /// Whether a card finds what the processor does, in units whose congruences are those of large
