@@ -126,9 +126,9 @@ impl Congruences {
         for (i, range) in ranges.iter().enumerate().take(self.len()) {
             let mut start = range.start;
             let mut longer = Vec::new();
-            let list = &self.indices[range.start as usize..range.end as usize];
-            for run in list.chunk_by(|x, y| x[1] == y[1]) {
-                let end = start + run.len() as u32;
+            while start < range.end {
+                let rest = &self.indices[start as usize..range.end as usize];
+                let end = start + rest.partition_point(|class| class[1] == rest[0][1]) as u32;
                 longer.extend(cosets.iter().cloned().map(|(sum, mut ranges)| {
                     ranges[i] = start..end;
                     (sum + self.a3_lifts[start as usize], ranges)

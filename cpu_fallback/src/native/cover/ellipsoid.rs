@@ -52,6 +52,21 @@ pub(super) struct EllipsoidCover {
     ellipsoid: Ellipsoid,
 }
 
+/// The lower half of the form in 1, d and e that is the left side of inequality I.
+#[inline(always)]
+fn hermitian_form<const I: usize>(b_and_c: [Complex64; 2]) -> [[Complex64; 3]; 3] {
+    let mut form = [[Complex64::ZERO; 3]; 3];
+    for row in &forms(INEQUALITIES[I], b_and_c)[..INEQUALITIES[I].len()] {
+        for j in 0..I + 2 {
+            form[j][j].re += row[j].norm_sqr();
+            for k in 0..j {
+                form[j][k] += row[j].conj() * row[k];
+            }
+        }
+    }
+    form
+}
+
 impl Ellipsoid {
     /// For a slice with this margin of d.
     #[inline(always)]
@@ -59,13 +74,9 @@ impl Ellipsoid {
         let [b, c, ..] = family.scaled.map(|[x, y]| Complex64::new(x.into(), y.into()));
         let single = |z: Complex64| [z.re as f32, z.im as f32];
         let mut this = Self { rectangle: family.d_ranges, ..Self::default() };
-        for (i, inequality) in INEQUALITIES.into_iter().enumerate() {
-            // The Hermitian form in 1, d and e. Its squares are completed from e down.
-            let mut form = [[Complex64::ZERO; 3]; 3];
-            for row in forms(inequality, [b, c]) {
-                (0..=i + 1)
-                    .for_each(|j| (0..=j).for_each(|k| form[j][k] += row[j].conj() * row[k]));
-            }
+        let all = [hermitian_form::<0>([b, c]), hermitian_form::<1>([b, c])];
+        for (i, mut form) in all.into_iter().enumerate() {
+            // Its squares are completed from e down.
             let bound = 1.0 + 1.5 * f64::from(d_margin) * form[1][1].re.sqrt();
             let scale = if i == 0 { 1.0 } else { form[2][2].re.recip() };
             for (j, k) in [(0, 0), (1, 0), (1, 1)] {

@@ -23,7 +23,7 @@ const fn t(coefficient: f64, monomial: &str) -> Term {
     term
 }
 
-/// The first has no e.
+/// The first has no e. Each has at most 11 Vᵢ, of at most 6 terms.
 #[rustfmt::skip]
 pub(super) const INEQUALITIES: [&[&[Term]]; 2] = [
     &[
@@ -53,24 +53,45 @@ pub(super) const INEQUALITIES: [&[&[Term]]; 2] = [
     ],
 ];
 
-/// For each Vᵢ of an inequality at these b and c: its constant term, and its factors of d and e.
+/// For each Vᵢ of an inequality at these b and c: its constant term, and its factors of d and e. Zeros
+/// follow the last.
 #[inline(always)]
-pub(super) fn forms(
-    inequality: &[&[Term]],
-    [b, c]: [Complex64; 2],
-) -> impl Iterator<Item = [Complex64; 3]> {
-    let [b, c] = [b, c].map(|x| {
-        let powers = [Complex64::ONE, x, x * x, x * x * x];
-        powers.map(|power| [power, power * x.conj(), power * powers[2].conj()])
-    });
-    inequality.iter().map(move |terms| {
-        let mut form = [Complex64::ZERO; 3];
-        for &Term(coefficient, exponents, last) in *terms {
-            let [i, j, k, l] = exponents.map(usize::from);
-            form[usize::from(last)] += b[i][j] * c[k][l] * coefficient;
-        }
-        form
-    })
+pub(super) fn forms(inequality: &[&[Term]], [b, c]: [Complex64; 2]) -> [[Complex64; 3]; 11] {
+    assert!(inequality.len() <= 11 && inequality.iter().all(|terms| terms.len() <= 6));
+    let mut forms = [[Complex64::ZERO; 3]; 11];
+    // With no loop, the compiler works out what each term needs.
+    macro_rules! add_terms {
+        ($($row:literal)*) => { $(add_terms!($row: 0 1 2 3 4 5);)* };
+        ($row:literal: $($k:literal)*) => {$(
+            if let Some(term) = inequality.get($row).and_then(|terms| terms.get($k)) {
+                forms[$row][usize::from(term.2)] += term.at(b, c);
+            }
+        )*};
+    }
+    add_terms!(0 1 2 3 4 5 6 7 8 9 10);
+    forms
+}
+
+impl Term {
+    /// Without its factor d or e.
+    #[inline(always)]
+    fn at(&self, b: Complex64, c: Complex64) -> Complex64 {
+        let &Self(coefficient, [i, j, k, l], _) = self;
+        coefficient
+            * match (i + j, k + l) {
+                (_, 0) => power(b, i, j),
+                (0, _) => power(c, k, l),
+                _ => power(b, i, j) * power(c, k, l),
+            }
+    }
+}
+
+/// xⁱ·x̄ʲ.
+#[inline(always)]
+fn power(x: Complex64, i: u8, j: u8) -> Complex64 {
+    let y = if i > j { x } else { x.conj() };
+    let turned = [Complex64::ONE, y, y * y, y * y * y][usize::from(i.abs_diff(j))];
+    turned * [1.0, x.norm_sqr(), x.norm_sqr() * x.norm_sqr()][usize::from(i.min(j))]
 }
 
 #[cfg(test)]
@@ -110,7 +131,7 @@ mod tests {
                 (1..i + 3).rev().for_each(|k| g[k] -= g[k - 1] * root * scale);
             }
             let values = forms(inequality, [g[2], g[3]]).map(|[x, y, z]| x + y * g[4] + z * g[5]);
-            let square: f64 = values.map(|value| value.norm_sqr()).sum();
+            let square: f64 = values.iter().map(|value| value.norm_sqr()).sum();
             if square <= limit * limit || square > bound * bound {
                 return square <= limit * limit;
             }

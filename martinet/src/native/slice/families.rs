@@ -3,6 +3,7 @@
 //!
 //! Proofs: "The symmetries" and "Bounds in closed form" in docs/proofs.md.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -130,6 +131,7 @@ impl Slice {
         })
     }
 
+    #[inline(always)]
     pub(in crate::native) fn a3(&self, a2: &A2, value: Element, classes: Ranges) -> Option<A3> {
         let exact = centred(self.field, &self.padded(&[a2.value, value]))[1];
         if (a2.symmetries.iter()).any(|symmetry| symmetry.image(self.field, 3, exact) > exact) {
@@ -157,16 +159,17 @@ impl Slice {
                     std::cmp::Ordering::Greater => 1 << 30,
                 })
             };
-            for a3 in self.a3_values(&a2, |a3| a4_range(a3)[0] < a4_range(a3)[1]) {
-                if let Some(family) = self.family(&a2, &a3, a4_range(a3.value)) {
-                    visit(&family)?;
-                }
-            }
+            let is_whole = a2.value != first && a2.value != last;
+            let a4_range = |a3| if is_whole { [-1 << 30, 1 << 30] } else { a4_range(a3) };
+            self.a3_values(&a2, |a3| a4_range(a3)[0] < a4_range(a3)[1]).try_for_each(|a3| {
+                self.family(&a2, &a3, a4_range(a3.value)).as_ref().map_or(Ok(()), &mut visit)
+            })?;
         }
         Ok(())
     }
 
     /// The family, with its a4 limited to these values of v. `None` if that leaves nothing.
+    #[inline(always)]
     pub(in crate::native) fn family(&self, a2: &A2, a3: &A3, a4_range: [i32; 2]) -> Option<Family> {
         let mut anchor = [a2.value, a3.value, Element::ZERO, Element::ZERO];
         for k in [2, 3] {
@@ -174,7 +177,7 @@ impl Slice {
             anchor[k] = self.congruences.lattices[k].point(Element::ZERO, -x, -y);
         }
         let centred = centred(self.field, &self.padded(&anchor));
-        let scaled = [0, 1, 2, 3].map(|k| self.bounds.of_centred[k].of(centred[k]));
+        let scaled: [Point; 4] = from_fn(|k| self.bounds.of_centred[k].of(centred[k]));
         let a4_range = a4_range.map(|v| v - anchor[2].v as i32);
         let most = self.bounds.most(a3.least)?;
         let mut d_ranges = most.map(d_radius).map(|radius| [-radius, radius]);
@@ -199,11 +202,11 @@ impl Slice {
         let d_ranges = d_ranges.map(|[low, high]| [low as f32 - margin, high as f32 + margin]);
         (d_ranges[1][0] < d_ranges[1][1]).then(|| Family {
             centred,
-            anchor: anchor.map(narrow),
+            anchor: from_fn(|k| narrow(anchor[k])),
             scaled: scaled.map(|point| point.map(|x| x as f32)),
             a4_range,
             square_planes: square_a4,
-            congruence_classes: a3.classes.clone().map(|range| [range.start, range.end]),
+            congruence_classes: from_fn(|i| [a3.classes[i].start, a3.classes[i].end]),
             least: a3.least.map(|tau| tau as f32),
             d_ranges,
             e_radii: most.map(|tau| e_radius(tau) as f32),
