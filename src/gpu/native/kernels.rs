@@ -107,9 +107,9 @@ impl Kernels {
         })
     }
 
-    /// Four groups for each compute unit, which is as many as NVIDIA's registers hold.
+    /// As many threads as NVIDIA's registers hold.
     pub fn sieve_shape(&self) -> LaunchShape {
-        self.sieve_planes.resident_groups(8)
+        self.sieve_planes.resident_half_groups(4)
     }
 
     pub fn index_shape(&self) -> LaunchShape {

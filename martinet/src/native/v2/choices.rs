@@ -33,6 +33,10 @@ struct List {
     classes: Labelled,
 }
 
+/// The first digit at a prime saves so much that a slice which repays the longest lists may have so many
+/// classes for it. That serves the exponent 2 up to a norm of about 770.
+pub(super) const FIRST_DIGIT_CLASSES: f64 = 1.2e6;
+
 /// The highest useful power of the prime modulo which there are about `most` classes or fewer.
 pub(super) fn level(prime: &Prime, exponent: u32, most: f64) -> usize {
     let (place, structures) = (prime.ideal.place, &prime.ways[&exponent].0);

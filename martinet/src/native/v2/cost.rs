@@ -1,7 +1,7 @@
 //! The size of a slice and its time on one core. These estimates choose the congruences and the
 //! ends of the blocks, and no result rests on them.
 
-use super::choices::Choice;
+use super::choices::{Choice, FIRST_DIGIT_CLASSES, level};
 use super::targets::{Role, Target, Targets};
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES};
 use crate::native::plan::cost::{Size, Volume};
@@ -110,9 +110,19 @@ impl<'a> Model<'a> {
 
     pub fn rough(&self) -> Rough {
         let (mut density, mut fit, mut small_fit) = (1.0, self.target.deltas.len() as f64, 1.0);
+        let mut unlisted = 1.0;
         for (i, prime) in self.targets.primes.iter().enumerate() {
-            let classes = f64::from(prime.ways[&self.target.exponent(i)].1.count_ones());
+            let exponent = self.target.exponent(i);
+            let classes = f64::from(prime.ways[&exponent].1.count_ones());
             match prime.role {
+                // With too many classes to list, the congruences at a prime save nothing.
+                Role::Ramified
+                    if exponent > 1
+                        && prime.ideal.place.norm > 500
+                        && level(prime, exponent, FIRST_DIGIT_CLASSES) == 0 =>
+                {
+                    unlisted *= self.density(i)
+                }
                 Role::Ramified => (density, fit) = (density * self.density(i), fit / classes),
                 Role::Small => small_fit *= 0.8 / classes,
                 Role::Sieve(_) => {}
@@ -136,8 +146,8 @@ impl<'a> Model<'a> {
             + self.with_cover(region, families);
         Rough {
             seconds,
-            candidates,
-            fitting: points * small_fit * if self.is_real { 0.25 } else { 1.0 },
+            candidates: candidates * unlisted,
+            fitting: points * unlisted * small_fit * if self.is_real { 0.25 } else { 1.0 },
         }
     }
 
