@@ -113,7 +113,7 @@ DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u3
     }
 }
 
-// Sieves the listed strips, and returns whether the list had room for all.
+// Sieves the listed strips, and returns whether the list had room for all. A barrier must follow.
 DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
     sync_group();
     u32 tally = memory->strip_tally - sieve->strip_tally, strips = min(entries_of(tally), (u32)ENTRIES);
@@ -132,7 +132,7 @@ DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
             sieve_strip_row(sieve, memory, memory->queue[k][0], memory->queue[k][1]);
         }
         sieve->queued += length;
-        sync_group();
+        if (start + stretch < blocks) sync_group();
     }
     return entries_of(tally) <= ENTRIES;
 }
@@ -225,13 +225,15 @@ DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, G
             is_walking = start_walk(is_real, &sieve->tables, family, cover, cells, a4_class, share, &walk);
         }
         NO_UNROLL for (bool is_done = false; !is_done; is_done = sieve_strips(sieve, memory)) {
-            NO_UNROLL while (is_walking) {
+            // This barrier must stand between the heads of the two loops. Without it NVIDIA's compiler joins
+            // them, and code for cards before sm_70 then reaches the next barrier with only some threads.
+            sync_group();
+            NO_UNROLL for (bool has_room = true; is_walking & has_room; has_piece = !has_room) {
                 if (!has_piece) {
                     is_walking = next_piece(&sieve->tables, &memory->masks, memory->anchors[own], &walk);
                     column = 0;
                 }
-                has_piece = is_walking && !list_strips(sieve, memory, &walk, own, &column);
-                if (has_piece) break;
+                if (is_walking) has_room = list_strips(sieve, memory, &walk, own, &column);
             }
         }
     }

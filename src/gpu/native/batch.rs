@@ -167,7 +167,13 @@ impl<'a> RunningBatch<'a> {
                 // A launch stands for its share of the pass, unless the whole had too little room.
                 let shares = f64::from(if sieved.is_short_of_room { 1 } else { modulus });
                 let fullness = launched.fullness.max(sieved.fullness);
-                sizer.adjust(self.cost() / shares, fullness / shares, &sieved.timings);
+                // One with fewer chunks than groups would be no longer with more of them.
+                let room = (f64::from(sieved.groups) / sieved.cost).clamp(1.0, 8.0);
+                sizer.adjust(
+                    room * self.cost() / shares,
+                    room * fullness / shares,
+                    &sieved.timings,
+                );
             } else {
                 sizer.record(&sieved.timings);
             }

@@ -39,6 +39,8 @@ pub struct SieveOutput {
     pub is_short_of_room: bool,
     /// The number of chunks of all the families.
     pub chunks: u32,
+    /// The groups of the launch.
+    pub groups: u32,
     /// The modulus of the class of chunks that was sieved.
     pub modulus: u32,
     /// The estimated cost of that class, in chunks of full size, and the time that it took.
@@ -282,6 +284,7 @@ impl StreamBuffers {
             is_too_wide: counters[TOO_WIDE] != 0,
             is_short_of_room,
             chunks,
+            groups: self.sieve_groups,
             modulus,
             cost: f64::from(counters[SIEVE_COST]) / f64::from(modulus),
             duration: sieve.map(|it| it.duration).sum(),

@@ -10,6 +10,9 @@ use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices};
 /// The share of all quintics that the first stage of the sieve should pass.
 const RATE: f32 = 1.0 / 3000.0;
 
+/// The cost of a point that passes it. That rules over a base field with few small ideals.
+const LAST_STAGE: f32 = 700.0;
+
 /// With neither a sieve nor a band.
 pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
     let Geometry {
@@ -87,7 +90,7 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         *place = NativeIdeal { prime: prime_record(ideal), non_residues };
     }
     let by_a4 = [Element::ONE, Element::new(0, 1)].map(|x| slice.field.mul(slice.a1, x) * -625);
-    let point = if slice.negative.is_some() { 0.5 } else { 1.0 };
+    let point = (1.0 + LAST_STAGE * rate) * if slice.negative.is_some() { 0.5 } else { 1.0 };
     *record = NativeSlice {
         primes: slice.geometry.primes - record.wheel,
         deltas: u32::MAX >> (32 - slice.square_classes),
