@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-using std::ceil, std::fabs, std::floor, std::fma, std::fmax, std::fmin, std::rint, std::sqrt;
+using std::ceil, std::fabs, std::floor, std::fma, std::rint, std::sqrt;
 using std::max, std::min;
 
 typedef int8_t i8;
@@ -30,6 +30,12 @@ typedef uint64_t u64;
 #define UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL
 #define NO_UNROLL_DO
+
+// The library's own would be calls. Like them, these prefer a number to a NaN.
+DEVICE float greater_float(float a, float b) { return a > b || b != b ? a : b; }
+DEVICE float lesser_float(float a, float b) { return a < b || b != b ? a : b; }
+#define fmax greater_float
+#define fmin lesser_float
 
 DEVICE u32 thread_id() { return GROUP_THREADS == 1 ? 0 : running.thread; }
 DEVICE u32 group_size() { return GROUP_THREADS; }

@@ -75,6 +75,8 @@ DEVICE bool start_walk(bool is_real, const SliceTables *tables, GLOBAL const Nat
                        GLOBAL const float *cells, u32 a4_class, u32 share, Walk *walk) {
     GLOBAL const NativeSlice *slice = tables->slice;
     if (!find_sheet(is_real, slice, family, cover, cells, walk->a4, walk->polygon, walk->e)) return false;
+    i32 zero[2] = {0, 0};
+    if (!is_near_anchor(walk->a4, zero)) atomic_or_global(&tables->counters[TOO_WIDE], 1);
     walk->allowed = find_a4_classes(tables, family, a4_class, walk->at_primes);
     walk->cosets = 1;
     UNROLL for (u32 i = 0; i < MAX_CONGRUENCES; i++) {

@@ -182,6 +182,7 @@ KERNEL void plan_round(NativePass pass, CoverRound round, GLOBAL const NativeSli
         GLOBAL const NativeFamily *family = &families[index];
         GLOBAL const NativeSlice *slice = &slices[family->slice];
         if (round.number != 0 && covers[index].stretch != 0) continue;
+        // The first round sets each field before it is read.
         Cover cover = covers[index];
         bool remains = true;
         if (round.number == 0) {

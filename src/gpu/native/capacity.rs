@@ -25,7 +25,7 @@ impl Capacity {
             families,
             classes: (1 << 19) / streams,
             words: (1 << 22) / streams,
-            cell_words: ((28 << 20) / streams)
+            cell_words: ((25 << 20) / streams)
                 .min(most.saturating_mul(256))
                 .max(families * CELL_WORDS),
             further_chunks: share(1 << 19),

@@ -101,6 +101,16 @@ impl PassInput {
                 .iter()
                 .map(|&A5Class { a5: [u, v], .. }| ideal.residue(Element::new(u.into(), v.into())));
             assert!(residues.eq(0..ideal.p), "a wheel lists each residue of a5 in order");
+            let ([e1, e2], cross) = (slice.geometry.a5_basis, |x: [i32; 2], y: [i32; 2]| {
+                (i64::from(x[0]) * i64::from(y[1]) - i64::from(x[1]) * i64::from(y[0])).abs()
+            });
+            let is_near = |it: &A5Class| {
+                2000 * cross(it.a5, e1).max(cross(it.a5, e2)) <= 1001 * cross(e1, e2)
+            };
+            assert!(
+                self.a5_classes[*place as usize..].iter().all(is_near),
+                "a lift is within half a step of zero"
+            );
         }
         self.slices.push(record);
         self.added.clear();

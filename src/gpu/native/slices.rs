@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use martinet::Element;
-use martinet::native::{Geometry, Ideal, Slice};
+use martinet::native::{Ideal, Slice};
 
 use super::masks::{masked_record, prime_record};
 use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices};
@@ -15,38 +15,25 @@ const LAST_STAGE: f32 = 700.0;
 
 /// With neither a sieve nor a band.
 pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
-    let Geometry {
-        a4_basis,
-        a5_basis,
-        d_by_a4,
-        steps_by_d,
-        e_by_a4,
-        e_by_a5,
-        slabs_by_e,
-        d_margin,
-        slab_margins,
-        a4_density,
-        a5_density,
-        ..
-    } = slice.geometry;
-    let [by_x, by_y] = slabs_by_e;
+    let geometry = &slice.geometry;
+    let [by_x, by_y] = geometry.slabs_by_e;
     NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],
         spokes: 1.0,
         rim: 1.0,
-        a4_basis,
-        a5_basis,
-        d_by_a4,
-        steps_by_d,
-        e_by_a4,
-        e_by_a5,
-        slabs_by_e,
+        a4_basis: geometry.a4_basis,
+        a5_basis: geometry.a5_basis,
+        d_by_a4: geometry.d_by_a4,
+        steps_by_d: geometry.steps_by_d,
+        e_by_a4: geometry.e_by_a4,
+        e_by_a5: geometry.e_by_a5,
+        slabs_by_e: geometry.slabs_by_e,
         slab_lengths: std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt()),
-        d_margin,
-        slab_margins,
-        a4_density,
-        a5_density,
+        d_margin: geometry.d_margin,
+        slab_margins: geometry.slab_margins,
+        a4_density: geometry.a4_density,
+        a5_density: geometry.a5_density,
         ..Zeroable::zeroed()
     }
 }

@@ -17,7 +17,7 @@ pub const SLABS: usize = 8;
 /// The first slab bounds x, and slab k bounds y + `SLOPES[k]`·x.
 pub const SLOPES: [f32; SLABS] = [0.0, 2.5, 1.0, 0.4375, 0.0, -0.4375, -1.0, -2.5];
 
-/// The relative error of 33 operations in single precision. The proof needs 26.
+/// The relative error of 33 operations in single precision. The proof needs 27.
 const ROUNDING: f64 = 2e-6;
 
 /// More than the width of the values of a coordinate of d in the region, which is 2·0.1125.

@@ -1,5 +1,5 @@
-//! The size of a slice and its time on one core. These estimates choose the congruences and the
-//! ends of the blocks, and no result rests on them.
+//! The size of a slice and its time on one core. These estimates choose the congruences, and the
+//! ends and the ideals of the blocks, which a unit states. The result of a unit does not rest on them.
 
 use super::choices::{Choice, FIRST_DIGIT_CLASSES, level};
 use super::targets::{Role, Target, Targets};
