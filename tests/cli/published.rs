@@ -171,8 +171,9 @@ fn a_field_of_one_table_is_in_each_other_whose_scope_holds_it() {
         // The tables over the base fields of one set of primes make one scope together.
         let name =
             path.file_stem().unwrap().to_str().unwrap().split("_K").next().unwrap().to_owned();
-        let (_, listed) =
+        let (search, listed) =
             scopes.entry(name).or_insert((certificate["search"].clone(), BTreeSet::new()));
+        search["is_joined"] = path.file_name().unwrap().to_str().unwrap().contains("_K").into();
         listed.extend(own.iter().map(|row| row[0].clone()));
         rows.extend(own);
     }
@@ -189,6 +190,8 @@ fn a_field_of_one_table_is_in_each_other_whose_scope_holds_it() {
         let (primes, places) = (numbers("primes"), numbers("real_places"));
         let bound =
             search["max_disc"].as_str().map_or(f64::INFINITY, |bound| bound.parse().unwrap());
+        let (is_restricted, mut absent) =
+            (search["every_base_field"] == false && search["is_joined"] == false, BTreeSet::new());
         for row in &rows {
             let ramified = Vec::from_iter(
                 row[2]
@@ -207,8 +210,24 @@ fn a_field_of_one_table_is_in_each_other_whose_scope_holds_it() {
                 } else {
                     has_quadratic(group)
                 };
-            assert!(!is_claimed || listed.contains(&row[0]), "{name} lacks {}", row[0]);
-            held += usize::from(is_claimed);
+            if is_claimed && !listed.contains(&row[0]) {
+                assert!(is_restricted, "{name} lacks {}", row[0]);
+                absent.insert(&row[0]);
+            } else {
+                held += usize::from(is_claimed);
+            }
+        }
+        if is_restricted {
+            // A decic factors over each quadratic field that its field contains.
+            let base_fields = texts(&search["base_fields"]).join(", ").replace('x', "y");
+            let call = |f: &&String| {
+                format!("foreach([{base_fields}], k, if(#nffactor(k, {f})~ > 1, print({f})));\n")
+            };
+            assert_eq!(
+                gp(&(absent.iter().map(call).collect::<String>() + "print(1)")),
+                "1\n",
+                "{name} lacks these"
+            );
         }
     }
     assert!(held > certified + 100, "{held}");
