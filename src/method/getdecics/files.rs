@@ -56,7 +56,8 @@ impl Files for GetDecics {
         Report::parse(text)
     }
 
-    /// The encoding is part of the format of checkpoints, and must not change.
+    /// The SHA-256 of the numbers that are put below, as 64-bit little-endian integers. This
+    /// encoding is part of the format of checkpoints, and must not change.
     fn fingerprint(region: &Region) -> [u8; 32] {
         // Taken apart in full, so that a new field cannot be forgotten here.
         let Unit { field, primes, modulus, discriminant_norm, vectors, scale, limits } =
