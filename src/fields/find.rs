@@ -97,7 +97,11 @@ impl Wanted {
     /// One of the fields with its subfields, unless that needs a hard factorisation.
     pub fn field(&self, index: usize) -> Result<Option<Field>> {
         let call = format!("canonical({:?})", self.fields[index].coefficients);
-        let [Canonical::Field(name)] = self.pari.evaluate(&[call])?[..] else { return Ok(None) };
+        let [Canonical::Field(name) | Canonical::Wreath(name, ..)] =
+            self.pari.evaluate(&[call])?[..]
+        else {
+            return Ok(None);
+        };
         let mut field =
             Vec::from_iter(naming::fields(&[Decic(name)], &self.pari)?.into_iter().flatten());
         naming::add_subfields(&mut field, &self.pari).map(|()| field.pop())

@@ -29,9 +29,10 @@ impl Proved {
             real_places: name.real_places,
             group,
         };
-        let (middle, n) = (["", " - x"][name.base_field.t() as usize], name.base_field.n());
-        let quadratic = format!("x^2{middle} {} {}", if n < 0 { '-' } else { '+' }, n.abs());
-        let subfields = Some(Subfields { quadratic: Some(quadratic), quintic: None });
+        let of_degree = |degree: usize| {
+            (name.subfield.0.len() == degree + 1).then(|| name.subfield.to_string())
+        };
+        let subfields = Some(Subfields { quadratic: of_degree(2), quintic: of_degree(5) });
         Self::Field(Field { subfields, ..Field::new(name.polynomial, invariants) })
     }
 

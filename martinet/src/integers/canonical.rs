@@ -17,10 +17,10 @@ use crate::field_tests::subresultants::resultant_of_parts;
 use crate::{Decic, Element, QuadraticField, Quintic, plain};
 
 /// Values of T2 that are within this share of each other must be proved equal, or be known exactly.
-const NEAR: f64 = 1e-6;
+pub(super) const NEAR: f64 = 1e-6;
 
 /// Only a field with a very short integer in a subfield needs more steps.
-const MAX_STEPS: usize = 50_000;
+pub(super) const MAX_STEPS: usize = 50_000;
 
 /// Up to this T2, |r| ≤ (2·T2/5)^(25/2)/3^(5/2) fits 127 bits.
 const MAX_T2_FOR_WORDS: f64 = 3000.0;
@@ -42,7 +42,7 @@ pub(super) fn polynomial(
     embeddings: &Embeddings,
     mut lattice: Lattice,
 ) -> Option<Decic> {
-    let (share, denominator) = (lattice.settle(embeddings)?, lattice.denominator);
+    let (share, denominator) = (lattice.settle(&embeddings.form)?, lattice.denominator);
     let mut shortest =
         Shortest { field, embeddings, denominator, bound: f64::INFINITY, generators: Vec::new() };
     lattice.basis.iter().try_for_each(|x| shortest.add(x))?;
@@ -76,7 +76,7 @@ impl Shortest<'_> {
     fn add(&mut self, x: &Coordinates) -> Option<()> {
         let [u, v] = [x[0], x[1]].map(|c| (c % 5 + 7) % 5 - 2);
         let trace = Element::new(u, v);
-        let lengths = self.embeddings.length(x, self.denominator);
+        let lengths = self.embeddings.form.length(x, self.denominator);
         let mut g = None;
         for shift in small_elements() {
             let excess = self.field.length_squared(trace + shift * 5) as f64 / 5.0;

@@ -25,50 +25,33 @@ pub(super) fn dot(x: &Point, y: &Point) -> f64 {
     halves[0] + halves[1]
 }
 
-/// The embeddings of L.
-pub(super) struct Embeddings {
-    field: QuadraticField,
-    /// The two values of w, and those of α above each, to within `radius`.
-    w: [Complex; 2],
-    roots: [[Complex; 5]; 2],
-    radius: f64,
-    /// The points of αᵏ·wʲ.
+/// The length of a vector, from the points of the elements to which its coordinates belong.
+#[derive(Default)]
+pub(super) struct Form {
     points: [Point; 10],
-    /// No value of αᵏ·wʲ is off by more, even after the rounding of a sum of such terms.
+    /// No value of such an element is off by more, even after the rounding of a sum of such terms.
     errors: [f64; 10],
 }
 
-impl Embeddings {
-    /// `None` unless the roots of g were told apart, and are under 2¹².
-    pub fn new(field: QuadraticField, g: &Quintic) -> Option<Self> {
-        let w = values_of_w(field);
-        let size_of_w = w[0].l1_norm() + 1.0;
-        let first = enclosed_roots(g, w[0], size_of_w)?;
-        let second = match field.is_real() {
-            true => enclosed_roots(g, w[1], size_of_w)?,
-            false => (first.0.map(|z| z.conj()), first.1),
-        };
-        let (roots, radius) = ([first.0, second.0], first.1.max(second.1));
-        let largest = roots.as_flattened().iter().map(Complex::norm_sqr).fold(0.0, f64::max);
-        let reach = largest.sqrt() + radius;
-        let mut this = Self { field, w, roots, radius, points: [[0.0; 10]; 10], errors: [0.0; 10] };
-        let (mut powers, mut size) = (roots, 1.0);
-        for k in 1..5 {
-            let error = size * (k as f64 * radius + ROUNDING * reach);
-            (this.errors[2 * k], this.errors[2 * k + 1]) = (error, error * size_of_w);
-            for i in 0..2 {
-                let mean = powers[i].iter().sum::<Complex>() / 5.0;
-                for l in 0..5 {
-                    let z = powers[i][l] - mean;
-                    for (j, value) in [z, z * w[i]].into_iter().enumerate() {
-                        this.points[2 * k + j][5 * i + l] = value.re + value.im;
-                    }
-                    powers[i][l] *= roots[i][l];
-                }
+impl Form {
+    /// For an element x of a quintic field, where entry 5 + k belongs to the k-th power of u, which
+    /// has these values. The squared length is the sum of |x|², or of |u·x²| if it `is_weighted`.
+    pub fn of_quintic(roots: &[Complex; 5], radius: f64, is_weighted: bool) -> Self {
+        let mut this = Self::default();
+        for (i, root) in roots.iter().enumerate() {
+            let size = root.norm_sqr().sqrt();
+            let weight = if is_weighted { size.sqrt() } else { 1.0 };
+            // The error of the weight, and then that of each power times it.
+            let mut error = if is_weighted { radius / weight } else { 0.0 } + ROUNDING * weight;
+            let (mut value, mut reach) = (Complex::from(weight), weight);
+            for k in 5..10 {
+                this.points[k][2 * i..][..2].copy_from_slice(&[value.re, value.im]);
+                this.errors[k] = this.errors[k].max(error);
+                error = error * (size + radius) + reach * radius;
+                (value, reach) = (value * root, reach * size);
             }
-            size *= reach;
         }
-        (reach < 4096.0).then_some(this)
+        this
     }
 
     /// The point of x/`denominator`, and a bound on the length of its error.
@@ -89,6 +72,50 @@ impl Embeddings {
         let length = dot(&point, &point).sqrt();
         [(length - error).max(0.0), length + error]
     }
+}
+
+/// The embeddings of L.
+pub(super) struct Embeddings {
+    field: QuadraticField,
+    /// The two values of w, and those of α above each, to within `radius`.
+    w: [Complex; 2],
+    roots: [[Complex; 5]; 2],
+    radius: f64,
+    pub form: Form,
+}
+
+impl Embeddings {
+    /// `None` unless the roots of g were told apart, and are under 2¹².
+    pub fn new(field: QuadraticField, g: &Quintic) -> Option<Self> {
+        let w = values_of_w(field);
+        let size_of_w = w[0].l1_norm() + 1.0;
+        let first = enclosed_roots(g, w[0], size_of_w)?;
+        let second = match field.is_real() {
+            true => enclosed_roots(g, w[1], size_of_w)?,
+            false => (first.0.map(|z| z.conj()), first.1),
+        };
+        let (roots, radius) = ([first.0, second.0], first.1.max(second.1));
+        let largest = roots.as_flattened().iter().map(Complex::norm_sqr).fold(0.0, f64::max);
+        let reach = largest.sqrt() + radius;
+        let mut this = Self { field, w, roots, radius, form: Form::default() };
+        let (mut powers, mut size) = (roots, 1.0);
+        for k in 1..5 {
+            let error = size * (k as f64 * radius + ROUNDING * reach);
+            (this.form.errors[2 * k], this.form.errors[2 * k + 1]) = (error, error * size_of_w);
+            for i in 0..2 {
+                let mean = powers[i].iter().sum::<Complex>() / 5.0;
+                for l in 0..5 {
+                    let z = powers[i][l] - mean;
+                    for (j, value) in [z, z * w[i]].into_iter().enumerate() {
+                        this.form.points[2 * k + j][5 * i + l] = value.re + value.im;
+                    }
+                    powers[i][l] *= roots[i][l];
+                }
+            }
+            size *= reach;
+        }
+        (reach < 4096.0).then_some(this)
+    }
 
     /// The polynomial over K of the integer with these coordinates and this trace. `None` unless
     /// the errors are small enough to tell it, and then its coefficients are under 2²⁶.
@@ -103,7 +130,7 @@ impl Embeddings {
             values.map(|z| z + shift)
         });
         // No value is off by more than half the error of the point, but for its last roundings.
-        let error = self.point(x, denominator).1 / 2.0;
+        let error = self.form.point(x, denominator).1 / 2.0;
         let size = |values: [Complex; 5]| -> f64 {
             values.iter().map(|z| 1.0 + z.norm_sqr().sqrt() + error).product()
         };
@@ -126,16 +153,17 @@ fn values_of_w(field: QuadraticField) -> [Complex; 2] {
     [half, -half].map(|half| half + field.t() as f64 / 2.0)
 }
 
+/// The further coefficients of the monic polynomial with these roots.
+pub(super) fn from_roots(roots: [Complex; 5]) -> [Complex; 5] {
+    roots.into_iter().fold([Complex::ZERO; 5], |tail, z| {
+        from_fn(|k| tail[k] - z * if k == 0 { Complex::ONE } else { tail[k - 1] })
+    })
+}
+
 /// The quintic over K with these roots at the two embeddings, if they give its coefficients to
 /// within 0.2.
 pub(super) fn nearest_quintic(field: QuadraticField, roots: [[Complex; 5]; 2]) -> Quintic {
-    let [first, second] = roots.map(|roots| {
-        let mut tail = [Complex::ZERO; 5];
-        for z in roots {
-            tail = from_fn(|k| tail[k] - z * if k == 0 { Complex::ONE } else { tail[k - 1] });
-        }
-        tail
-    });
+    let [first, second] = roots.map(from_roots);
     let w = values_of_w(field);
     let reciprocal = (w[0] - w[1]).inv();
     Quintic(from_fn(|k| {
@@ -150,7 +178,11 @@ pub(super) fn nearest(x: f64) -> i64 {
 }
 
 /// The roots of g at an embedding of K, each within the given distance of a root of its own.
-fn enclosed_roots(g: &Quintic, w: Complex, size_of_w: f64) -> Option<([Complex; 5], f64)> {
+pub(super) fn enclosed_roots(
+    g: &Quintic,
+    w: Complex,
+    size_of_w: f64,
+) -> Option<([Complex; 5], f64)> {
     let tail = g.0.map(|a| a.u as f64 + a.v as f64 * w);
     let sizes = g.0.map(|Element { u, v }| u.abs() as f64 + v.abs() as f64 * size_of_w);
     let value = |z: Complex| tail.iter().fold(Complex::ONE, |sum, a| sum * z + a);

@@ -40,6 +40,16 @@ pub(super) fn factorise(mut n: Integer) -> Option<BTreeMap<u64, u32>> {
     Some(factors)
 }
 
+/// Divides a factorisation by the square of a number, which must divide it.
+pub(super) fn divide_by_square(factors: &mut BTreeMap<u64, u32>, mut root: u128) {
+    factors.retain(|&p, times| {
+        while root % u128::from(p) == 0 {
+            (root, *times) = (root / u128::from(p), *times - 2);
+        }
+        *times > 0
+    });
+}
+
 /// A proper divisor of a composite n, by Pollard's rho with Brent's doubling.
 fn divisor(n: u64, constant: u128) -> Option<u64> {
     let times =

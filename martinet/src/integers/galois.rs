@@ -1,11 +1,13 @@
-//! The four largest Galois groups of a field with a quadratic subfield, from Frobenius elements.
+//! The largest Galois groups of a field with a subfield, from Frobenius elements.
 //!
-//! Proof: "The Galois group" in docs/proofs.md.
+//! Proof: "The Galois group" in docs/proofs.md, and "The table" in docs/quintic.md.
 
 use rug::Integer;
 
 use super::discriminant::Discriminant;
 use crate::field_tests::irreducibility::{RuledOut, split_primes};
+use crate::primes::is_prime;
+use crate::quintic::Coefficients;
 use crate::{QuadraticField, Quintic};
 
 /// What small primes prove of a quintic.
@@ -34,6 +36,30 @@ pub(super) fn group(field: QuadraticField, g: &Quintic, discriminant: &Discrimin
         }
     }
     if ruled_out.is_irreducible() { Proved::Irreducible } else { Proved::Nothing }
+}
+
+/// The group of h(x²), if that is proved irreducible, with a group that holds 2⁴ : A5. Its field then
+/// has no quadratic subfield.
+pub(super) fn group_of_even(h: &Coefficients, discriminant: &Integer) -> Option<u32> {
+    let (norm, mut ruled_out, mut is_large) = (-Integer::from(h[4]), RuledOut::default(), false);
+    (3..400).filter(|&p| is_prime(p)).find(|&p| {
+        let (symbol, p) = (|n: &Integer| n.kronecker(&p.into()), u64::from(p));
+        let tail = h.map(|a| a.rem_euclid(p as i64) as u64);
+        let is_root = |x: &u64| tail.iter().fold(1, |sum, a| sum * x + a) % p == 0;
+        if symbol(discriminant) != 0 {
+            let roots = Vec::from_iter((0..p).filter(is_root));
+            ruled_out.add(roots.len(), || symbol(discriminant) as i8);
+            is_large |= matches!(roots[..], [a, b] if symbol(&(a * b).into()) < 0);
+        }
+        is_large && ruled_out.is_irreducible()
+    })?;
+    Some(match [discriminant, &norm].map(Integer::is_perfect_square) {
+        [true, true] => 34,
+        [true, false] => 36,
+        [false, true] => 37,
+        _ if (norm * discriminant).is_perfect_square() => 38,
+        _ => 39,
+    })
 }
 
 /// The group, if it holds A5 × A5.

@@ -1,12 +1,13 @@
-//! Finds K and g from the decic g·ḡ alone. Floating point guesses, and exact arithmetic confirms.
+//! Finds a subfield from a decic alone. Floating point guesses, and exact arithmetic confirms.
 
 use std::array::from_fn;
 
 use num_complex::Complex64 as Complex;
 
 use super::MAX_DISCRIMINANT;
-use super::embeddings::{nearest, nearest_quintic};
+use super::embeddings::{from_roots, nearest, nearest_quintic};
 use crate::field_tests::reducibility::roots;
+use crate::quintic::Coefficients;
 use crate::{Decic, QuadraticField, Quintic};
 
 /// A field K, and a quintic over it that is not rational and has this decic, if one turns up.
@@ -24,6 +25,25 @@ pub(super) fn half(decic: &Decic) -> Option<(QuadraticField, Quintic)> {
         });
         with_roots(decic, halves)
     })
+}
+
+/// A guess at the polynomial of the (α − α′)², where a quintic subfield pairs the roots α and α′.
+pub(super) fn differences(decic: &Decic) -> Option<Coefficients> {
+    paired(roots(from_fn(|k| (decic.0[k + 1] as f64).into())), 0, Complex::ZERO)
+}
+
+/// The roots before `next` are paired with their neighbours, and their squares have this sum.
+fn paired(mut roots: [Complex; 10], next: usize, sum: Complex) -> Option<Coefficients> {
+    let square = |roots: &[Complex; 10], i: usize| (roots[i] - roots[i + 1]).powi(2);
+    if next < 10 {
+        return (next + 1..10).find_map(|other| {
+            roots.swap(next + 1, other);
+            paired(roots, next + 2, sum + square(&roots, next))
+        });
+    }
+    let is_near = |z: &Complex| (z - nearest(z.re) as f64).norm_sqr() < 1e-4;
+    let tail = is_near(&sum).then(|| from_roots(from_fn(|i| square(&roots, 2 * i))))?;
+    tail.iter().all(is_near).then(|| tail.map(|z| nearest(z.re)))
 }
 
 /// The rational integer that z² seems to be.

@@ -20,11 +20,13 @@
 mod canonical;
 mod discriminant;
 mod embeddings;
+mod even;
 mod factors;
 mod galois;
 mod halves;
 mod naming;
 mod polygons;
+mod quintic_field;
 mod reduction;
 mod residues;
 #[cfg(test)]
@@ -34,9 +36,10 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use self::discriminant::{AtPrime, Discriminant};
 use self::embeddings::{Coordinates, Embeddings};
-pub use self::naming::Name;
+pub use self::naming::{Name, Subfield};
 pub(crate) use self::polygons::index_by_polygons;
 use self::polygons::{Fraction, Local};
+pub(crate) use self::quintic_field::is_ruled_out;
 use self::reduction::Lattice;
 use self::residues::MAX_MODULUS;
 use crate::{QuadraticField, Quintic};
@@ -131,15 +134,15 @@ impl Integers {
         };
         let denominator = lattice.denominator;
         let root = [0, 0, 1, 0, 0, 0, 0, 0, 0, 0];
-        let own = embeddings.length(&root, 1)[0] * (1.0 - 1e-9);
-        let visit = |x: &Coordinates| match embeddings.length(x, denominator)[1] < own {
+        let own = embeddings.form.length(&root, 1)[0] * (1.0 - 1e-9);
+        let visit = |x: &Coordinates| match embeddings.form.length(x, denominator)[1] < own {
             true => Break(true),
             false => Continue(()),
         };
         let mut search = || {
-            lattice.orthogonalise(&embeddings);
+            lattice.orthogonalise(&embeddings.form);
             lattice.reduce(own * own, visit)?;
-            lattice.orthogonalise(&embeddings);
+            lattice.orthogonalise(&embeddings.form);
             lattice.enumerate(own * own, 10_000, visit)
         };
         search() == Break(true)

@@ -8,55 +8,72 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use num_integer::Integer as _;
 
-use super::embeddings::{Coordinates, Embeddings, Point, dot, nearest};
+use super::embeddings::{Coordinates, Form, Point, dot, nearest};
 use super::polygons::Fraction;
 use super::residues::{MAX_MODULUS, Ring};
 use crate::field_tests::wide::WideElement;
 use crate::{Element, QuadraticField, Quintic};
 
-const RANK: usize = 8;
-
 /// Ends a reduction that rounding has led astray.
 const MAX_STEPS: usize = 4000;
 
-pub(super) struct Lattice {
+/// Those of a quintic field have the rank 5. None has more than 8.
+pub(super) struct Lattice<const RANK: usize = 8> {
     /// The numerators of a basis.
     pub basis: [Coordinates; RANK],
     pub denominator: i64,
     /// The coefficients of Gram and Schmidt, and the squared lengths of the orthogonal vectors.
     mu: [[f64; RANK]; RANK],
-    heights: [f64; RANK],
+    pub heights: [f64; RANK],
+}
+
+/// `None` if it is too large.
+pub(super) fn common_denominator(fractions: &[Fraction]) -> Option<i64> {
+    fractions.iter().try_fold(1_i64, |d, x| {
+        d.checked_mul(x.denominator / d.gcd(&x.denominator)).filter(|&d| d <= MAX_MODULUS)
+    })
+}
+
+/// The numerators of a triangular basis, in the last coordinates, of the span of all whole vectors
+/// and some others, each with a divisor of the `denominator`.
+pub(super) fn triangular<const RANK: usize>(
+    field: QuadraticField,
+    vectors: impl Iterator<Item = (Coordinates, i64)>,
+    denominator: i64,
+) -> [Coordinates; RANK] {
+    let ring = Ring::new(field, denominator);
+    let mix = |a: i64, x: i64, b: i64, y: i64| {
+        ring.residue(i128::from(a) * i128::from(x) + i128::from(b) * i128::from(y))
+    };
+    let mut basis: [Coordinates; RANK] =
+        from_fn(|i| from_fn(|k| i64::from(k + RANK == i + 10) * denominator));
+    for (numerators, own) in vectors {
+        let factor = denominator / own;
+        let mut x = numerators.map(|c| mix(factor, c, 0, 0));
+        for (top, row) in (10 - RANK..10).zip(&mut basis).rev() {
+            if x[top] != 0 {
+                let bezout = row[top].extended_gcd(&x[top]);
+                let (a, b) = (row[top] / bezout.gcd, x[top] / bezout.gcd);
+                for k in 0..top {
+                    (row[k], x[k]) =
+                        (mix(bezout.x, row[k], bezout.y, x[k]), mix(a, x[k], -b, row[k]));
+                }
+                row[top] = bezout.gcd;
+            }
+        }
+    }
+    basis
 }
 
 impl Lattice {
     /// The span of the order of α and the fractions, in a triangular basis. `None` if their common
     /// denominator is too large. The roots of g must be under 2¹², so that traces fit 2¹²⁰.
     pub fn new(field: QuadraticField, g: &Quintic, fractions: &[Fraction]) -> Option<Self> {
-        let denominator = fractions.iter().try_fold(1_i64, |d, x| {
-            d.checked_mul(x.denominator / d.gcd(&x.denominator)).filter(|&d| d <= MAX_MODULUS)
-        })?;
-        let ring = Ring::new(field, denominator);
-        let mix = |a: i64, x: i64, b: i64, y: i64| {
-            ring.residue(i128::from(a) * i128::from(x) + i128::from(b) * i128::from(y))
+        let denominator = common_denominator(fractions)?;
+        let coordinates = |it: &Fraction| {
+            (from_fn(|k| [it.numerator[k / 2].u, it.numerator[k / 2].v][k % 2]), it.denominator)
         };
-        let mut basis: [Coordinates; RANK] =
-            from_fn(|i| from_fn(|k| i64::from(k == i + 2) * denominator));
-        for fraction in fractions {
-            let factor = denominator / fraction.denominator;
-            let coordinates = fraction.numerator.map(|c| [c.u, c.v]);
-            let mut x: Coordinates = from_fn(|k| mix(factor, coordinates[k / 2][k % 2], 0, 0));
-            for (top, row) in (2..10).zip(&mut basis).rev() {
-                if x[top] != 0 {
-                    let bezout = row[top].extended_gcd(&x[top]);
-                    let (a, b) = (row[top] / bezout.gcd, x[top] / bezout.gcd);
-                    for k in 0..top {
-                        (row[k], x[k]) =
-                            (mix(bezout.x, row[k], bezout.y, x[k]), mix(a, x[k], -b, row[k]));
-                    }
-                    row[top] = bezout.gcd;
-                }
-            }
-        }
+        let mut basis = triangular(field, fractions.iter().map(coordinates), denominator);
         // The traces of the powers of α, by Newton's identities.
         let mut traces = [WideElement::from(Element::new(5, 0)); 5];
         for k in 1..5 {
@@ -69,20 +86,26 @@ impl Lattice {
             let WideElement { u, v } = (1..5).fold(term(0), |sum, k| sum + term(k));
             [row[0], row[1]] = [u, v].map(|c| (c / i128::from(denominator) % 5) as i64);
         }
-        Some(Self { basis, denominator, mu: [[0.0; RANK]; RANK], heights: [0.0; RANK] })
+        Some(Self::with_basis(basis, denominator))
     }
 
     /// The index of the order of α, while the basis is triangular.
     pub fn index(&self) -> Option<u128> {
         let factor = |i: usize| (self.denominator / self.basis[i][i + 2]) as u128;
-        (0..RANK).try_fold(1, |product: u128, i| product.checked_mul(factor(i)))
+        (0..8).try_fold(1, |product: u128, i| product.checked_mul(factor(i)))
+    }
+}
+
+impl<const RANK: usize> Lattice<RANK> {
+    pub fn with_basis(basis: [Coordinates; RANK], denominator: i64) -> Self {
+        Self { basis, denominator, mu: [[0.0; RANK]; RANK], heights: [0.0; RANK] }
     }
 
     /// Works out the orthogonal vectors afresh, and returns the largest error of a point.
-    pub fn orthogonalise(&mut self, embeddings: &Embeddings) -> f64 {
+    pub fn orthogonalise(&mut self, form: &Form) -> f64 {
         let (mut points, mut error) = ([Point::default(); RANK], 0.0_f64);
         for (point, x) in points.iter_mut().zip(&self.basis) {
-            let own = embeddings.point(x, self.denominator);
+            let own = form.point(x, self.denominator);
             (*point, error) = (own.0, error.max(own.1));
         }
         for j in 0..RANK {
@@ -135,11 +158,11 @@ impl Lattice {
     }
 
     /// Reduces the basis until that holds afresh. Gives a share by which no seeming length is off.
-    pub fn settle(&mut self, embeddings: &Embeddings) -> Option<f64> {
-        self.orthogonalise(embeddings);
+    pub fn settle(&mut self, form: &Form) -> Option<f64> {
+        self.orthogonalise(form);
         (0..5).find_map(|_| {
             let _ = self.reduce(0.0, |_| Continue(()));
-            let error = self.orthogonalise(embeddings);
+            let error = self.orthogonalise(form);
             let is_reduced = self.mu.as_flattened().iter().all(|mu| mu.abs() < 0.52)
                 && self.heights.windows(2).all(|pair| pair[1] > 0.4 * pair[0]);
             // The factors of a vector add up to at most 25 times its length over the least height.

@@ -178,9 +178,9 @@ fn compare_names(decics: &[Decic]) -> Option<Vec<Name>> {
     let names: Vec<_> = decics.iter().filter_map(|it| Some((it, Name::of(it)?))).collect();
     let line = |(decic, name): &(_, Name)| {
         let group = name.group.map_or("0", |_| "polgalois(f)[3]");
-        let base = name.base_field.discriminant();
+        let subfield = &name.subfield;
         format!(
-            "f = polredabs({decic}); print([Vec(f), nfdisc(f), polsturm(f), {group}, #nfroots(subst(f, x, y), x^2 - ({base}))])\n"
+            "f = polredabs({decic}); print([Vec(f), nfdisc(f), polsturm(f), {group}, #nfroots(subst(f, x, y), {subfield}) > 0 && polredabs({subfield}) == {subfield}])\n"
         )
     };
     let theirs = gp(names.iter().map(line).collect())?;
@@ -188,7 +188,7 @@ fn compare_names(decics: &[Decic]) -> Option<Vec<Name>> {
     for ((decic, name), theirs) in names.iter().zip(theirs) {
         let mut ours = name.polynomial.0.map(Integer::from).to_vec();
         ours.push(name.discriminant());
-        ours.extend([name.real_places, name.group.unwrap_or(0), 2].map(Integer::from));
+        ours.extend([name.real_places, name.group.unwrap_or(0), 1].map(Integer::from));
         assert_eq!(ours, theirs, "{decic}");
     }
     Some(names.into_iter().map(|it| it.1).collect())
@@ -240,6 +240,46 @@ fn the_published_tables_are_named_again() {
         }
     }
     assert!(groups.len() == 5 && named > all * 95 / 100, "{groups:?}: {named} of {all}");
+}
+
+/// The decic of √u, for a small u in a quintic field with 1, 3 or 5 real places or with the group A5.
+/// The u may have a square factor, one sign, or a norm that is a square or Δ times one.
+#[test]
+fn names_of_even_decics_are_those_of_pari() {
+    let script = format!(
+        "setrand(30); {{fields = [nfinit(f) | f <- [y^5 - y^3 - y^2 + y + 1, y^5 - y^3 - 2*y^2 + 1,
+           y^5 - 5*y^3 - y^2 + 3*y + 1, y^5 - y^4 + 2*y^2 - 2*y + 2, y^5 - y^4 + 2*y^3 + 2*y^2 - 4*y - 4]];
+         for (i = 1, {}, my(nf = fields[1 + i % 5], kind = i \\ 5 % 6);
+           my(small = () -> nfbasistoalg(nf, vectorv(5, k, random(3) - 1)), u = small());
+           u = if (kind < 2, u * small()^(2 * kind), kind == 2, u * norm(u), kind == 3, (-1)^i * (u^2 + 1),
+             kind == 4, subst(nf.pol', y, Mod(y, nf.pol)), 4 * u + small()^2);
+           print(Vec(subst(charpoly(u), x, x^2))))}}\n",
+        cases(150)
+    );
+    let Some(lines) = gp(script) else { return };
+    let decic = |line: &Vec<Integer>| Decic(std::array::from_fn(|k| line[k].to_i64().unwrap()));
+    let names = compare_names(&Vec::from_iter(lines.iter().map(decic))).unwrap();
+    let groups = BTreeSet::from_iter(names.iter().filter_map(|it| it.group));
+    assert!(groups.into_iter().eq([34, 36, 37, 38, 39]) && names.len() > lines.len() * 4 / 5);
+}
+
+/// PARI/GP made this table.
+#[test]
+fn the_published_fields_with_a_quintic_subfield_are_named_again() {
+    let (mut named, mut all) = (0, 0);
+    for row in Table::parse(&repository("tables/quintic-pairs.tsv")).unwrap().rows {
+        let group = row.cells["group"][3..].parse().unwrap();
+        all += usize::from(matches!(group, 34 | 36..40));
+        let Some(name) = Name::of(&row.polynomial) else { continue };
+        assert_eq!(
+            (name.polynomial, name.group),
+            (row.polynomial, Some(group).filter(|&n| n > 33))
+        );
+        assert_eq!(name.discriminant().to_string(), row.cells["discriminant"]);
+        assert!(row.cells["signature"].starts_with(&format!("[{},", name.real_places)));
+        named += usize::from(name.group.is_some());
+    }
+    assert!(named > all * 9 / 10, "{named} of {all}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::congruences::place;
 use super::plan::Plan;
 use super::question::{Product, Question};
 use super::{Coefficients, hunter};
+use crate::integers::is_ruled_out;
 use crate::{Control, Stopped};
 
 /// The positions of one slice. The [`key`] of a quintic tells which is its own.
@@ -125,7 +126,9 @@ impl Slice {
         keys: Range<u64>,
         control: &Control,
     ) -> Result<Vec<Coefficients>, Stopped> {
-        hunter::survivors(self, keys, control)
+        let mut survivors = hunter::survivors(self, keys, control)?;
+        survivors.retain(|h| control.check().is_ok() && !is_ruled_out(h, self.discriminants()));
+        control.check().map(|()| survivors)
     }
 }
 

@@ -70,7 +70,7 @@ mod tests {
                  units = concat([[-1], bnf.fu, bnfsunit(bnf, S)[1]]); \
                  kummer = [factorback(units, vector(#units, i, bittest(k, i - 1))) | k <- [1..2^#units - 1]]; \
                  kummer = [[decic(bnf.nf, u), idealnorm(bnf, rnfdisc(bnf, x^2 - u)[1])] | u <- kummer]; \
-                 own = concat([[[f, n] | f <- extensions(bnf, n, [0, 2, 4, 6, 8, 10])] | n <- divisors(2^10 * vecprod({primes})^5)]); \
+                 own = concat([[[f, n] | f <- extensions(bnf, [n], [0, 2, 4, 6, 8, 10])] | n <- divisors(2^10 * vecprod({primes})^5)]); \
                  print(vecsort(kummer) == vecsort(own) && abs(nfdisc(Pol(own[1][1]))) == bnf.disc^2 * own[1][2], \" \", bnf.r1, \" \", bnf.no)"
             )
         };
@@ -81,5 +81,30 @@ mod tests {
         ];
         let lines = gp::evaluate(FUNCTIONS, &fields.map(call), &Control::default()).unwrap();
         assert_eq!(lines, ["1 5 1", "1 3 1", "1 1 2"]);
+    }
+
+    /// The class groups are C3, C4 and C2 × C2, and the last field has units of hundreds of bits.
+    #[test]
+    fn the_extensions_of_a_field_are_those_of_class_field_theory() {
+        let reference = "by_conductor(bnf, ideal) = {
+            my(bnr = bnrinit(bnf, [ideal, vector(bnf.r1, i, 1)]));
+            my(groups = [H | H <- subgrouplist(bnr, [2], 1), bnrconductor(bnr, H)[1] == ideal]);
+            [decic(bnf.nf, poldisc(bnrclassfield(bnr, H)[1])) | H <- groups];
+        }\n";
+        let call = |f| {
+            format!(
+                "my(bnf = bnfinit({f}, 1), own = vecsort(extensions(bnf, [1..32], [0, 2, 4, 6, 8, 10]))); \
+                 print(own == vecsort(concat([by_conductor(bnf, it) | it <- concat(ideallist(bnf, 32))])), \" \", bnf.cyc)"
+            )
+        };
+        let fields = [
+            "y^5 - 2*y^4 + 10*y^3 - 10*y^2 + 10*y + 6",
+            "y^5 - y^4 - 12*y^3 + 37*y^2 - 49*y + 36",
+            "y^5 - 48*y^3 - 230*y^2 - 458*y - 373",
+            "y^5 - 2*y^4 + 20*y^3 - 25*y^2 - 4*y - 18",
+        ];
+        let functions = FUNCTIONS.to_owned() + reference;
+        let lines = gp::evaluate(&functions, &fields.map(call), &Control::default()).unwrap();
+        assert_eq!(lines, ["1 [3]", "1 [4]", "1 [2, 2]", "1 []"]);
     }
 }

@@ -16,6 +16,7 @@ use super::verdict::Verdict;
 use crate::Decic;
 use crate::primes::without;
 pub use discriminant::discriminant;
+pub(crate) use kernel::relations;
 pub(super) use ramification::some_prime_ramifies;
 
 /// Whether `n` is not zero, and |n| without its factors in `primes` is a square.
