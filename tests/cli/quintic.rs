@@ -64,6 +64,13 @@ fn fields_with_both_subfields_come_out_of_both_methods() {
 }
 
 #[test]
+fn the_absence_of_the_field_of_an_even_decic_is_explained() {
+    let (directory, _) = search("--subfield quintic --primes 11");
+    let command = "fields s/results --find x^10+10*x^8+40*x^6+80*x^4+79*x^2+29";
+    assert_says(&expect(1, &directory, command).1, &["It is outside the scope"]);
+}
+
+#[test]
 fn a_range_is_one_search_with_the_fields_of_all_its_sets() {
     let (directory, table) = search("--primes 7..13 --num-primes 2 --max-disc 1e10 --subfield any");
     let [quadratic, quintic, _] = by_subfield(&directory, "t.tsv");
