@@ -43,7 +43,7 @@ pub(super) fn factorise(mut n: Integer) -> Option<BTreeMap<u64, u32>> {
 /// Divides a factorisation by the square of a number, which must divide it.
 pub(super) fn divide_by_square(factors: &mut BTreeMap<u64, u32>, mut root: u128) {
     factors.retain(|&p, times| {
-        while root % u128::from(p) == 0 {
+        while root.is_multiple_of(p.into()) {
             (root, *times) = (root / u128::from(p), *times - 2);
         }
         *times > 0

@@ -16,6 +16,7 @@ use super::embeddings::{Coordinates, Form, enclosed_roots};
 use super::factors::{divide_by_square, factorise};
 use super::reduction::{Lattice, common_denominator, triangular};
 use super::{Integers, canonical};
+use crate::powers::Powers;
 use crate::quintic::Coefficients;
 use crate::{Element, QuadraticField, Quintic};
 
@@ -189,7 +190,7 @@ impl QuinticField {
     /// True only if an irrational integer has a τ that is a millionth less than that of u.
     fn has_shorter(&self) -> Option<bool> {
         let tau = |t2: f64, trace: i128| t2 - trace as f64 * trace as f64 / 5.0;
-        let least = |z: &Complex| (z.norm_sqr().sqrt() - self.radius).max(0.0).powi(2);
+        let least = |z: &Complex| (z.norm_sqr().sqrt() - self.radius).max(0.0).integer_power(2);
         let own = tau(self.roots.iter().map(least).sum(), self.traces[1]) * (1.0 - 1e-6);
         // An integer can be moved to a trace from −2 to 2.
         let (_, all) = self.short((&self.basis, self.denominator), false, |_| own + 0.8)?;
