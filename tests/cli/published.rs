@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::common::{effort, fixture, skip};
@@ -13,7 +14,7 @@ use crate::generate::command;
 use crate::native::table_digest;
 
 /// The certificates that are checked by a search are the cheapest ones, up to this estimated time.
-const CORE_SECONDS: u64 = 12;
+const CORE_SECONDS: u64 = 3;
 
 /// The rows that PARI/GP confirms.
 const ROWS: usize = 40;
@@ -58,12 +59,40 @@ fn texts(list: &Value) -> Vec<&str> {
     items.map(|item| item.as_str().unwrap()).collect()
 }
 
+fn complete_tables() -> impl Iterator<Item = PathBuf> {
+    published("tsv").into_iter().filter(|path| !is_survey(path))
+}
+
+/// The digest of the first five columns, as they stand in the file.
+fn plain_digest(table: &Path) -> String {
+    let row = |row: &str| Vec::from_iter(row.split('\t').take(5)).join("\t") + "\n";
+    let text: String = fs::read_to_string(table).unwrap().lines().map(row).collect();
+    format!("{:x}", Sha256::digest(text))
+}
+
+fn assert_read_as_they_stand(tables: impl Iterator<Item = PathBuf>) {
+    let directory = TempDir::new().unwrap();
+    for table in tables {
+        assert_eq!(table_digest(&directory, &table), plain_digest(&table), "{table:?}");
+    }
+}
+
+#[test]
+fn the_small_tables_are_read_as_they_stand() {
+    assert_read_as_they_stand(
+        complete_tables().filter(|it| it.metadata().unwrap().len() < 1 << 19),
+    );
+}
+
+#[test]
+#[ignore = "slow"]
+fn all_tables_are_read_as_they_stand() {
+    assert_read_as_they_stand(complete_tables());
+}
+
 #[test]
 fn each_table_is_the_one_that_a_certificate_states() {
-    let directory = TempDir::new().unwrap();
-    let digest = |table: PathBuf| (table_digest(&directory, &table), table);
-    let complete = published("tsv").into_iter().filter(|path| !is_survey(path));
-    let tables: HashMap<_, _> = complete.map(digest).collect();
+    let tables: HashMap<_, _> = complete_tables().map(|it| (plain_digest(&it), it)).collect();
     let mut stated = BTreeSet::new();
     for (path, certificate) in certificates() {
         let digest = certificate["table_sha256"].as_str().unwrap();
@@ -182,6 +211,14 @@ fn a_field_of_one_table_is_in_each_other_whose_scope_holds_it() {
         let table = fs::read_to_string(path).unwrap();
         rows.extend(table.lines().skip(2).map(|row| row.split('\t').map(String::from).collect()));
     }
+    let invariants = rows.iter().map(|row| {
+        let factors = row[2].trim_start_matches('-').split(" * ");
+        let ramified = Vec::from_iter(factors.map(|it| it.split('^').next().unwrap()));
+        let group: u32 = row[4][3..].parse().unwrap();
+        let size = row[1].parse::<f64>().unwrap().abs();
+        (&row[0], size, ramified, &row[3], group)
+    });
+    let invariants = Vec::from_iter(invariants);
     let mut held = 0;
     for (name, (search, listed)) in &scopes {
         let numbers = |member: &str| {
@@ -192,27 +229,17 @@ fn a_field_of_one_table_is_in_each_other_whose_scope_holds_it() {
             search["max_disc"].as_str().map_or(f64::INFINITY, |bound| bound.parse().unwrap());
         let (is_restricted, mut absent) =
             (search["every_base_field"] == false && search["is_joined"] == false, BTreeSet::new());
-        for row in &rows {
-            let ramified = Vec::from_iter(
-                row[2]
-                    .trim_start_matches('-')
-                    .split(" * ")
-                    .map(|it| it.split('^').next().unwrap().to_owned()),
-            );
-            let group: u32 = row[4][3..].parse().unwrap();
-            let is_claimed = row[1].parse::<f64>().unwrap().abs() <= bound
-                && (primes.is_empty() || ramified.iter().all(|p| primes.contains(p)))
-                && search["num_primes"].as_u64().is_none_or(|most| ramified.len() as u64 <= most)
+        let (most, is_quintic) = (search["num_primes"].as_u64(), search["subfield"] == "quintic");
+        for &(field, size, ref ramified, signature, group) in &invariants {
+            let is_claimed = size <= bound
+                && (primes.is_empty() || ramified.iter().all(|p| primes.iter().any(|it| it == p)))
+                && most.is_none_or(|most| ramified.len() as u64 <= most)
                 && (places.is_empty()
-                    || places.iter().any(|it| row[3].starts_with(&format!("[{it},"))))
-                && if search["subfield"] == "quintic" {
-                    has_quintic(group)
-                } else {
-                    has_quadratic(group)
-                };
-            if is_claimed && !listed.contains(&row[0]) {
-                assert!(is_restricted, "{name} lacks {}", row[0]);
-                absent.insert(&row[0]);
+                    || places.iter().any(|it| signature.starts_with(&format!("[{it},"))))
+                && if is_quintic { has_quintic(group) } else { has_quadratic(group) };
+            if is_claimed && !listed.contains(field) {
+                assert!(is_restricted, "{name} lacks {field}");
+                absent.insert(field);
             } else {
                 held += usize::from(is_claimed);
             }

@@ -25,8 +25,10 @@ pub fn build(name: &str, flags: &[&str]) -> PathBuf {
     // It takes seconds, and tests that enter a namespace start this program again.
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let files = Path::new(SOURCES).read_dir().unwrap();
-    // The kernels are among the sources of this program.
-    let mut sources = (files.map(|file| file.unwrap().path())).chain(std::env::current_exe());
+    // The build writes this file whenever a kernel changes.
+    let kernels = Path::new(env!("OUT_DIR")).join("kernels.cl");
+    let this = Path::new(env!("CARGO_MANIFEST_DIR")).join(file!());
+    let mut sources = files.map(|file| file.unwrap().path()).chain([kernels, this]);
     if sources.all(|source| written(&source) < written(&directory.join("libcuda.so.1"))) {
         return directory;
     }

@@ -13,7 +13,8 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_getdecics");
 pub fn package(program: &Path, out: &Path, options: &[&str]) -> Output {
     let mut command = Command::new(repository().join("scripts/package"));
     command.arg("--program").arg(program).arg("--out-dir").arg(out).args(options);
-    command.output().unwrap()
+    // The usual level takes seconds for a program that is not optimised.
+    command.env("GZIP", "-1").output().unwrap()
 }
 
 /// Both archives, unpacked.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use getdecics_cpu::InstructionSet;
 use martinet::QuadraticField;
 use martinet::native::{Outcome, Plan, Region, Report};
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::made_up::{FIELDS, Maker};
@@ -44,13 +45,32 @@ impl Cases {
         Self { outcomes: searched(&units, flags).unwrap(), units }
     }
 
+    fn digest(&self) -> String {
+        format!("{:x}", Sha256::digest(format!("{:?}{:?}", self.units, self.outcomes)))
+    }
+
     fn witnesses(&self) -> impl Iterator<Item = u64> {
         self.outcomes.iter().flatten().map(|outcome| outcome.witnesses)
     }
 }
 
-/// Random parts of small plans, and rows whose planes are large or square.
+/// The digest of [`small_units`] with the outcomes of the reference, which takes a minute for them.
+const REFERENCE_DIGEST: &str = "7f6bc984fec9beacba2e42ba3ceec2b3e4b24d4ea17afeb8743522ac8fae687a";
+
+/// The reference is asked only if the processor's outcomes are not those that it is known to give.
 static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
+    let mut cases = Cases::new(small_units(effort()), "--backend cpu");
+    if cases.digest() != REFERENCE_DIGEST {
+        cases = Cases::new(cases.units, "--backend reference");
+    }
+    let counts: Vec<_> = cases.witnesses().collect();
+    eprintln!("witnesses by the reference: {counts:?}");
+    assert!(3 * counts.iter().filter(|&&count| count > 0).count() > counts.len());
+    cases
+});
+
+/// Random parts of small plans, and rows whose planes are large or square.
+fn small_units(effort: usize) -> Vec<String> {
     let (mut units, mut rng) = (Vec::new(), fastrand::Rng::with_seed(8));
     let searches: [(_, &[u32]); 8] = [
         ([1, -1], &[2, 5]),
@@ -66,7 +86,7 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
         let field = QuadraticField::new(t, n).unwrap();
         let max_disc = (field.discriminant().abs() * 3_000_000_000).into();
         let plan = Plan::new(field, primes, Some(&max_disc)).unwrap();
-        for unit in rng.choose_multiple(plan.units(2e-3), 2 * effort()) {
+        for unit in rng.choose_multiple(plan.units(2e-3), 2 * effort) {
             let part = rng.usize(..Region::new(unit.clone()).part_count());
             units.push(unit.excerpt(part..part + 1).to_string());
         }
@@ -87,15 +107,11 @@ static BY_REFERENCE: LazyLock<Cases> = LazyLock::new(|| {
             maker.weaken(&mut row);
             row
         };
-        let rows: Vec<_> = (0..16 * effort()).map(row).collect();
+        let rows: Vec<_> = (0..16 * effort).map(row).collect();
         units.push(maker.unit(&rows));
     }
-    let cases = Cases::new(units, "--backend reference");
-    let counts: Vec<_> = cases.witnesses().collect();
-    eprintln!("witnesses by the reference: {counts:?}");
-    assert!(3 * counts.iter().filter(|&&count| count > 0).count() > counts.len());
-    cases
-});
+    units
+}
 
 /// Rows of regions up to the size of real searches. Each has one known witness within about 10⁻⁵ of
 /// its boundary, with up to five nearly equal roots.
@@ -129,6 +145,12 @@ fn assert_agrees(flags: &str, all: &[&Cases]) {
     {
         assert_eq!(found, expected, "{flags}: {unit}");
     }
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_reference_gives_the_stored_digest() {
+    assert_eq!(Cases::new(small_units(1), "--backend reference").digest(), REFERENCE_DIGEST);
 }
 
 #[test]

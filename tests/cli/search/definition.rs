@@ -81,6 +81,7 @@ fn the_reference_agrees_with_pari() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pari_confirms_the_results_of_the_self_test() {
     let read = |name: &str, extension| {
         fs::read_to_string(test_wu(name).with_extension(extension)).unwrap()

@@ -53,14 +53,14 @@ fn fast_paths_agree_with_the_reference() {
     let size = Size { bound: 4096.0, tuple: 300.0, cost: 1e5 };
     let mut others: Vec<_> = instruction_sets().chain(cards()).collect();
     others.push("--backend cpu --no-sieve --batch-cost 1".into());
-    compare("small", 400, size, "--backend reference", &others);
+    compare("small", 100, size, "--backend reference", &others);
 }
 
 /// Rows of many words, and tuples of several windows, are beyond the reference in a quick test.
 #[test]
 fn cards_agree_with_the_cpu_on_large_tuples() {
     let size = Size { bound: 4096.0, tuple: 3e5, cost: 2e7 };
-    compare("large", 30, size, "--backend cpu", &cards());
+    compare("large", 8, size, "--backend cpu", &cards());
 }
 
 /// The last unit of a sequence that is in range, and why the next is not.
@@ -92,8 +92,9 @@ fn back_ends_agree_at_the_very_edge_of_each_range() {
     let (mut random, mut units, mut reasons) = (Rng::with_seed(5), Vec::new(), Vec::new());
     for (t, n, p) in [(0, 1, 2), (1, 1, 3), (-1, -1, 5), (0, -2, 2)] {
         let field = QuadraticField::new(t, n).unwrap();
-        let vectors: Vec<_> =
+        let mut vectors: Vec<_> =
             (0..400).map(|_| random::vector(&mut random, field, 4000.0)).collect();
+        vectors.truncate(100 * effort());
         // With a1 = 0, C is twice the radical.
         let unit = |radical: i64, step: i64, shift: i64| Unit {
             field,

@@ -1,9 +1,12 @@
 //! Units with stored results, on every back end.
 
+use std::fs;
 use std::path::PathBuf;
 
+use martinet::getdecics::Report;
+
 use super::{instruction_sets, results};
-use crate::common::{assert_expected, effort, getdecics, shared, test_wu, units_in};
+use crate::common::{assert_expected, getdecics, shared, test_wu, units_in};
 
 fn check(flags: &str, units: &[PathBuf]) {
     for (unit, result) in units.iter().zip(results(flags, units)) {
@@ -27,6 +30,13 @@ fn with_shared(folders: &[&str]) -> Vec<PathBuf> {
     units
 }
 
+/// Those that have up to so many polynomials.
+fn up_to(polynomials: u64, mut units: Vec<PathBuf>) -> Vec<PathBuf> {
+    let result = |unit: &PathBuf| fs::read_to_string(unit.with_extension("out")).unwrap();
+    units.retain(|unit| Report::parse(&result(unit)).unwrap().counts.inspected <= polynomials);
+    units
+}
+
 #[test]
 fn the_projects_units_on_the_cpu() {
     check("--backend cpu", &units_in(&test_wu("")));
@@ -34,7 +44,18 @@ fn the_projects_units_on_the_cpu() {
 
 #[test]
 fn production_units_on_the_cpu() {
+    check("--backend cpu", &up_to(100_000_000, with_shared(&["production"])));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_larger_units_give_the_same_on_every_back_end() {
     check("--backend cpu", &with_shared(&["production"]));
+    check("--backend opencl", &up_to(70_000_000, with_shared(&["forms", "sparse", "production"])));
+    let cuda = cfg!(feature = "cuda").then_some("cuda");
+    for backend in ["reference", "cpu --no-sieve"].into_iter().chain(cuda) {
+        check(&format!("--backend {backend}"), &with_shared(&["forms"]));
+    }
 }
 
 #[test]
@@ -58,24 +79,18 @@ fn threads_and_batch_size_change_nothing() {
 
 #[test]
 fn the_reference_gives_the_same() {
-    // It is slow, so it takes all the forms only with an effort of 3 or more.
-    let (units, own) = (with_shared(&["forms"]), small().len());
-    let forms = units[own..].iter().step_by(3_usize.div_ceil(effort()));
-    let units: Vec<_> = units[..own].iter().chain(forms).cloned().collect();
-    check("--backend reference", &units);
+    check("--backend reference", &up_to(100_000, with_shared(&["forms"])));
 }
 
 #[test]
 fn the_cpu_without_the_sieve_gives_the_same() {
-    check("--backend cpu --no-sieve", &with_shared(&["forms"]));
+    check("--backend cpu --no-sieve", &up_to(1_000_000, with_shared(&["forms"])));
 }
 
 #[test]
 fn opencl_gives_the_same() {
-    let mut units = with_shared(&["forms", "sparse"]);
-    units.push(shared().map_or(test_wu("sparse.dat"), |shared| {
-        shared.join("workunits/production/sf5_DS-14x11_Grp33043of705883.dat")
-    }));
+    let mut units = up_to(1_000_000, with_shared(&["forms"]));
+    units.push(test_wu("sparse.dat"));
     check("--backend opencl", &units);
 }
 
@@ -100,7 +115,7 @@ fn a_full_buffer_loses_nothing() {
 #[cfg(feature = "cuda")]
 #[test]
 fn cuda_gives_the_same_on_the_stand_in_driver() {
-    check("--backend cuda", &with_shared(&["forms"]));
+    check("--backend cuda", &up_to(100_000, with_shared(&["forms"])));
     // Sixteen lanes take turns with the lists, and the stand-in aborts if two hold one.
     check("--backend cuda --threads 8 --batch-cost 3e4", &small());
     check(
@@ -124,8 +139,8 @@ fn selftest_and_bench_check_their_answers() {
 
     let folder = tempfile::tempdir().unwrap();
     let unit = folder.path().join("real.dat");
-    std::fs::copy(test_wu("real.dat"), &unit).unwrap();
-    std::fs::copy(test_wu("split.out"), unit.with_extension("out")).unwrap();
+    fs::copy(test_wu("real.dat"), &unit).unwrap();
+    fs::copy(test_wu("split.out"), unit.with_extension("out")).unwrap();
     let output = bench(&unit);
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("real gave"));

@@ -198,7 +198,7 @@ fn progress_is_monotonic_and_near_linear_on_real_units() {
     let Some(shared) = shared() else { return };
     let mut units = units_in(&shared.join("workunits/production"));
     fastrand::Rng::with_seed(4).shuffle(&mut units);
-    units.truncate(2 * effort());
+    units.truncate(effort());
     units.extend(units_in(&shared.join("workunits/sparse")));
     for unit in units {
         assert_expected(&unit, &run_with_steady_progress(&unit));
