@@ -9,7 +9,7 @@ use rug::Integer;
 
 use crate::ramification::completion::{Completion, LocalClass};
 use crate::ramification::discriminant::{Large, discriminant};
-use crate::ramification::exponent::has_exponent;
+use crate::ramification::exponent::{has_exponent, has_exponent_by_polygons};
 use crate::{QuadraticField, Quintic};
 
 /// The tests of one target.
@@ -47,12 +47,17 @@ impl LocalTests {
 
     /// For a quintic whose Δ has these valuations.
     pub fn has_exponents(&self, g: &Quintic, valuations: &[u32]) -> bool {
-        let mut primes: Vec<_> = self.primes.iter().zip(valuations).collect();
+        let mut open = Vec::new();
+        for (prime, &own) in self.primes.iter().zip(valuations) {
+            match has_exponent_by_polygons(&prime.completion, g, own, prime.exponent) {
+                Some(true) => {}
+                Some(false) => return false,
+                None => open.push((prime, own)),
+            }
+        }
         // The time grows with the index.
-        primes.sort_by_key(|(prime, own)| own.saturating_sub(prime.exponent));
-        primes
-            .into_iter()
-            .all(|(prime, &own)| has_exponent(&prime.completion, g, own, prime.exponent))
+        open.sort_by_key(|(prime, own)| own - prime.exponent);
+        open.into_iter().all(|(prime, own)| has_exponent(&prime.completion, g, own, prime.exponent))
     }
 }
 

@@ -64,7 +64,7 @@ impl Completion {
         if p == 2 {
             this.classify_units(&prime.powers[..=2 * place.ramification as usize + 1]);
         }
-        this.class_of_p = this.split_large([p.into(), Integer::new()]).1;
+        this.class_of_p = this.split_by_steps([p.into(), Integer::new()]).1;
         this
     }
 
@@ -119,8 +119,20 @@ impl Completion {
 
     /// The valuation and the class of an element that is not zero.
     pub fn split_large(&self, mut x: Large) -> (u32, LocalClass) {
-        let (p, mut valuation) = (self.place.p, 0);
+        let (p, mut content) = (self.place.p, 0);
         assert!(x != [0, 0], "zero has no class");
+        while x.iter().all(|c| c.is_divisible_u(p)) {
+            x.iter_mut().for_each(|c| c.div_exact_u_mut(p));
+            content += 1;
+        }
+        let (valuation, class) = self.split_by_steps(x);
+        let of_content = if content % 2 == 1 { self.class_of_p } else { 0 };
+        (valuation + content * self.place.ramification, class ^ of_content)
+    }
+
+    /// The same, by one power of P at a time.
+    fn split_by_steps(&self, mut x: Large) -> (u32, LocalClass) {
+        let (p, mut valuation) = (self.place.p, 0);
         loop {
             let [u, v] = x.each_ref().map(|c| i64::from(c.mod_u(8 * p)));
             if !self.divides(Element::new(u, v)) {

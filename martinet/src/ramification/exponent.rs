@@ -16,15 +16,24 @@ use crate::{Element, Modulus, QuadraticField, Quintic};
 
 /// Whether P has this exponent, for a quintic whose discriminant has this valuation.
 pub(crate) fn has_exponent(local: &Completion, g: &Quintic, valuation: u32, exponent: u32) -> bool {
+    has_exponent_by_polygons(local, g, valuation, exponent).unwrap_or_else(|| {
+        let index = (valuation - exponent) / 2;
+        let steps = enlargements(&local.into(), g, index + 1);
+        steps.into_iter().flatten().flatten().count() as u32 == index
+    })
+}
+
+/// The same, if Newton polygons settle it. They are far quicker than Round 2.
+pub(crate) fn has_exponent_by_polygons(
+    local: &Completion,
+    g: &Quintic,
+    valuation: u32,
+    exponent: u32,
+) -> Option<bool> {
     if valuation < 2 || valuation < exponent || valuation % 2 != exponent % 2 {
-        return valuation == exponent;
+        return Some(valuation == exponent);
     }
-    let Completion { field, place, prime, uniformiser, cofactor, .. } = *local;
-    let local = Prime { field, place, ideal: prime, uniformiser, cofactor };
-    let index = (valuation - exponent) / 2;
-    let by_round_2 =
-        || enlargements(&local, g, index + 1).into_iter().flatten().flatten().count() as u32;
-    index_by_polygons(&local, g, valuation).unwrap_or_else(by_round_2) == index
+    Some(index_by_polygons(&local.into(), g, valuation)? == (valuation - exponent) / 2)
 }
 
 /// A prime P above a p < 2²³ of a field with |dK| ≤ 2¹². The names are those of [`Completion`].
@@ -35,6 +44,12 @@ pub(crate) struct Prime {
     pub ideal: Modulus,
     pub uniformiser: Element,
     pub cofactor: Element,
+}
+
+impl From<&Completion> for Prime {
+    fn from(&Completion { field, place, prime, uniformiser, cofactor, .. }: &Completion) -> Self {
+        Self { field, place, ideal: prime, uniformiser, cofactor }
+    }
 }
 
 /// The steps from the order of g to one that is maximal at P, or has P to the power `enough` in
