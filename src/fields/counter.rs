@@ -10,8 +10,8 @@ use std::thread::{self, JoinHandle};
 
 use martinet::Decic;
 
-use super::field::{Field, Subfields};
-use super::naming::Proved;
+use super::field::Field;
+use super::naming::{Proved, with_subfields};
 use super::pari::{self, Answer, Canonical, Pari};
 use super::spool::{Spool, batches};
 use crate::error::Result;
@@ -132,9 +132,8 @@ impl FieldSet {
         }
         names.retain(|name| self.names.insert(name));
         if self.prepares_table {
-            self.ask::<Subfields>(&names)?;
-        }
-        if self.prepares_table || self.scope.max_disc().is_some() || self.scope.has_conditions() {
+            fields.extend(with_subfields(&names, self.ask(&names)?, |open| self.ask(open))?);
+        } else if self.scope.max_disc().is_some() || self.scope.has_conditions() {
             let invariants = names.iter().zip(self.ask(&names)?);
             fields.extend(invariants.map(|(&name, invariants)| Field::new(name, invariants)));
         } else {

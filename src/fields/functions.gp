@@ -62,16 +62,16 @@ invariants(coefficients) =
 
 \\ Up to isomorphism there is at most one of each degree. Two quadratic ones would generate a quartic
 \\ field, and a quintic one is fixed by an involution of a group whose order divides 10.
-subfield(f, degree) =
+subfield(all, degree) =
 {
-  my(all = nfsubfields(f, degree));
-  if (#all, Str("\"", polredabs(all[1][1]), "\""), "null");
+  all = [own[1] | own <- all, poldegree(own[1]) == degree];
+  if (#all, Str("\"", polredabs(all[1]), "\""), "null");
 }
 
 subfields(coefficients) =
 {
-  my(f = Pol(coefficients));
-  print("{\"quadratic\": ", subfield(f, 2), ", \"quintic\": ", subfield(f, 5), "}");
+  my(all = nfsubfields(Pol(coefficients)));
+  print("{\"quadratic\": ", subfield(all, 2), ", \"quintic\": ", subfield(all, 5), "}");
 }
 
 irreducible(coefficients) = print(if (polisirreducible(Pol(coefficients)), "true", "false"));

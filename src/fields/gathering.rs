@@ -7,7 +7,7 @@ use martinet::Decic;
 use rayon::prelude::*;
 
 use super::field::{Field, Invariants, Subfields};
-use super::naming::Proved;
+use super::naming::{Proved, with_subfields};
 use super::pari::{self, Canonical, Pari};
 use super::spool::{Sorter, Spool, batches};
 use crate::error::Result;
@@ -99,7 +99,7 @@ impl<'a> Gathering<'a> {
             let (mut invariants, this) = (self.pari.in_order::<Invariants>()?, &self);
             let mut subfields = self.pari.in_order::<Subfields>()?;
             Ok(move |names: Vec<Decic>, files: Vec<Files>| {
-                let fields = Field::described(&names, invariants(&names)?, subfields(&names)?);
+                let fields = with_subfields(&names, invariants(&names)?, &mut subfields)?;
                 fields.into_iter().zip(files).try_for_each(|(it, files)| this.add_field(it, files))
             })
         })?;

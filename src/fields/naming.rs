@@ -8,6 +8,7 @@ use super::field::{Field, Invariants, Subfields};
 use super::pari::{Canonical, Pari};
 use crate::error::Result;
 use crate::monitor::Monitor;
+use crate::scope::Subfield;
 
 /// What is proved of a decic without PARI/GP. That takes less time than to look up an answer in a
 /// large file, so it is never kept.
@@ -29,10 +30,7 @@ impl Proved {
             real_places: name.real_places,
             group,
         };
-        let of_degree = |degree: usize| {
-            (name.subfield.0.len() == degree + 1).then(|| name.subfield.to_string())
-        };
-        let subfields = Some(Subfields { quadratic: of_degree(2), quintic: of_degree(5) });
+        let subfields = Some(only_subfield(&name));
         Self::Field(Field { subfields, ..Field::new(name.polynomial, invariants) })
     }
 
@@ -40,6 +38,29 @@ impl Proved {
     pub fn of_each(decics: &[Decic], monitor: &Monitor) -> Result<Vec<Self>> {
         decics.par_iter().map(|decic| monitor.check().map(|()| Self::of(decic))).collect()
     }
+}
+
+/// For a field that has no other.
+fn only_subfield(Name { subfield, .. }: &Name) -> Subfields {
+    let of_degree = |degree: usize| (subfield.0.len() == degree + 1).then(|| subfield.to_string());
+    Subfields { quadratic: of_degree(2), quintic: of_degree(5) }
+}
+
+/// The fields of these names. Their groups mostly allow only the subfield that comes with the name,
+/// and `ask` gets the others.
+pub fn with_subfields(
+    names: &[Decic],
+    invariants: Vec<Invariants>,
+    ask: impl FnOnce(&[Decic]) -> Result<Vec<Subfields>>,
+) -> Result<Vec<Field>> {
+    let field = |(&name, invariants): (&Decic, Invariants)| {
+        let kinds = [Subfield::Quadratic, Subfield::Quintic];
+        let has_both = kinds.iter().all(|kind| kind.has_group(invariants.group));
+        let subfields = if has_both { None } else { Name::of(&name).as_ref().map(only_subfield) };
+        Field { subfields, ..Field::new(name, invariants) }
+    };
+    let mut fields: Vec<_> = names.par_iter().zip(invariants).map(field).collect();
+    ask_subfields(&mut fields, ask).map(|()| fields)
 }
 
 /// The field of each decic, or why it has none. Some lack their subfields, until [`add_subfields`].
@@ -75,8 +96,39 @@ pub fn add_subfields(fields: &mut [Field], pari: &Pari) -> Result<()> {
             field.subfields = proved.subfields;
         }
     });
+    ask_subfields(fields, |names| pari.ask(names))
+}
+
+fn ask_subfields(
+    fields: &mut [Field],
+    ask: impl FnOnce(&[Decic]) -> Result<Vec<Subfields>>,
+) -> Result<()> {
     let open = Vec::from_iter(fields.iter_mut().filter(|field| field.subfields.is_none()));
-    let subfields = pari.ask(&Vec::from_iter(open.iter().map(|field| field.polynomial())))?;
+    let subfields = ask(&Vec::from_iter(open.iter().map(|field| field.polynomial())))?;
     open.into_iter().zip(subfields).for_each(|(field, own)| field.subfields = Some(own));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_subfields_that_a_group_leaves_are_those_of_pari() {
+        let rows = include_str!("../../tables/2-5_K5.tsv").lines().skip(1);
+        let by_group = rows.map(|row| (row.rsplit('\t').next(), row.split('\t').next().unwrap()));
+        let by_group = std::collections::BTreeMap::from_iter(by_group);
+        let names = Vec::from_iter(by_group.values().map(|it| it.parse::<Decic>().unwrap()));
+        let (pari, mut asked) = (Pari::new(None, &Monitor::default()), 0);
+        let invariants = pari.ask::<Invariants>(&names).unwrap();
+        let fields = with_subfields(&names, invariants.clone(), |open| {
+            asked = open.len();
+            pari.ask(open)
+        });
+        assert_eq!(
+            fields.unwrap(),
+            Field::described(&names, invariants, pari.ask(&names).unwrap())
+        );
+        assert!(0 < asked && asked + 5 < names.len(), "{asked} of {}", names.len());
+    }
 }
