@@ -41,11 +41,9 @@ pub fn decics(
     let (seconds, enough) =
         time.map_or((usual.min(LONGEST), ENOUGH), |it| (it.as_secs_f64(), f64::INFINITY));
     info!("making a survey, whose fields must all be listed");
-    let price = survey.price(seconds, enough, monitor)?;
-    let units = survey.round(price);
+    let units = survey.round([seconds, f64::INFINITY], enough, monitor)?;
     let step = monitor.step("surveying", "units", units.len() as u64);
-    let search =
-        |(unit, _)| step.advance(1).and_then(|()| Survey::search(&unit, monitor.control()));
+    let search = |unit| step.advance(1).and_then(|()| Survey::search(&unit, monitor.control()));
     // In order, since the units of a base field share their congruences.
     let found: Vec<_> = units.into_iter().par_bridge().map(search).collect::<Result<_>>()?;
     Ok(Some(found.into_iter().flatten().collect()))

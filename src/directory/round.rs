@@ -1,22 +1,22 @@
 //! The directory of a survey. In place of a manifest it has a note of each round, among the results.
-//! The units follow from those notes, and are written when their turn comes.
+//! A note lists the units of its round, whose own files are written when their turn comes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use martinet::native::v2::Unit;
+use martinet::native::v2::{Report, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::results_in;
 use crate::error::{Context, Error, Result};
-use crate::method::native::Price;
 use crate::os::durable::cannot_write;
 use crate::os::{stray, text};
 use crate::scope::Scope;
 
 const FORMAT: &str = "getdecics survey";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// The note of a round.
 #[derive(Serialize, Deserialize)]
@@ -24,7 +24,9 @@ pub struct Round {
     format: String,
     version: u64,
     pub scope: Scope,
-    pub price: Price,
+    /// What follows it in its file: a line for each unit.
+    #[serde(skip)]
+    lines: String,
 }
 
 fn file(results: &Path, number: usize) -> PathBuf {
@@ -34,6 +36,11 @@ fn file(results: &Path, number: usize) -> PathBuf {
 /// The round that a file is [named](Round::unit_name) after.
 fn round_of(file: &Path) -> Option<usize> {
     file.file_name()?.to_str()?.strip_prefix('R')?.split_once("_K")?.0.parse().ok()
+}
+
+fn damaged(note: &Path, cause: &str) -> Error {
+    let advice = "without it, `getdecics fields` still prints what was found";
+    Error::in_file(note, format!("this is not the note of a survey ({cause}); {advice}"))
 }
 
 impl Round {
@@ -48,16 +55,38 @@ impl Round {
         if !path.is_file() {
             return Ok(None);
         }
-        let advice = "without it, `getdecics fields` still prints what was found";
-        let bad = |cause| {
-            Error::in_file(&path, format!("this is not the note of a survey ({cause}); {advice}"))
-        };
-        let round: Self =
-            serde_json::from_str(&text::read(&path)?).map_err(|it| bad(it.to_string()))?;
+        let text = text::read(&path)?;
+        let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Self>();
+        let round = values.next().ok_or_else(|| damaged(&path, "it is empty"))?;
+        let round = round.map_err(|error| damaged(&path, &error.to_string()))?;
         match (&*round.format, round.version) {
-            (FORMAT, VERSION) => Ok(Some(round)),
-            (format, version) => Err(bad(format!("it is a {format:?} of version {version}"))),
+            (FORMAT, 1..=VERSION) => {
+                Ok(Some(Self { lines: text[values.byte_offset()..].into(), ..round }))
+            }
+            (format, version) => {
+                Err(damaged(&path, &format!("it is a {format:?} of version {version}")))
+            }
         }
+    }
+
+    /// Its units, given the folders of units and of results, and its number. A note of version 1 lists
+    /// none, and its round has those that have left a file.
+    pub fn units(&self, [units, results]: [&Path; 2], number: usize) -> Result<Vec<Unit>> {
+        if self.version > 1 {
+            let bad = |cause| damaged(&file(results, number), &format!("in a unit, {cause}"));
+            let lines = self.lines.lines().filter(|line| !line.trim().is_empty());
+            return lines.map(|line| Unit::parse(line).map_err(|it| bad(it.cause))).collect();
+        }
+        let files = [(units, "dat"), (results, "out")]
+            .into_iter()
+            .flat_map(|(folder, ending)| stray::files_in(folder, ending, 1).unwrap_or_default());
+        let stated = |file: PathBuf| {
+            let text = text::read(&file).ok()?;
+            let unit = Unit::parse(&text).or_else(|_| Report::parse(&text).map(|it| it.unit));
+            unit.ok().map(|unit| (Self::unit_name(number, &unit), unit))
+        };
+        let own = files.filter(|file| round_of(file) == Some(number)).filter_map(stated);
+        Ok(BTreeMap::from_iter(own).into_values().collect())
     }
 
     /// The same for a survey that is to go on. Fails if the round has left work but no note, since
@@ -92,16 +121,17 @@ impl Round {
         Self::first(directory)?.map_or(Ok(()), |_| Err(Error::in_file(directory, cause)))
     }
 
-    /// Begins a round at a price, unless another process has just done so. Gives the round as it stands.
-    pub fn begin(results: &Path, number: usize, scope: &Scope, price: Price) -> Result<Self> {
-        let round = Self { format: FORMAT.into(), version: VERSION, scope: scope.clone(), price };
+    /// Begins a round of these units, unless another process has just done so. Gives the round as it stands.
+    pub fn begin(results: &Path, number: usize, scope: &Scope, units: &[Unit]) -> Result<Self> {
+        let lines = units.iter().map(Unit::to_string).collect();
+        let round = Self { format: FORMAT.into(), version: VERSION, scope: scope.clone(), lines };
         let path = file(results, number);
         let write = || -> io::Result<()> {
             fs::create_dir_all(results)?;
             // Unlike the usual temporary file, this has the permissions of any new one.
             let mut draft =
                 tempfile::Builder::new().make_in(results, |it| fs::File::create_new(it))?;
-            writeln!(draft, "{}", serde_json::to_string(&round)?)?;
+            write!(draft, "{}\n{}", serde_json::to_string(&round)?, round.lines)?;
             draft.as_file().sync_all()?;
             draft.persist_noclobber(&path).map(drop).map_err(|it| it.error)
         };

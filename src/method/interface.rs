@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
+use martinet::native::v2::Plan;
 use martinet::{BaseField, Control, Decic, Device, SyntaxError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -71,8 +72,15 @@ pub struct PlannedUnit {
     pub size: Size,
 }
 
+/// Gives the plan over a base field as one unit, or the reason for refusing it. There is none if the
+/// scope allows no field there.
+pub type WholePlan = fn(&Scope, &BaseField) -> Result<Option<Plan>, String>;
+
 /// From a scope to units that hold a generator of each of its fields.
 pub trait Planning: Files {
+    /// If the method makes surveys, the search that they shorten.
+    const SURVEYED: Option<WholePlan> = None;
+
     /// The size of the search, in units of about `task_size` polynomials.
     fn estimate(scope: &Scope, task_size: u64, monitor: &Monitor) -> Result<Estimate>;
 

@@ -19,11 +19,12 @@ use crate::os::{stray, text};
 use crate::scope::{Scope, Subfield};
 
 /// A round repeats the work of those before it, so it is this many times as long as they were.
-const GROWTH: f64 = 12.0;
+const GROWTH: f64 = 24.0;
 
-/// The last round is fitted to this share of the time that is left, as one that is cut short leaves
-/// whole base fields behind.
-const FIT: f64 = 0.9;
+/// A round that is fitted to all the time left takes only this part of its targets. The others are
+/// fitted anew to the time that is then left, until that is under the share `LAST` of the whole.
+const PART: f64 = 0.6;
+const LAST: f64 = 0.08;
 
 /// The estimated seconds of the shortest round that is worth planning.
 const SHORTEST: f64 = 0.1;
@@ -35,7 +36,7 @@ struct Rounds<'a> {
     survey: Survey,
     folders: [PathBuf; 2],
     number: usize,
-    waiting: VecDeque<(Unit, f64)>,
+    waiting: VecDeque<Unit>,
     started: Instant,
     time: Duration,
     /// The estimated seconds of the units that have been handed out, but for those that were finished.
@@ -131,38 +132,32 @@ fn check_scope(round: &Round, scope: &Scope, results: &Path) -> Result<()> {
 }
 
 impl Rounds<'_> {
-    /// The estimated seconds for a new round, by the speed so far.
-    fn length(&self) -> f64 {
-        let elapsed = self.started.elapsed().as_secs_f64();
+    /// The estimated seconds for a new round, by the speed so far, and how many of them it takes.
+    fn length(&self) -> [f64; 2] {
+        let (elapsed, time) = (self.started.elapsed().as_secs_f64(), self.time.as_secs_f64());
         let speed = (self.handed_out + self.run.devices.threads.get() as f64) / (elapsed + 1.0);
-        let mut length = FIT * speed * (self.time.as_secs_f64() - elapsed);
+        let mut length = speed * (time - elapsed);
+        let mut most = if time - elapsed > LAST * time { PART * length } else { f64::INFINITY };
         while length > 2.0 * GROWTH * self.handed_out.max(SHORTEST) {
-            length /= GROWTH;
+            (length, most) = (length / GROWTH, f64::INFINITY);
         }
-        length.max(SHORTEST)
+        [length, most].map(|it| it.max(SHORTEST))
     }
 
     fn next_round(&mut self) -> Result<()> {
         self.number += 1;
-        let (length, Self { run, scope, survey, folders: [_, results], number, .. }) =
+        let (length, Self { run, scope, survey, folders: [units, results], number, .. }) =
             (self.length(), &mut *self);
-        let units = run.devices.threads.install(|| {
-            let round = match Round::resume(results, *number)? {
-                Some(round) => round,
-                None => Round::begin(
-                    results,
-                    *number,
-                    scope,
-                    survey.price(length, f64::INFINITY, &run.monitor)?,
-                )?,
-            };
-            check_scope(&round, scope, results).map(|()| survey.round(round.price))
-        })?;
-        debug!(
-            "round {number}: {} units, {:.1} s",
-            units.len(),
-            units.iter().map(|it| it.1).sum::<f64>()
-        );
+        let round = match Round::resume(results, *number)? {
+            Some(round) => round,
+            None => {
+                let plan = || survey.round(length, f64::INFINITY, &run.monitor);
+                Round::begin(results, *number, scope, &run.devices.threads.install(plan)?)?
+            }
+        };
+        check_scope(&round, scope, results)?;
+        let units = round.units([units, results], *number)?;
+        debug!("round {number}: {} units", units.len());
         self.waiting = units.into();
         Ok(())
     }
@@ -171,7 +166,8 @@ impl Rounds<'_> {
         while self.waiting.is_empty() && !self.survey.has_ended() {
             self.next_round()?;
         }
-        let Some((unit, seconds)) = self.waiting.pop_front() else { return Ok(None) };
+        let Some(unit) = self.waiting.pop_front() else { return Ok(None) };
+        let seconds = self.survey.take(&unit);
         let name = Round::unit_name(self.number, &unit);
         let ([units, results], own) = (&self.folders, unit.to_string());
         let path = units.join(format!("{name}.dat"));

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 
+use martinet::native::v2::{Report, Unit};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -134,6 +135,44 @@ fn a_stored_survey_is_read() {
     let (table, _) = expect(0, &directory, "fields s");
     assert_says(&table, &[PARTIAL, "about 3 %", "unramified outside {3, 5}"]);
     assert!(!fields(&table).is_empty() && fields(&table).is_subset(&fields_of("3-5.tsv")));
+}
+
+/// A note of version 1 lists no units, and no planner of today would make that result again.
+#[test]
+fn a_stored_survey_goes_on_and_counts_its_work_once() {
+    let result = fixture("survey.out");
+    let text = fs::read_to_string(&result).unwrap();
+    let unit = Report::parse(&text).unwrap().unit;
+    let field = unit.field.discriminant().to_string().replace('-', "m");
+    let name = format!("s/results/R001_K{field}_{}.out", hex::encode(&unit.digest()[..6]));
+    let directory = directory_with(&[
+        ("s/results/round-1.json", &fixture("survey-round.json")),
+        ("s/results/round-2.json", &fixture("survey-round-2.json")),
+        (&name, &result),
+    ]);
+    let line = "search --primes 3,5 --threads 1 --out-dir s --survey 1d";
+    let mut process = Process::spawn(&mut command(&directory, line));
+    let note = |number| directory.path().join(format!("s/results/round-{number}.json"));
+    wait_for("a new round", || note(3).exists().then_some(()));
+    process.signal(libc::SIGINT);
+    process.wait();
+    assert_eq!(read(&directory, &name), text);
+    let mut units = vec![unit];
+    for number in [2, 3] {
+        let lines = fs::read_to_string(note(number)).unwrap();
+        units.extend(lines.lines().skip(1).map(|line| Unit::parse(line).unwrap()));
+    }
+    // No unit begins where an earlier one has gone as far.
+    for (i, unit) in units.iter().enumerate() {
+        for earlier in units[..i].iter().filter(|it| it.field == unit.field) {
+            for block in (0..unit.blocks.len()).filter(|&block| unit.share(block) > 0) {
+                let at = unit.start(block);
+                let own = earlier.blocks.partition_point(|it| it.until <= *at);
+                assert!(!earlier.range().contains(at) || earlier.share(own) < unit.share(block));
+            }
+        }
+    }
+    assert!(units.len() > 2);
 }
 
 #[test]

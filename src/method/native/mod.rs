@@ -18,7 +18,7 @@ pub(super) use self::check::{check_parts, parts_difference};
 pub(super) use self::files::{has_bands, is_ranged, mistaken};
 pub(super) use self::plan::size;
 pub use self::ranged::{Question, Ranged};
-pub use self::survey::{Price, Survey};
+pub use self::survey::Survey;
 
 /// The method.
 pub type Native = Ranged<by_primes::ByPrimes>;

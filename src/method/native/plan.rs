@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::searches::remember;
 use super::{Question, Ranged};
 use crate::error::{Error, Result};
-use crate::method::interface::{Cutter, Extent, Place, Planning};
+use crate::method::interface::{Cutter, Extent, Place, Planning, WholePlan};
 use crate::method::size::{Estimate, Size};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
@@ -19,6 +19,8 @@ use crate::scope::Scope;
 const MAX_UNITS: f64 = 65_536.0;
 
 impl<Q: Question> Planning for Ranged<Q> {
+    const SURVEYED: Option<WholePlan> = Some(Self::whole_plan);
+
     fn estimate(scope: &Scope, task_size: u64, monitor: &Monitor) -> Result<Estimate> {
         let mut estimate = Q::rough_estimate(scope);
         if estimate.refusal.is_some() {
@@ -100,8 +102,7 @@ impl<Q: Question> Ranged<Q> {
         Ok(Self::whole_plan(scope, base_field)?.map(shorten))
     }
 
-    /// The plan over a base field as one unit, or the reason for refusing it. There is none if the
-    /// scope allows no field there.
+    /// What a survey shortens.
     pub fn whole_plan(scope: &Scope, base_field: &BaseField) -> Result<Option<Plan>, String> {
         let search =
             scope.may_contain(base_field).then(|| Q::search(scope, base_field)).transpose()?;

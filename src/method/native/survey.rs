@@ -7,20 +7,19 @@ use martinet::native::v2::{self, Plan, Unit, Worth};
 use martinet::{Control, Decic};
 use rayon::prelude::*;
 
-use super::Native;
 use super::searches::search_of;
 use crate::error::{Error, Result};
-use crate::method::discriminant::Discriminant;
-use crate::method::{Files, Kind, quickest};
+use crate::method::{Kind, Planning, quickest};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
+use crate::with_method;
 
 /// A round has about so many units, unless they would then take less than the seconds given.
 const UNITS: f64 = 64.0;
 const UNIT_SECONDS: f64 = 0.25;
 
 /// Prices are whole numbers. At the price n, all the fields together are worth 2^(n/8) ms of a core.
-pub type Price = u16;
+type Price = u16;
 
 /// Beyond the time of any search.
 const HIGHEST: Price = 1000;
@@ -28,6 +27,8 @@ const HIGHEST: Price = 1000;
 pub struct Survey {
     surveys: Vec<v2::Survey>,
     weight: f64,
+    /// The sum of the gains that the units so far have stated.
+    stated: f64,
     /// The estimated time of the complete search.
     pub complete_seconds: f64,
 }
@@ -36,10 +37,8 @@ impl Survey {
     /// That of the fields of a scope that have a quadratic subfield.
     pub fn new(scope: &Scope, monitor: &Monitor) -> Result<Self> {
         let plans = |kind: &Kind| {
-            let plan = if kind == Discriminant::KIND {
-                Discriminant::whole_plan
-            } else {
-                Native::whole_plan
+            let Some(plan) = with_method!(kind, M => M::SURVEYED) else {
+                return Ok(Err(Error::BadInput(format!("A {kind} search has no survey."))));
             };
             // The largest come first, as they are the likeliest to be refused.
             let fields = scope.base_fields().par_iter().rev().filter(|it| !it.is_rational());
@@ -56,6 +55,7 @@ impl Survey {
         let surveys = Vec::from_iter(plans.iter().map(|it| v2::Survey::new(it.search().clone())));
         Ok(Self {
             weight: surveys.iter().map(v2::Survey::weight).sum(),
+            stated: 0.0,
             surveys,
             complete_seconds: seconds(&plans),
         })
@@ -66,8 +66,7 @@ impl Survey {
         self.surveys.iter().all(v2::Survey::has_ended)
     }
 
-    /// What the next round is worth over each base field. Sums are taken in order, so that every
-    /// process plans alike.
+    /// What the next round is worth over each base field.
     fn aim(&mut self, price: Price) -> Vec<Worth> {
         let price = 1e-3 * libm::exp2(f64::from(price.min(HIGHEST)) / 8.0) / self.weight;
         self.surveys.par_iter_mut().map(|it| it.aim(price)).collect()
@@ -75,7 +74,7 @@ impl Survey {
 
     /// The highest price at which the next round takes at most so many seconds, or the lowest at which
     /// it has any work. It is not raised once the round is to find the share `enough` of all fields.
-    pub fn price(&mut self, seconds: f64, enough: f64, monitor: &Monitor) -> Result<Price> {
+    fn price(&mut self, seconds: f64, enough: f64, monitor: &Monitor) -> Result<Price> {
         // The price rises in steps, since a high one takes long to aim at.
         let (mut price, mut last) = (0, Worth::default());
         for step in [16, 4, 1] {
@@ -92,20 +91,37 @@ impl Survey {
         Ok(price)
     }
 
-    /// The units of the next round, each with its estimated seconds. The most rewarding base fields
-    /// come first, and their most rewarding units.
-    pub fn round(&mut self, price: Price) -> Vec<(Unit, f64)> {
+    /// The units of the best round of about so many seconds, or of a shorter one that is to find the
+    /// share `enough` of all fields. Those beyond the first `most` seconds are left for another round.
+    /// The most rewarding base fields come first, and their most rewarding units.
+    pub fn round(
+        &mut self,
+        [seconds, mut most]: [f64; 2],
+        enough: f64,
+        monitor: &Monitor,
+    ) -> Result<Vec<Unit>> {
+        let price = self.price(seconds, enough, monitor)?;
         let worths = self.aim(price);
-        let length = (worths.iter().map(|it| it.seconds).sum::<f64>() / UNITS).max(UNIT_SECONDS);
+        let length = worths.iter().map(|it| it.seconds).sum::<f64>().min(most) / UNITS;
+        // The gains then add up to 1, even if another release has stated some of them.
+        let left: f64 = self.surveys.iter().map(v2::Survey::weight_left).sum();
+        let scale = (1.0 - self.stated).max(0.0) / left;
         let order = |x: &Worth, y: &Worth| (x.seconds / x.gain).total_cmp(&(y.seconds / y.gain));
-        let mut all = Vec::from_iter(self.surveys.iter_mut().zip(worths));
+        let (mut all, mut units) = (Vec::from_iter(self.surveys.iter().zip(worths)), Vec::new());
         all.sort_by(|x, y| order(&x.1, &y.1));
-        let units = |(survey, _): (&mut v2::Survey, _)| {
-            let mut units = survey.round(length, self.weight);
-            units.sort_by(|x, y| order(&x.1, &y.1));
-            units.into_iter().map(|(unit, worth)| (unit, worth.seconds))
-        };
-        all.into_iter().flat_map(units).collect()
+        for (survey, _) in all {
+            let mut own = survey.round(length.max(UNIT_SECONDS), most, scale);
+            own.sort_by(|x, y| order(&x.1, &y.1));
+            most -= own.iter().map(|it| it.1.seconds).sum::<f64>();
+            units.extend(own.into_iter().map(|(unit, _)| unit));
+        }
+        Ok(units)
+    }
+
+    /// Counts a unit as searched, whoever planned it, and gives its estimated seconds.
+    pub fn take(&mut self, unit: &Unit) -> f64 {
+        self.stated += Self::gain(unit).unwrap_or(0.0);
+        self.surveys.iter_mut().find_map(|it| it.take(unit)).unwrap_or(0.0)
     }
 
     /// The decics of a unit, searched on this thread.

@@ -41,6 +41,11 @@ const LIVE: [f64; 2] = [0.06, 0.2];
 const EXCESS: [f64; 2] = [6.0, 32.0];
 const COVER: [f64; 2] = [0.13, 0.08];
 
+/// In a survey, over an imaginary and a real field: the factors of a slice, of its rough time, of the
+/// geometric mean of its families and sheets, and of its survivors. They are fitted to 1,400 targets
+/// of seven sets of primes.
+const SURVEY: [[f64; 4]; 2] = [[3e-4, 0.4, 2e-6, 0.0], [1e-3, 0.8, 8e-6, 6e-5]];
+
 /// The cost of one slice.
 pub(super) struct Model<'a> {
     targets: &'a Targets,
@@ -149,6 +154,27 @@ impl<'a> Model<'a> {
             candidates: candidates * unlisted,
             fitting: points * unlisted * small_fit * if self.is_real { 0.25 } else { 1.0 },
         }
+    }
+
+    /// The time under the small bounds of a survey, where most sheets are empty. Far more families
+    /// are then walked than [`Self::rough`] counts, since an exponent up to 2 rules out none.
+    pub fn survey_seconds(&self) -> f64 {
+        let Volume { mut families, a4_values: mut sheets, candidates, squares, .. } = self.volume;
+        let (primes, mut density) = (self.targets.primes.iter().enumerate(), 1.0);
+        for (i, prime) in primes.filter(|it| it.1.role == Role::Ramified) {
+            let (own, norm) = (self.density(i), prime.ideal.place.norm as f64);
+            families *= (own * norm * norm).max(own.sqrt()).min(1.0);
+            sheets *= (own * norm).max(libm::pow(own, 0.8)).min(1.0);
+            density *= own;
+        }
+        let survivors = (squares * density.sqrt().sqrt()).min(0.01 * candidates * density);
+        let terms =
+            [f64::from(density > 0.0), self.rough().seconds, (families * sheets).sqrt(), survivors];
+        terms
+            .iter()
+            .zip(SURVEY[usize::from(self.is_real)])
+            .map(|(term, factor)| term * factor)
+            .sum()
     }
 
     fn with_cover(&self, region: f64, families: f64) -> f64 {

@@ -27,6 +27,11 @@ pub(in crate::native) trait Division: Send + Sync {
     /// For the slice with this a1, which these symmetries fix.
     fn rough(&self, reach: Reach, a1: Element, symmetries: &[Symmetry]) -> Rough;
 
+    /// What a survey expects that slice to take on one core.
+    fn survey_seconds(&self, reach: Reach, a1: Element, symmetries: &[Symmetry]) -> f64 {
+        self.rough(reach, a1, symmetries).seconds
+    }
+
     /// The slice with at least so many ideals. `None` if it has no witness.
     fn prepare(&self, reach: Reach, a1: Element, ideals: usize) -> Option<Ruler>;
 
@@ -58,13 +63,13 @@ impl Division for Preparer {
     }
 
     /// The mass counts the fields with the largest groups, and the others favour the small targets.
-    /// Under a small bound, short integers keep further apart.
+    /// Under a small bound, fields are rare, and their short integers keep further apart.
     fn prospect(&self, target: usize) -> Prospect {
         let target = &self.targets.list[target];
         let (mass, bound) = (self.targets.mass(self.field, target), target.bound(self.field));
         Prospect {
-            weight: libm::pow(mass, 0.85),
-            scale: 0.42 + 2.4 / bound,
+            weight: libm::pow(mass, 0.85) * (0.02 + libm::exp(-1600.0 / (bound * bound))),
+            scale: 0.4 + 3.2 / bound,
             growth: 4.0 + 60.0 / bound,
         }
     }
@@ -73,6 +78,12 @@ impl Division for Preparer {
         let Self { field, targets, tuning, .. } = self;
         Model::new(*field, targets, &targets.list[target].up_to(share), a1, symmetries, *tuning)
             .rough()
+    }
+
+    fn survey_seconds(&self, (target, share): Reach, a1: Element, symmetries: &[Symmetry]) -> f64 {
+        let Self { field, targets, tuning, .. } = self;
+        Model::new(*field, targets, &targets.list[target].up_to(share), a1, symmetries, *tuning)
+            .survey_seconds()
     }
 
     fn prepare(&self, (target, share): Reach, a1: Element, ideals: usize) -> Option<Ruler> {

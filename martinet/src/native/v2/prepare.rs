@@ -25,6 +25,9 @@ const MOST_REMEMBERED: usize = 6_000_000;
 /// A slice may have a list of so many classes for each second that it takes.
 const CLASSES_A_SECOND: f64 = 2e4;
 
+/// The many small slices of a survey share their lists above S, which may be so many times as long.
+const SHARED: f64 = 8.0;
+
 /// A prime, its exponent, a1 and a level.
 type ChoiceKey = (usize, u32, Element, usize);
 
@@ -85,6 +88,8 @@ impl Preparer {
         let fewest = fewest_ideals(&targets.ideals, target.bound(field));
 
         let list = |i: usize, most: f64| {
+            let is_shared = target.is_surveyed() && targets.primes[i].role == Role::Ramified;
+            let most = if is_shared { (SHARED * most).min(tuning.most_classes) } else { most };
             let is_wanted = match targets.primes[i].role {
                 Role::Ramified => tuning.congruences,
                 Role::Small => tuning.wheel && most > 1e3,

@@ -157,6 +157,11 @@ impl Search {
         self.division.rough((target, share), *a1, symmetries)
     }
 
+    pub(super) fn survey_seconds(&self, slice: usize, share: u8) -> f64 {
+        let (target, (a1, symmetries)) = self.slice(slice);
+        self.division.survey_seconds((target, share), *a1, symmetries)
+    }
+
     /// The position of a key of a slice. The end of a slice is the start of the next.
     pub(super) fn position(&self, slice: usize, key: Key) -> Position {
         if key == ENDS[1] {

@@ -33,9 +33,11 @@ struct Target {
     prospect: Prospect,
     /// For each of the first [`SHARES`], the weight of the fields within it, and its time.
     steps: Vec<Worth>,
-    /// How many of those the earlier rounds have reached, and the next is to.
-    reached: usize,
-    aim: usize,
+    /// The share to which all its slices have been searched, and the weight of the fields within it.
+    reached: u8,
+    found: f64,
+    /// The step to which the next round is to take it, if any.
+    aim: Option<usize>,
 }
 
 /// What some work is expected to find and to take.
@@ -55,20 +57,18 @@ impl std::iter::Sum for Worth {
 }
 
 impl Target {
-    /// That of going on from what is reached to a step, counted from 1.
+    /// That of going on from what is reached to a step.
     fn worth(&self, step: usize) -> Worth {
-        if step == self.reached {
-            return Worth::default();
-        }
-        let found = self.reached.checked_sub(1).map_or(0.0, |last| self.steps[last].gain);
-        Worth { gain: self.steps[step - 1].gain - found, ..self.steps[step - 1] }
+        Worth { gain: self.steps[step].gain - self.found, ..self.steps[step] }
     }
 }
 
-/// The survey over one base field. Its units depend only on the prices of its rounds.
+/// The survey over one base field.
 pub struct Survey {
     search: Arc<Search>,
     targets: Vec<Target>,
+    /// The share to which each slice has been searched.
+    reached: Vec<u8>,
     /// The slices of each target.
     slices: usize,
 }
@@ -81,10 +81,11 @@ impl Survey {
         let target = |number| {
             let mut prospect = search.division.prospect(number);
             prospect.scale *= libm::pow(orbit, 0.75 / prospect.growth);
-            Target { prospect, steps: Vec::new(), reached: 0, aim: 0 }
+            Target { prospect, steps: Vec::new(), reached: 0, found: 0.0, aim: None }
         };
         let targets = Vec::from_iter((0..search.division.count()).map(target));
-        Self { slices: search.slice_count() / targets.len().max(1), search, targets }
+        let count = search.slice_count();
+        Self { slices: count / targets.len().max(1), reached: vec![0; count], search, targets }
     }
 
     /// In proportion to the expected number of all its fields, also beside other base fields.
@@ -92,48 +93,74 @@ impl Survey {
         self.targets.iter().map(|it| it.prospect.weight).sum()
     }
 
-    /// Whether its rounds have reached Martinet's bound everywhere.
+    /// That of the fields that it is not yet expected to have found.
+    pub fn weight_left(&self) -> f64 {
+        self.targets.iter().map(|it| it.prospect.weight - it.found).sum()
+    }
+
+    /// Whether it has reached Martinet's bound everywhere.
     pub fn has_ended(&self) -> bool {
-        self.targets.iter().all(|it| it.reached == SHARES.len())
+        self.targets.iter().all(|it| it.reached == WHOLE)
     }
 
     /// Sets the next round to what pays if a weight of 1 is worth so many seconds.
     pub fn aim(&mut self, price: f64) -> Worth {
-        let Self { search, targets, slices } = self;
+        let Self { search, targets, slices, .. } = self;
         let aim = |(number, target): (usize, &mut Target)| {
             // The time of a step is worked out only if that of the one before might pay.
             let weight = target.prospect.weight;
             while let Some(&share) = SHARES.get(target.steps.len())
-                && target.steps.last().map_or(LEAST_SECONDS, |it| it.seconds) < price * weight
+                && target.steps.last().map_or(LEAST_SECONDS, |it| it.seconds)
+                    < price * (weight - target.found)
             {
                 let own = number * *slices..(number + 1) * *slices;
-                let seconds = own.map(|slice| search.rough(slice, share).seconds).sum();
+                let seconds = own.map(|slice| search.survey_seconds(slice, share)).sum();
                 target.steps.push(Worth { gain: weight * target.prospect.chance(share), seconds });
             }
-            let profit = |&step: &usize| {
+            let profit = |step: usize| {
                 let Worth { gain, seconds } = target.worth(step);
-                price * gain - seconds
+                (step, price * gain - seconds)
             };
-            let steps = target.reached..=target.steps.len();
-            target.aim = steps.max_by(|x, y| profit(x).total_cmp(&profit(y))).unwrap_or_default();
-            target.worth(target.aim)
+            let steps = (0..target.steps.len()).filter(|&step| SHARES[step] > target.reached);
+            let best = steps.map(profit).max_by(|x, y| x.1.total_cmp(&y.1));
+            target.aim = best.filter(|it| it.1 >= 0.0).map(|it| it.0);
+            target.aim.map(|step| target.worth(step))
         };
-        targets.iter_mut().enumerate().map(aim).sum()
+        targets.iter_mut().enumerate().filter_map(aim).sum()
     }
 
-    /// Takes the round that was aimed at, in units of about so many seconds. They state their gain as
-    /// a part of `whole`, the weight over all base fields.
-    pub fn round(&mut self, unit_seconds: f64, whole: f64) -> Vec<(Unit, Worth)> {
+    /// Counts a unit as searched, and gives its time. `None` if it is of another search.
+    pub fn take(&mut self, unit: &Unit) -> Option<f64> {
+        let Self { search, targets, reached, slices } = self;
+        (unit.field == search.blank.field && search.has_unit(unit)).then_some(())?;
+        let mut seconds = 0.0;
+        for block in (0..unit.blocks.len()).filter(|&block| unit.share(block) > 0) {
+            let [start, end] = [block, block + 1].map(|it| search.locate(unit.start(it)).0);
+            for (slice, share) in (start..end).zip(&mut reached[start..end]) {
+                *share = unit.share(block).max(*share);
+                seconds += search.survey_seconds(slice, unit.share(block));
+            }
+            for number in start / (*slices).max(1)..end.div_ceil((*slices).max(1)) {
+                let (target, own) = (&mut targets[number], &reached[number * *slices..][..*slices]);
+                target.reached = own.iter().fold(WHOLE, |least, &share| least.min(share));
+                target.found = target.prospect.weight * target.prospect.chance(target.reached);
+            }
+        }
+        Some(seconds)
+    }
+
+    /// The round that was aimed at, in units of about so many seconds. It begins no target after `most`
+    /// seconds. A unit states the weight that it adds, times `scale`.
+    pub fn round(&self, unit_seconds: f64, mut most: f64, scale: f64) -> Vec<(Unit, Worth)> {
         let (search, mut units, mut runs) = (&*self.search, Vec::new(), Vec::<Run>::new());
         let mut worth = Worth::default();
-        for (number, target) in
-            self.targets.iter_mut().enumerate().filter(|it| it.1.aim > it.1.reached)
-        {
-            let (share, gain) = (SHARES[target.aim - 1], target.worth(target.aim).gain);
+        for (number, target) in self.targets.iter().enumerate() {
+            let Some(step) = target.aim.filter(|_| most > 0.0) else { continue };
+            let (share, Worth { gain, seconds }) = (SHARES[step], target.worth(step));
             let slices = number * self.slices..(number + 1) * self.slices;
             let roughs = Vec::from_iter(slices.clone().map(|slice| search.rough(slice, share)));
             let candidates: f64 = roughs.iter().map(|it| it.candidates).sum();
-            target.reached = target.aim;
+            most -= seconds;
             for (slice, rough) in slices.zip(roughs) {
                 match runs.last_mut().filter(|last| (last.end, last.share) == (slice, share)) {
                     Some(last) => {
@@ -147,7 +174,7 @@ impl Survey {
                     }),
                 }
                 worth.gain += gain * rough.candidates / candidates.max(f64::MIN_POSITIVE);
-                worth.seconds += rough.seconds;
+                worth.seconds += search.survey_seconds(slice, share);
                 if worth.seconds >= unit_seconds || runs.len() == Unit::MAX_BLOCKS / 2 {
                     units.push((std::mem::take(&mut runs), std::mem::take(&mut worth)));
                 }
@@ -155,7 +182,7 @@ impl Survey {
         }
         units.extend((!runs.is_empty()).then_some((runs, worth)));
         let with_unit =
-            |(runs, worth): (Vec<Run>, Worth)| (self.unit(&runs, worth.gain / whole), worth);
+            |(runs, worth): (Vec<Run>, Worth)| (self.unit(&runs, worth.gain * scale), worth);
         units.into_iter().map(with_unit).collect()
     }
 

@@ -80,6 +80,10 @@ impl Target {
             * (f64::from(self.share) / 100.0)
     }
 
+    pub fn is_surveyed(&self) -> bool {
+        self.share < WHOLE
+    }
+
     /// The same, searched to a share of Martinet's bound.
     pub fn up_to(&self, share: u8) -> Cow<'_, Self> {
         if share == WHOLE {

@@ -17,10 +17,16 @@ fn each_round_takes_slices_further_until_all_have_reached_the_bound() {
     // What was only aimed at leaves no trace.
     other.aim(1e9);
     while !survey.has_ended() {
-        let price = 1e-3 * 8.0.integer_power(rounds);
+        // Every other round leaves some of its targets.
+        let (price, part) = (1e-3 * 8.0.integer_power(rounds), [0.5, 2.0][rounds as usize % 2]);
         let [units, same] = [&mut survey, &mut other].map(|it| {
-            it.aim(price);
-            Vec::from_iter(it.round(0.1, it.weight()).into_iter().map(|it| it.0))
+            let (whole, weight) = (it.aim(price).seconds, it.weight());
+            let (units, worths): (Vec<_>, Vec<_>) =
+                it.round(0.1, part * whole, weight.recip()).into_iter().unzip();
+            for (unit, worth) in units.iter().zip(worths) {
+                assert!((it.take(unit).unwrap() / worth.seconds - 1.0).abs() < 1e-9);
+            }
+            units
         });
         assert_eq!(units, same);
         for unit in units {
