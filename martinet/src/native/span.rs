@@ -35,8 +35,22 @@ impl Span<'_> {
     }
 
     /// Visits the families of the parts, until `visit` fails.
-    pub fn each_family<E>(&self, visit: impl FnMut(&Family) -> Result<(), E>) -> Result<(), E> {
-        self.slice.each_family(self.keys(), visit)
+    pub fn each_family<E>(&self, mut visit: impl FnMut(&Family) -> Result<(), E>) -> Result<(), E> {
+        if !cfg!(debug_assertions) {
+            return self.slice.each_family(self.keys(), visit);
+        }
+        let mut outcome = Ok(());
+        self.each_family_while(&mut |family| {
+            outcome = visit(family);
+            outcome.is_ok()
+        });
+        outcome
+    }
+
+    /// Not being generic, it is compiled with this crate, which even a development build optimises.
+    #[inline(never)]
+    fn each_family_while(&self, visit: &mut dyn FnMut(&Family) -> bool) {
+        let _ = self.slice.each_family(self.keys(), |family| visit(family).then_some(()).ok_or(()));
     }
 
     /// Whether some quintic of the parts can begin with these coefficients after a1.

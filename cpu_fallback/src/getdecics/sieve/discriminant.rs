@@ -96,7 +96,7 @@ impl<F: Floats> Discriminant<F> {
     /// The residue of an element with coordinates under 2²⁶.
     #[inline(always)]
     pub fn residue(&self, z: Element) -> F {
-        debug_assert!(z.u.abs().max(z.v.abs()) < 1 << (2 * SPLIT));
+        assert!(z.u.abs().max(z.v.abs()) < 1 << (2 * SPLIT));
         let low = |x: i64| (x as i32 & ((1 << SPLIT) - 1)) as f32;
         let high = |x: i64| (x as i32 >> SPLIT) as f32;
         let u = F::splat(high(z.u)).mul_add(self.weights[0], F::splat(low(z.u)));

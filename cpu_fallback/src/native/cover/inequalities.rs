@@ -106,7 +106,7 @@ mod tests {
     /// Whether no point of a box of roots is where ‖V‖ is greatest, if that exceeds `bound`. The
     /// roots are 1 and −1/4 + (±x ± y ± z)/2 with an even number of minus signs, up to a scale. The
     /// box holds the real parts of x, y and z and then their imaginary parts.
-    fn is_clear(inequality: &[&[Term]], bound: f64, centre: [f64; 6], radii: [f64; 6]) -> bool {
+    fn is_clear<const I: usize>(bound: f64, centre: [f64; 6], radii: [f64; 6]) -> bool {
         let ([x, y, z], [r, s, t, u, v, w]) =
             ([0, 1, 2].map(|i| Complex64::new(centre[i], centre[i + 3])), radii);
         let roots = [x + y + z, x - y - z, y - x - z, z - x - y].map(|sum| 0.5 * sum - 0.25);
@@ -130,7 +130,8 @@ mod tests {
             for (i, root) in roots.into_iter().enumerate() {
                 (1..i + 3).rev().for_each(|k| g[k] -= g[k - 1] * root * scale);
             }
-            let values = forms(inequality, [g[2], g[3]]).map(|[x, y, z]| x + y * g[4] + z * g[5]);
+            let values =
+                forms(INEQUALITIES[I], [g[2], g[3]]).map(|[x, y, z]| x + y * g[4] + z * g[5]);
             let square: f64 = values.iter().map(|value| value.norm_sqr()).sum();
             if square <= limit * limit || square > bound * bound {
                 return square <= limit * limit;
@@ -141,13 +142,14 @@ mod tests {
             let (mut centre, mut radii) = (centre, radii);
             centre[longest] += side * radii[longest];
             radii[longest] /= 2.0;
-            is_clear(inequality, bound, centre, radii)
+            is_clear::<I>(bound, centre, radii)
         })
     }
 
     #[test]
     fn both_inequalities_hold_in_the_whole_region() {
-        for inequality in INEQUALITIES {
+        let searches: [fn(_, _, _) -> _; INEQUALITIES.len()] = [is_clear::<0>, is_clear::<1>];
+        for (inequality, is_clear) in INEQUALITIES.into_iter().zip(searches) {
             let mut size = 0.0;
             for terms in inequality {
                 let degree = |&Term(_, [i, j, k, l], last): &Term, sign: i32| {
@@ -164,8 +166,8 @@ mod tests {
                 }
             }
             assert!(size < 40.0);
-            assert!(is_clear(inequality, 0.998, [0.0; 6], [2.0; 6]));
-            assert!(!is_clear(inequality, 0.94, [0.0; 6], [2.0; 6]));
+            assert!(is_clear(0.998, [0.0; 6], [2.0; 6]));
+            assert!(!is_clear(0.94, [0.0; 6], [2.0; 6]));
         }
     }
 }

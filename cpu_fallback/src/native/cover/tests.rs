@@ -143,11 +143,11 @@ impl Vectorised for IsCovered {
     }
 }
 
-/// How many of `count` random quintics with this τ are left out, where a family would take up to
+/// Whether any of `count` random quintics with this τ is left out, where a family would take up to
 /// about 10 to the power `cost` nanoseconds within the bounds in closed form.
-fn left_out(seed: u64, is_real: bool, tau: f64, cost: [f32; 2], count: usize) -> usize {
+fn leaves_out(seed: u64, is_real: bool, tau: f64, cost: [f32; 2], count: usize) -> bool {
     let (mut rng, sets) = (Rng::with_seed(seed), InstructionSet::available());
-    let is_left_out = |i: &usize| {
+    let is_left_out = |i: usize| {
         let scaled = if is_real {
             let share = if i.is_multiple_of(8) { rng.f64().powi(4) } else { rng.f64() }.max(1e-6);
             let share = if rng.bool() { share } else { 1.0 - share };
@@ -173,17 +173,17 @@ fn left_out(seed: u64, is_real: bool, tau: f64, cost: [f32; 2], count: usize) ->
             (sets[i % sets.len()], 10_f32.powf(cost[0] + (cost[1] - cost[0]) * rng.f32()));
         !set.run(IsCovered { set, geometry, scaled, classes })
     };
-    (0..count).filter(is_left_out).count()
+    (0..count).any(is_left_out)
 }
 
 #[test]
 fn every_cover_holds_the_quintics_in_the_region_and_on_its_boundary() {
     for is_real in [false, true] {
         for (seed, tau) in (0..).zip([1.0 + 1e-6, 1.0 + 1e-6, 0.9, 0.3]) {
-            assert_eq!(left_out(seed, is_real, tau, [2.0, 7.5], cases(300)), 0, "{is_real} {tau}");
+            assert!(!leaves_out(seed, is_real, tau, [2.0, 7.5], cases(300)), "{is_real} {tau}");
         }
         let count = cases(if is_real { 60 } else { 9 });
-        assert_eq!(left_out(4, is_real, 1.0 + 1e-6, [8.0, 13.0], count), 0, "{is_real}");
+        assert!(!leaves_out(4, is_real, 1.0 + 1e-6, [8.0, 13.0], count), "{is_real}");
     }
 }
 
@@ -192,9 +192,9 @@ fn every_cover_holds_the_quintics_in_the_region_and_on_its_boundary() {
 /// are proved by their own test, and the next takes the cached covers of the other.
 #[test]
 fn cells_leave_out_some_quintics_that_are_1_percent_outside() {
-    assert!(left_out(0, false, 1.01, [12.0, 13.0], 12) > 0);
-    assert!(left_out(0, false, 1.03, [4.0, 5.0], 600) > 0);
-    assert!(left_out(4, true, 1.01, [12.0, 13.0], 60) > 0);
+    assert!(leaves_out(0, false, 1.01, [12.0, 13.0], 12));
+    assert!(leaves_out(0, false, 1.03, [4.0, 5.0], 600));
+    assert!(leaves_out(4, true, 1.01, [12.0, 13.0], 60));
 }
 
 /// A scaled cover has slack of its own, which would hide a cached one that is a little too tight.
