@@ -4,6 +4,8 @@
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # Tools that are unpacked here and not installed. Git ignores the folder.
 tools=$root/.toolkit
+# Every script has the same PATH, since a change to it would build the Python package again.
+[[ :$PATH: == *:"$tools"/boinc/usr/bin:* ]] || PATH=$PATH:$tools/boinc/usr/bin
 
 fail() {
     echo "error: $1" >&2
@@ -81,10 +83,9 @@ unpack_packages() {
     rm -r -- "$tools/download"
 }
 
-# Puts BOINC's client on PATH. Installing its package would start a service that calls outside
+# Unpacks BOINC's client onto PATH. Installing its package would start a service that calls outside
 # hosts, so the package is only unpacked.
 need_boinc_client() {
-    PATH=$PATH:$tools/boinc/usr/bin
     if have boinc || ! have apt-get; then return; fi
     need_packages libboinc7 libcurl4 libx11-6 libxss1
     unpack_packages boinc boinc-client

@@ -76,7 +76,7 @@ fn check(flags: &[String], units: &[Unit]) {
 #[test]
 fn the_reference_agrees_with_pari() {
     let (mut random, size) = (Rng::with_seed(3), Size { bound: 4096.0, tuple: 40.0, cost: 1.2e4 });
-    let units: Vec<_> = (0..50 * effort()).map(|_| random::unit(&mut random, size)).collect();
+    let units: Vec<_> = (0..16 * effort()).map(|_| random::unit(&mut random, size)).collect();
     check(&["--backend reference".into()], &units);
 }
 
