@@ -1,4 +1,4 @@
-// The first stage of the sieve, and the wheel. The *mask* of an ideal on a sheet has 64 bits, one for each
+// The first stage of the sieve, and the wheel. The *mask* of an ideal on a sheet has 64 or 128 bits, one for each
 // position along a row, with the period p. A bit is set where Δ is not zero and lacks a given character.
 // A *block* is 32 columns of `BLOCK_ROWS` rows of a plane, and each of its rows is a stretch of the mask.
 //
@@ -6,24 +6,29 @@
 
 #define BLOCK_ROWS 16
 
+DEVICE u32 mask_words(u32 p) { return p < WIDE_NORM ? 1 : 2; }
+
 // The masks of all b, c and d modulo p, for a δ that is a square and for one that is not.
 KERNEL void make_masks(MaskTable table, GLOBAL u64 *masks) {
-    u32 p = table.p.value;
+    u32 p = table.p.value, words = mask_words(p);
+    u64 low = (u64)table.non_residues[1] << 32 | table.non_residues[0], high = table.non_residues[2];
     for (u32 i = (u32)global_id(); i < p * p * p; i += (u32)global_size()) {
         i32 quartic[4];
         find_quartic(table.p, (i32)(i / p / p), (i32)(i / p % p), (i32)(i % p), quartic);
-        u64 non_residues = 0, units = 0;
-        for (u32 position = 0, e = 0; position < p; position++, e = min(e + table.unit, e + table.unit - p)) {
-            u32 value = quartic_at(table.p, quartic, (i32)e);
-            non_residues |= (table.non_residues >> value & 1) << position;
-            units |= (u64)min(value, 1u) << position;
+        for (u32 word = 0, e = 0; word < words; word++) {
+            u64 non_residues = 0, units = 0;
+            for (u32 position = 0; position < (words == 1 ? p : 64); position++, e = min(e + table.unit, e + table.unit - p)) {
+                u32 value = quartic_at(table.p, quartic, (i32)e);
+                non_residues |= ((value < 64 ? low : high) >> (value & 63) & 1) << position;
+                units |= (u64)min(value, 1u) << position;
+            }
+            for (u32 length = p; length < 64; length *= 2) {
+                non_residues |= non_residues << length;
+                units |= units << length;
+            }
+            masks[table.place + 2 * i * words + word] = non_residues;
+            masks[table.place + (2 * i + 1) * words + word] = units ^ non_residues;
         }
-        for (u32 length = p; length < 64; length *= 2) {
-            non_residues |= non_residues << length;
-            units |= units << length;
-        }
-        masks[table.place + 2 * i] = non_residues;
-        masks[table.place + 2 * i + 1] = units ^ non_residues;
     }
 }
 
@@ -32,8 +37,8 @@ typedef struct __attribute__((aligned(16))) {
     u32 d_by_a4[2], position_by_a4[2], position_by_a5[2], p, characters;
 } MaskForms;
 
-// For each row of a block, what it adds to the position. If that is over 32, the row's word ends beyond the
-// mask's 64 bits, and `factors` has the power of 2 that moves the next bits into their places.
+// For each row of a block, what it adds to the position. If that is from 33 to 63, the row's bits end beyond the
+// first 64, and `factors` has the power of 2 that moves the next bits into their places.
 typedef struct __attribute__((aligned(16))) {
     u32 shifts[BLOCK_ROWS], factors[BLOCK_ROWS];
 } MaskRows;
@@ -64,7 +69,7 @@ DEVICE void load_masked_ideals(GLOBAL const NativeSlice *slice, LOCAL MaskMemory
     for (u32 k = thread_id(); k < slice->first_stage * BLOCK_ROWS; k += group_size()) {
         u32 i = k / BLOCK_ROWS, row = k % BLOCK_ROWS, shift = exact_residue(slice->masked[i].prime.p, (i32)(row * slice->masked[i].step));
         memory->rows[i].shifts[row] = shift;
-        memory->rows[i].factors[row] = shift > 32 ? 1u << (64 - shift) : 0;
+        memory->rows[i].factors[row] = shift > 32 && shift < 64 ? 1u << (64 - shift) : 0;
     }
 }
 
@@ -74,16 +79,16 @@ DEVICE MaskAnchor mask_anchor(GLOBAL const MaskedIdeal *ideal, GLOBAL const Nati
     UNROLL for (int k = 0; k < 4; k++) {
         r[k] = exact_residue(p, residue_of_element(&ideal->prime, family->centred[k][0], family->centred[k][1]) * (i32)ideal->scales[k]);
     }
-    MaskAnchor anchor = {ideal->place + 2 * (r[0] * p.value + r[1]) * p.value,
+    MaskAnchor anchor = {ideal->place + 2 * mask_words(p.value) * (r[0] * p.value + r[1]) * p.value,
                          ((r[2] * one + one / 2) & 0xffff0000u) | (r[3] * one + one / 2) >> 16};
     return anchor;
 }
 
-// The fractions give true residues if the sizes of the coordinates of a4 and a5 add up to less than 2²⁶.
+// The fractions give true residues if the sizes of the coordinates of a4 and a5 add up to less than 2²⁵.
 DEVICE bool is_near_anchor(const i32 *a4, const i32 *a5) {
     u32 sum = 0;
     UNROLL for (int i = 0; i < 2; i++) sum += (u32)max(a4[i], -a4[i]) + (u32)max(a5[i], -a5[i]);
-    return sum < 1u << 26;
+    return sum < 1u << 25;
 }
 
 // A mask, and the position of a quintic in it.
@@ -92,13 +97,20 @@ typedef struct {
     u32 position, p;
 } Window;
 
-DEVICE Window window_at(GLOBAL const u64 *masks, MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta) {
-    u32 d = anchor.fractions, position = anchor.fractions << 16;
+// Returns the number of a quintic's mask among those of its family, and finds its position.
+DEVICE u32 find_mask(MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta, u32 *position) {
+    u32 d = anchor.fractions, x = anchor.fractions << 16;
     UNROLL for (int i = 0; i < 2; i++) {
         d += (u32)a4[i] * forms.d_by_a4[i];
-        position += (u32)a4[i] * forms.position_by_a4[i] + (u32)a5[i] * forms.position_by_a5[i];
+        x += (u32)a4[i] * forms.position_by_a4[i] + (u32)a5[i] * forms.position_by_a5[i];
     }
-    Window window = {masks[anchor.place + 2 * mul_hi32(d, forms.p) + (forms.characters >> delta & 1)], mul_hi32(position, forms.p), forms.p};
+    *position = mul_hi32(x, forms.p);
+    return 2 * mul_hi32(d, forms.p) + (forms.characters >> delta & 1);
+}
+
+DEVICE Window window_at(GLOBAL const u64 *masks, MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta) {
+    Window window = {0, 0, forms.p};
+    window.mask = masks[anchor.place + find_mask(forms, anchor, a4, a5, delta, &window.position)];
     return window;
 }
 
@@ -118,10 +130,31 @@ DEVICE void strike_block(const Window *windows, LOCAL const MaskRows *rows, bool
     }
 }
 
+typedef struct __attribute__((aligned(16))) {
+    u64 low, high;
+} WideMask;
+
+// The same for one wide mask, whose p is at most 96.
+DEVICE void strike_by_wide_mask(WideMask mask, u32 position, u32 p, LOCAL const MaskRows *rows, u32 *struck) {
+    // The 64 bits from the position on, and the next 64.
+    u32 later = min(position + 64, min(position + 64 - p, position + 64 - 2 * p)), starts[2] = {position, later};
+    u64 bits[2];
+    UNROLL for (int k = 0; k < 2; k++) {
+        u32 start = starts[k], rest = p - start;
+        bits[k] = start < 64 ? mask.low >> (start & 63) | mask.high << 1 << (~start & 63) : mask.high >> (start & 63) | mask.low << (rest & 63);
+    }
+    struck[0] |= (u32)bits[0];
+    UNROLL for (int row = 1; row < BLOCK_ROWS; row++) {
+        u32 shift = rows->shifts[row];
+        struck[row] |= (u32)((shift < 64 ? bits[0] : bits[1]) >> (shift & 63)) + (u32)bits[1] * rows->factors[row];
+    }
+}
+
 // The first stage for the block whose corner is this quintic. Each pair of masks is fetched while the one
 // before is used.
-DEVICE void sieve_block(GLOBAL const u64 *masks, LOCAL const MaskMemory *memory, LOCAL const MaskAnchor *anchors, u32 small, u32 count,
-                        const i32 *a4, const i32 *a5, u32 delta, u32 *struck) {
+DEVICE void sieve_block(GLOBAL const u64 *masks, LOCAL const MaskMemory *memory, LOCAL const MaskAnchor *anchors,
+                        GLOBAL const NativeSlice *slice, const i32 *a4, const i32 *a5, u32 delta, u32 *struck) {
+    u32 small = slice->small_ideals, count = slice->narrow_ideals;
     Window windows[2] = {{0, 0, 1}, {0, 0, 1}};
     NO_UNROLL for (u32 i = 0; i <= count; i += 2) {
         Window earlier[2] = {windows[0], windows[1]};
@@ -133,5 +166,14 @@ DEVICE void sieve_block(GLOBAL const u64 *masks, LOCAL const MaskMemory *memory,
         } else if (i > 0) {
             strike_block(earlier, &memory->rows[i - 2], true, struck);
         }
+    }
+    NO_UNROLL for (u32 i = count; i < slice->first_stage; i += 2) {
+        WideMask wide[2];
+        u32 positions[2];
+        UNROLL for (u32 k = 0; k < 2; k++) {
+            u32 number = find_mask(memory->forms[i + k], anchors[i + k], a4, a5, delta, &positions[k]);
+            wide[k] = ((GLOBAL const WideMask *)masks)[anchors[i + k].place / 2 + number];
+        }
+        UNROLL for (u32 k = 0; k < 2; k++) strike_by_wide_mask(wide[k], positions[k], memory->forms[i + k].p, &memory->rows[i + k], struck);
     }
 }

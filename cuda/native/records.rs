@@ -24,6 +24,8 @@ records! {
         /// The most ideals of the first stage, and the most together with those of the wheel.
         const MAX_FIRST_STAGE: usize = 16;
         const MAX_MASKED: usize = MAX_FIRST_STAGE + MAX_CONGRUENCES;
+        /// From this norm on a mask is *wide*, and has two words.
+        const WIDE_NORM: u32 = 60;
         /// The largest norm of an ideal of the wheel.
         const MAX_RIM: usize = 23;
         /// A coordinate is cut into two *limbs*, of which the low one has so many bits.
@@ -88,10 +90,10 @@ records! {
 
     /// The masks for one p, and one residue that a step along a row adds to e.
     struct MaskTable {
-        non_residues: u64,
+        non_residues: [u32; 4],
         p: Divisor,
         unit: u32,
-        /// That of its first mask.
+        /// That of its first word.
         place: u32,
     }
 
@@ -168,14 +170,14 @@ records! {
         has_signs: u32,
         negative: [u32; 2],
         ideal_count: u32,
-        /// The number of ideals in the first stage, which is even. The first so many of them, again
-        /// an even number, have norms under 32.
+        /// The number of ideals in the first stage. The first so many of them have norms under 32, and
+        /// under `WIDE_NORM`. All three numbers are even.
         first_stage: u32,
         small_ideals: u32,
+        narrow_ideals: u32,
         /// The share of the points that the first stage is expected to pass.
         rate: f32,
         prices: Prices,
-        padding: u32,
         /// From a change in a4 to the change in 3125e.
         centred_e_by_a4: [[i32; 2]; 2],
         a4_basis: [[i32; 2]; 2],

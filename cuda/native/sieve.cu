@@ -97,7 +97,7 @@ DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u3
     if (!is_near_anchor(a4, a5)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
     u32 marks = strip->marks;
     UNROLL for (int row = 0; row < BLOCK_ROWS; row++) struck[row] = ~1u << (marks & 31);
-    sieve_block(sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], slice->small_ideals, slice->first_stage, a4, a5, marks >> 5 & 31, struck);
+    sieve_block(sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], slice, a4, a5, marks >> 5 & 31, struck);
 
     UNROLL for (int row = 0; row < BLOCK_ROWS; row++) rows |= struck[row] != ~0u ? 1u << row : 0;
     NO_UNROLL for (rows &= (1u << min(strip->rows - bottom, (u32)BLOCK_ROWS)) - 1; rows != 0; rows &= rows - 1) {

@@ -14,6 +14,10 @@ pub const BUDGET: f32 = 1.000_01;
 
 /// |c| ≤ `C_FACTOR`·τ^(3/2).
 const C_FACTOR: f64 = 0.2684;
+/// For a real quintic, 3|c| ≤ s·(`REAL_CUBE`·s² + 2β·b), where s² = τ/2 − b.
+const REAL_CUBE: f64 = 1.64;
+/// The β for a negative b, and for any other.
+const REAL_SLOPES: [f64; 2] = [0.96, 1.65];
 /// |d| ≤ `D_FACTOR`·τ².
 const D_FACTOR: f64 = 0.1125;
 
@@ -86,6 +90,20 @@ impl Bounds {
         [first, if self.is_real { raised(least[1], sizes[1] * sizes[1]) } else { first }]
     }
 
+    /// Lower bounds from b and c together, which are higher over a real field. Plans do without them.
+    #[inline(always)]
+    pub fn least_by_both(&self, b: Point, c: Point) -> [f64; 2] {
+        match self.is_real {
+            true => [real_least(b[0], c[0]), real_least(b[1], c[1])],
+            false => self.least_by_c(self.least_by_b(b), c),
+        }
+    }
+
+    /// The greatest size of each coordinate of c, by the same bounds.
+    pub fn c_radii(&self, b: Point, most: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|i| if self.is_real { real_c_radius(b[i], most[i]) } else { c_radius(most[i]) })
+    }
+
     /// Upper bounds on τ₁ and τ₂, from lower bounds. `None` if no quintic of the region has these.
     #[inline]
     pub fn most(&self, least: [f64; 2]) -> Option<[f64; 2]> {
@@ -105,12 +123,40 @@ pub(super) fn c_radius(tau: f64) -> f64 {
     C_FACTOR * tau * tau.sqrt()
 }
 
+#[inline(always)]
+fn real_slope(b: f64) -> f64 {
+    2.0 * b * if b < 0.0 { REAL_SLOPES[0] } else { REAL_SLOPES[1] }
+}
+
+/// The greatest |c| of a real quintic with this b, and a τ of at least 2|b|.
+pub(super) fn real_c_radius(b: f64, tau: f64) -> f64 {
+    let square = (tau / 2.0 - b).max(0.0);
+    square.sqrt() * (REAL_CUBE * square + real_slope(b)) / 3.0
+}
+
+/// A lower bound on the τ of a real quintic. Newton's steps stay above the root of a convex cubic in s,
+/// and a chord from the least s then meets zero below it.
+#[inline(always)]
+pub(super) fn real_least(b: f64, c: f64) -> f64 {
+    let (slope, value, least_square) = (real_slope(b), 3.0 * c.abs(), b.abs() - b);
+    let (low, mut high) = (least_square.sqrt(), (least_square + 0.3).sqrt());
+    for _ in 0..3 {
+        let square = REAL_CUBE * high * high;
+        high = (2.0 * square * high + value) / (3.0 * square + slope + 1e-30);
+    }
+    let short = (value - low * (REAL_CUBE * least_square + slope)).max(0.0);
+    let s = low + short / (REAL_CUBE * (high * (high + low) + least_square) + slope + 1e-30);
+    2.0 * (s * s + b)
+}
+
 /// The greatest |d|.
+#[inline]
 pub(super) fn d_radius(tau: f64) -> f64 {
     D_FACTOR * tau * tau
 }
 
 /// The greatest |e|.
+#[inline]
 pub(super) fn e_radius(tau: f64) -> f64 {
     let mean = tau / 5.0;
     mean * mean * mean.sqrt()

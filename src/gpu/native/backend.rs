@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::buffers::StreamBuffers;
 use super::capacity::Capacity;
+use super::input::PassInput;
 use super::kernels::Kernels;
 use super::launch_size::LaunchSizer;
 use super::masks::make_masks;
@@ -31,7 +32,10 @@ pub struct GpuBackend {
     pub(super) pass_sizer: PassSizer,
     pub(super) launch_sizer: LaunchSizer,
     pub(super) recheck_time: RecheckTime,
-    masks: Mutex<Option<Arc<Buffer<u64>>>>,
+    /// With whether they include the wide ones.
+    masks: Mutex<Option<(Arc<Buffer<u64>>, bool)>>,
+    /// Inputs of past passes, whose memory serves again.
+    pub(super) spare_inputs: Mutex<Vec<PassInput>>,
 }
 
 impl GpuBackend {
@@ -52,15 +56,24 @@ impl GpuBackend {
             kernels,
             recheck_time: RecheckTime::new(),
             masks: Mutex::default(),
+            spare_inputs: Mutex::default(),
             gpu,
         })
     }
 
-    /// The tables of masks, which are made for the first pass that has a sieve.
-    pub(super) fn masks(&self) -> Result<Arc<Buffer<u64>>> {
+    /// The tables of masks, which are made for the first pass that needs them.
+    pub(super) fn masks(&self, needs_wide: bool) -> Result<Arc<Buffer<u64>>> {
         let mut masks = self.masks.lock().unwrap();
-        let made =
-            masks.take().map_or_else(|| make_masks(&self.gpu, &self.kernels).map(Arc::new), Ok)?;
-        Ok(masks.insert(made).clone())
+        let made = match masks.take().filter(|&(_, has_wide)| has_wide || !needs_wide) {
+            Some(made) => made,
+            None => (Arc::new(make_masks(&self.gpu, &self.kernels, needs_wide)?), needs_wide),
+        };
+        Ok(masks.insert(made).0.clone())
+    }
+
+    pub(super) fn empty_input(&self) -> PassInput {
+        let mut input = self.spare_inputs.lock().unwrap().pop().unwrap_or_default();
+        input.clear();
+        input
     }
 }

@@ -59,7 +59,7 @@ impl<'a> RunningBatch<'a> {
             needs_processor: false,
             cost_on_host: 0,
         };
-        let mut input = PassInput::default();
+        let mut input = backend.empty_input();
         Stage::Bounds.enter();
         let mut part = parts.start;
         for (number, span) in region.spans(parts).enumerate() {
@@ -88,7 +88,7 @@ impl<'a> RunningBatch<'a> {
                 if !batch.needs_processor
                     && !input.add(number, span.slice, family, backend.capacity)
                 {
-                    batch.launch(std::mem::take(&mut input))?;
+                    batch.launch(std::mem::replace(&mut input, backend.empty_input()))?;
                     batch.needs_processor |=
                         !input.add(number, span.slice, family, backend.capacity);
                     Stage::Bounds.enter();
@@ -124,7 +124,8 @@ impl<'a> RunningBatch<'a> {
 
     fn begin(&self, RunningPass { buffers, input, .. }: &mut RunningPass) -> Result<()> {
         let launch_cost = self.backend.launch_sizer.cost();
-        let masks = input.words.is_empty().then(|| self.backend.masks()).transpose()?;
+        let needs_wide = input.slices.iter().any(|it| it.first_stage > it.narrow_ideals);
+        let masks = input.words.is_empty().then(|| self.backend.masks(needs_wide)).transpose()?;
         Ok(buffers.begin(&self.backend.kernels, self.region.unit(), input, masks, launch_cost)?)
     }
 
@@ -145,6 +146,7 @@ impl<'a> RunningBatch<'a> {
             } else if let Some(half) = halves.pop().filter(|_| !self.needs_processor) {
                 launched.input = half;
             } else {
+                self.backend.spare_inputs.lock().unwrap().push(launched.input);
                 return Ok(());
             }
             self.control.check()?;

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::bands::{band_prices, band_record, norm_words, norms_for_card, quartic_words};
 use super::capacity::Capacity;
-use super::records::{A4Class, A5Class, Disc, NativeEllipsoid, NativeFamily, NativeSlice};
+use super::records::{
+    A4Class, A5Class, Disc, MAX_CONGRUENCES, NativeEllipsoid, NativeFamily, NativeSlice,
+};
 use super::slices::{add_sieve, slice_record};
 
 /// The words of a family of a band.
@@ -24,6 +26,17 @@ pub struct PassInput {
     pub words: Vec<u64>,
     /// The ranges of the last slice's lifts that have been added, by their starts.
     added: FxHashMap<u32, Added>,
+    /// The ranges of the last family, and what they gave. The next mostly has the same.
+    last: Option<([[u32; 2]; MAX_CONGRUENCES], FamilyClasses)>,
+}
+
+/// The classes of a family at all its primes, as in its record.
+#[derive(Clone, Copy)]
+struct FamilyClasses {
+    a4_classes: [[u32; 2]; MAX_CONGRUENCES],
+    a4_class_count: u32,
+    /// Zero if they fit no δ.
+    planes: f32,
 }
 
 /// The classes of a family at one prime.
@@ -58,28 +71,43 @@ impl PassInput {
         if is_new {
             self.add_slice(span, slice, ranges, capacity);
         }
+        if slice.band.is_some() {
+            record.quartics = self.words.len() as u64;
+            self.words.extend(quartic_words(slice, family));
+        } else {
+            let own = match self.last {
+                Some((ranges, own)) if ranges == family.congruence_classes => own,
+                _ => self.family_classes(slice, ranges),
+            };
+            self.last = Some((family.congruence_classes, own));
+            if own.planes == 0.0 {
+                return true;
+            }
+            (record.a4_classes, record.a4_class_count, record.planes) =
+                (own.a4_classes, own.a4_class_count, own.planes);
+        }
+        record.slice = self.slices.len() as u32 - 1;
+        self.families.push(record);
+        true
+    }
+
+    fn family_classes(&mut self, slice: &Slice, ranges: &[[u32; 2]]) -> FamilyClasses {
         let &NativeSlice { mut deltas, spokes, rim, .. } = &self.slices[self.slices.len() - 1];
-        let mut fitting = [spokes * rim; 32];
+        let (mut a4_classes, mut a4_class_count) = ([[0; 2]; MAX_CONGRUENCES], 1);
+        let fitting = &mut [spokes * rim; 32][..slice.square_classes];
         let labelled = ranges.iter().zip(&slice.wheel).filter(|(_, ideal)| ideal.is_none());
-        for (own, (&range, _)) in record.a4_classes.iter_mut().zip(labelled) {
+        for (own, (&range, _)) in a4_classes.iter_mut().zip(labelled) {
             let added = self.added.entry(range[0]).or_insert_with(|| {
                 add_classes(slice, range, &mut self.a4_classes, &mut self.a5_classes)
             });
             *own = added.a4_classes;
-            record.a4_class_count *= own[1];
+            a4_class_count *= own[1];
             deltas &= added.deltas;
-            fitting.iter_mut().zip(added.fitting).for_each(|(product, own)| *product *= own);
+            fitting.iter_mut().zip(&added.fitting).for_each(|(product, own)| *product *= own);
         }
-        (record.slice, record.quartics) = (self.slices.len() as u32 - 1, self.words.len() as u64);
-        if slice.band.is_some() {
-            self.words.extend(quartic_words(slice, family));
-        } else if deltas == 0 {
-            return true;
-        } else {
-            record.planes = fitting[..slice.square_classes].iter().sum();
-        }
-        self.families.push(record);
-        true
+        let planes =
+            if deltas == 0 { 0.0 } else { fitting.iter().sum::<f32>().max(f32::MIN_POSITIVE) };
+        FamilyClasses { a4_classes, a4_class_count, planes }
     }
 
     /// `ranges` are those of any family, as all have the same at the ideals of the wheel.
@@ -101,19 +129,21 @@ impl PassInput {
                 .iter()
                 .map(|&A5Class { a5: [u, v], .. }| ideal.residue(Element::new(u.into(), v.into())));
             assert!(residues.eq(0..ideal.p), "a wheel lists each residue of a5 in order");
-            let ([e1, e2], cross) = (slice.geometry.a5_basis, |x: [i32; 2], y: [i32; 2]| {
-                (i64::from(x[0]) * i64::from(y[1]) - i64::from(x[1]) * i64::from(y[0])).abs()
-            });
-            let is_near = |it: &A5Class| {
-                2000 * cross(it.a5, e1).max(cross(it.a5, e2)) <= 1001 * cross(e1, e2)
-            };
-            assert!(
-                self.a5_classes[*place as usize..].iter().all(is_near),
-                "a lift is within half a step of zero"
-            );
+            let mut lifts = slice.lifts()[range[0] as usize..range[1] as usize].iter();
+            assert!(lifts.all(|it| slice.is_near_zero(it)), "a lift is within half a step of zero");
         }
         self.slices.push(record);
         self.added.clear();
+        self.last = None;
+    }
+
+    /// The next family then begins a slice.
+    pub fn clear(&mut self) {
+        self.slices.clear();
+        self.families.clear();
+        self.a4_classes.clear();
+        self.a5_classes.clear();
+        self.words.clear();
     }
 
     /// Moves the second half of the families to an input of their own.

@@ -9,52 +9,61 @@ use std::sync::LazyLock;
 
 use martinet::Element;
 use martinet::native::Ideal;
+use rustc_hash::FxHashMap;
 
 use super::kernels::Kernels;
-use super::records::{Divisor, LIMB_BITS, MaskTable, MaskedIdeal, NativePrime};
+use super::records::{Divisor, LIMB_BITS, MaskTable, MaskedIdeal, NativePrime, WIDE_NORM};
 use crate::gpu::api::{Buffer, Gpu, Result};
 
-/// The norms that have tables. With 61 they would take twice their 18 MB.
-const NORMS: [u32; 15] = [3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59];
+/// The norms that have tables. The narrow masks take 18 MB, and the wide ones 115 MB. Those of 71 would
+/// take 57 MB more.
+const NORMS: [u32; 21] =
+    [3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 73, 79, 83, 89];
 
+#[derive(Default)]
 struct Layout {
     tables: Vec<MaskTable>,
     /// By norm and by the residue of a step, which is not zero: the place of a table, and the λ
     /// that turns the step into that of the table.
-    by_step: [[Option<(u32, u32)>; 64]; 64],
-    mask_count: u32,
+    by_step: FxHashMap<[u32; 2], (u32, u32)>,
+    /// The words of the narrow masks, and of all.
+    words: [u32; 2],
 }
 
 static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
-    let mut layout = Layout { tables: Vec::new(), by_step: [[None; 64]; 64], mask_count: 0 };
+    let mut layout = Layout::default();
     for p in NORMS {
-        let non_residues = (1..p).fold((1 << p) - 2, |bits, x| bits & !(1 << (x * x % p)));
+        let (ideal, is_wide) = (Ideal::new([p, 0], 0), p >= WIDE_NORM);
+        let non_residues = *ideal.non_residues.first_chunk().expect("a norm under 2⁷");
         for unit in 1..p {
-            let (by_step, place) = (&mut layout.by_step[p as usize], layout.mask_count);
-            if by_step[unit as usize].is_none() {
+            if !layout.by_step.contains_key(&[p, unit]) {
+                let place = layout.words[1];
                 for x in 1..p {
-                    by_step[(x.pow(5) % p * unit % p) as usize] = Some((place, inverse(x, p)));
+                    let scale = ideal.inverse(x).expect("a residue that is not zero");
+                    layout.by_step.insert([p, x.pow(4) % p * x * unit % p], (place, scale));
                 }
                 layout.tables.push(MaskTable { non_residues, p: divisor(p), unit, place });
-                layout.mask_count += 2 * p.pow(3);
+                layout.words[usize::from(is_wide)..]
+                    .fill(place + ((2 * p.pow(3)) << u32::from(is_wide)));
             }
         }
     }
     layout
 });
 
-fn inverse(x: u32, p: u32) -> u32 {
-    (1..p).find(|y| x * y % p == 1).expect("a residue that is not zero")
-}
-
 fn divisor(p: u32) -> Divisor {
     Divisor { value: p, reciprocal: (u32::MAX / p).cast_signed() }
 }
 
-/// Has the card make all the tables, and waits for it.
-pub fn make_masks(gpu: &Gpu, Kernels { make_masks, .. }: &Kernels) -> Result<Buffer<u64>> {
-    let (masks, stream) = (gpu.buffer(LAYOUT.mask_count as usize)?, gpu.stream()?);
-    for table in &LAYOUT.tables {
+/// Has the card make the tables, with or without the wide ones, and waits for it.
+pub fn make_masks(
+    gpu: &Gpu,
+    Kernels { make_masks, .. }: &Kernels,
+    has_wide: bool,
+) -> Result<Buffer<u64>> {
+    let words = LAYOUT.words[usize::from(has_wide)];
+    let (masks, stream) = (gpu.buffer(words as usize)?, gpu.stream()?);
+    for table in LAYOUT.tables.iter().filter(|table| table.place < words) {
         make_masks.launch(&stream, make_masks.shape(table.p.value.pow(3).into()), table, &masks)?;
     }
     stream.take_timings()?;
@@ -72,8 +81,8 @@ pub fn prime_record(ideal: &Ideal) -> NativePrime {
 /// `None` if the ideal has no table, or holds that vector.
 pub fn masked_record(ideal: &Ideal, a1: Element, basis: [Element; 2]) -> Option<MaskedIdeal> {
     let (p, [along, across]) = (ideal.p, basis.map(|vector| ideal.residue(vector * 3125)));
-    let (place, scale) = LAYOUT.by_step.get(p as usize)?[along as usize]?;
-    let scales = [scale.pow(2) % p, scale.pow(3) % p, scale.pow(4) % p, inverse(along, p)];
+    let (place, scale) = *LAYOUT.by_step.get(&[p, along])?;
+    let scales = [scale.pow(2) % p, scale.pow(3) % p, scale.pow(4) % p, ideal.inverse(along)?];
     let fraction =
         |residue: u32| ((u64::from(residue % p) << 33) / u64::from(p)).div_ceil(2) as u32;
     let form = |factor: Element, scale: u32| {

@@ -2,21 +2,28 @@
 
 use bytemuck::Zeroable;
 use martinet::Element;
-use martinet::native::{Ideal, Slice};
+use martinet::native::{Geometry, Ideal, Slice};
 
 use super::masks::{masked_record, prime_record};
-use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices};
+use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices, WIDE_NORM};
 
 /// The share of all quintics that the first stage of the sieve should pass.
 const RATE: f32 = 1.0 / 3000.0;
 
-/// The cost of a point that passes it. That rules over a base field with few small ideals.
+/// Two wide masks are taken while it passes more than this share of the points of whole blocks.
+const WIDE_RATE: f32 = 4e-4;
+
+/// About the area of a polygon, over an imaginary and a real field.
+const POLYGON_AREA: [f32; 2] = [5e-4, 6e-5];
+
+/// The cost of a point that passes the first stage.
 const LAST_STAGE: f32 = 700.0;
+/// That of a wide mask, for each point.
+const WIDE_MASK: f32 = 0.2;
 
 /// With neither a sieve nor a band.
 pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
     let geometry = &slice.geometry;
-    let [by_x, by_y] = geometry.slabs_by_e;
     NativeSlice {
         span: span as u32,
         a1: [slice.a1.u as i32, slice.a1.v as i32],
@@ -29,7 +36,7 @@ pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         e_by_a4: geometry.e_by_a4,
         e_by_a5: geometry.e_by_a5,
         slabs_by_e: geometry.slabs_by_e,
-        slab_lengths: std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt()),
+        slab_lengths: geometry.slab_lengths(),
         d_margin: geometry.d_margin,
         slab_margins: geometry.slab_margins,
         a4_density: geometry.a4_density,
@@ -38,29 +45,31 @@ pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
     }
 }
 
-/// The share of the quintics that pass an ideal: Δ vanishes for about one in p.
-fn passing(p: u32) -> f32 {
-    0.5 + 0.5 / p as f32
+/// About the share of the points of a block that lie in its plane's polygon.
+fn block_filling(geometry: &Geometry) -> f32 {
+    let side = (geometry.a5_density * POLYGON_AREA[geometry.is_real as usize]).sqrt();
+    side * side / ((side + 32.0) * (side + 16.0))
 }
 
 /// Adds all of the sieve but the places of the wheel's classes.
 pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
     let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
     let (mut masked, mut rate) = (Vec::new(), 1.0);
-    let (mut later, mut earlier): (Vec<&Ideal>, Vec<&Ideal>) = Default::default();
-    for ideal in &slice.ideals {
-        let is_wanted = masked.len() % 2 == 1 || rate > RATE && masked.len() < MAX_FIRST_STAGE;
-        if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
-            masked.push(own);
-            rate *= passing(ideal.p);
-            earlier.push(ideal);
-        } else if slice.wheel.contains(&Some(*ideal)) {
-            earlier.push(ideal);
-        } else {
-            later.push(ideal);
+    let mut earlier: Vec<&Ideal> = slice.wheel.iter().flatten().collect();
+    for (norms, least) in
+        [(0..WIDE_NORM, RATE), (WIDE_NORM..96, WIDE_RATE / block_filling(&slice.geometry))]
+    {
+        record.narrow_ideals = masked.len() as u32;
+        for ideal in slice.ideals.iter().filter(|ideal| norms.contains(&ideal.p)) {
+            let is_wanted = masked.len() % 2 == 1 || rate > least && masked.len() < MAX_FIRST_STAGE;
+            if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
+                masked.push(own);
+                rate *= Ideal::passing(ideal.p) as f32;
+                earlier.push(ideal);
+            }
         }
+        masked.extend(masked.last().copied().filter(|_| masked.len() % 2 == 1));
     }
-    masked.extend(masked.last().copied().filter(|_| masked.len() % 2 == 1));
     record.first_stage = masked.len() as u32;
     record.small_ideals = masked.iter().filter(|it| it.prime.p.value < 32).count() as u32 & !1;
     for ideal in slice.wheel.iter().flatten() {
@@ -68,16 +77,20 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         masked.push(own.expect("each ideal of a wheel has a table"));
         record.wheel += 1;
         record.spokes *= record.rim;
-        record.rim = ideal.p as f32 * passing(ideal.p);
+        record.rim = ideal.p as f32 * Ideal::passing(ideal.p) as f32;
     }
     record.masked[..masked.len()].copy_from_slice(&masked);
     // The last stage begins with the ideals that a quintic has not yet passed.
-    for (place, ideal) in record.ideals.iter_mut().zip(later.into_iter().chain(earlier)) {
+    let mut ideals: Vec<_> = slice.ideals.iter().collect();
+    ideals.sort_by_cached_key(|own| earlier.iter().any(|it| (it.p, it.root) == (own.p, own.root)));
+    for (place, ideal) in record.ideals.iter_mut().zip(ideals) {
         let non_residues = *ideal.non_residues.first_chunk().expect("a norm under 2⁹");
         *place = NativeIdeal { prime: prime_record(ideal), non_residues };
     }
     let by_a4 = [Element::ONE, Element::new(0, 1)].map(|x| slice.field.mul(slice.a1, x) * -625);
-    let point = (1.0 + LAST_STAGE * rate) * if slice.negative.is_some() { 0.5 } else { 1.0 };
+    let wide = (record.first_stage - record.narrow_ideals) as f32;
+    let point = (1.0 + WIDE_MASK * wide + LAST_STAGE * rate)
+        * if slice.negative.is_some() { 0.5 } else { 1.0 };
     *record = NativeSlice {
         primes: slice.geometry.primes - record.wheel,
         deltas: u32::MAX >> (32 - slice.square_classes),

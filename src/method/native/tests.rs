@@ -53,6 +53,14 @@ const WALK_FAULTS: [(&str, &str); 5] = [
     ),
 ];
 
+/// Every point is struck out where there are wide masks, which shows that a unit has them.
+const WIDE_FAULT: (&str, &str) = (
+    "u32 marks = strip->marks;",
+    "const SliceTables *tables = &sieve->tables;
+     if (ON && slice->first_stage > slice->narrow_ideals) return;
+     u32 marks = strip->marks;",
+);
+
 const SOUND: usize = 5000;
 
 /// Makes small families take the paths of large ones: signs, shares, chunks of their own, several
@@ -81,7 +89,7 @@ fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
     let Some(gpu) = open_edited(|mut source| {
         let conditions =
             FAULTS.map(|_| "pass.further_chunks").into_iter().chain(repeat("tables->capacity"));
-        let faults = FAULTS.into_iter().chain(WALK_FAULTS).zip(conditions);
+        let faults = FAULTS.into_iter().chain(WALK_FAULTS).chain([WIDE_FAULT]).zip(conditions);
         for (capacity, ((sound, faulty), own)) in (SOUND + 1..).zip(faults) {
             assert_eq!(source.matches(sound).count(), 1, "{sound}");
             source =
@@ -95,9 +103,10 @@ fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
     }) else {
         return;
     };
-    let expected = [
+    let [expected @ .., (few_ideals, its_blocks)] = [
         r#""field":[1,-1],"primes":[2,5],"from":[4,10],"parts":[[0,[4,10,0,0,0,-5,0,10,-5]],[0,[4,11]]]"#,
         r#""field":[0,1],"primes":[2,5],"from":[8,5,5,0,0],"parts":[[0,[8,5,5,0,1]]]"#,
+        r#""field":[0,-19],"primes":[2,19],"from":[6,2,0,0],"parts":[[16,[6,2,0,1]]]"#,
     ]
     .map(|range| {
         let unit = format!(r#"{{"format":"getdecics native unit","version":2,{range}}}"#);
@@ -117,6 +126,10 @@ fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
     for (capacity, (_, fault)) in (SOUND + 1 + FAULTS.len()..).zip(WALK_FAULTS) {
         assert!(!agrees_when_magnified(&card(capacity), &expected), "{fault}");
     }
+    let search = search_of(&few_ideals, sound.tuning());
+    let blocks = |card| search.run(&few_ideals, card, &Control::default()).ok().map(|it| it.blocks);
+    assert_eq!(blocks(&sound).unwrap(), its_blocks);
+    assert_ne!(blocks(&card(SOUND + 1 + FAULTS.len() + WALK_FAULTS.len())), Some(its_blocks));
 }
 
 /// Faults of the index test, in the same form.

@@ -70,7 +70,8 @@ impl<'a> BlockSieve<'a> {
         let (mut forms, mut position_by_lane) = (Forms::default(), [[0; MAX_LANES]; IDEALS]);
         for (i, ideal) in first_stage.ideals.iter().enumerate() {
             let (p, step) = (ideal.p, ideal.step);
-            let inverse = (1..p).find(|x| x * step % p == 1).expect("a step that is not zero");
+            let inverse =
+                slice.ideals[ideal.index as usize].inverse(step).expect("a step that is not zero");
             (forms.norms[i], forms.halves[i]) = (p, (1 << 31) / p);
             for k in 0..2 {
                 forms.position_by_step[k][i] = RowIdeal::fraction(p, [1, step][k]);

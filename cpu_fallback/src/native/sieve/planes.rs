@@ -2,7 +2,7 @@
 //!
 //! Proof: "From a cover to lattice points" in docs/proofs.md.
 
-use martinet::native::{Family, Lift, MAX_CONGRUENCES, SLABS, Slice};
+use martinet::native::{Family, Ideal, Lift, MAX_CONGRUENCES, SLABS, Slice};
 use martinet::{Control, Quintic, Stage, Stopped};
 
 use super::blocks::BlockSieve;
@@ -96,7 +96,7 @@ impl<'a> Workspace<'a> {
             (0..32).for_each(|j| by_delta[j] *= counts[j] as f32);
             a4_classes *= slice.lifts()[range].chunk_by(|x, y| x.a4 == y.a4).count() as f32;
         }
-        let wheel = slice.wheel.iter().flatten().map(|ideal| 0.5 + 0.5 / ideal.p as f32);
+        let wheel = slice.wheel.iter().flatten().map(|ideal| Ideal::passing(ideal.p) as f32);
         let planes = by_delta[..slice.square_classes].iter().sum::<f32>() * wheel.product::<f32>();
         // About the points of a plane in a close cover.
         let points = 0.8 * family.e_radii[0] * family.e_radii[1] * slice.geometry.a5_density;

@@ -409,7 +409,7 @@ impl Run<'_> {
 impl IdealTables {
     fn new(row: RowIdeal, ideal: &Ideal, classes: usize, [right, up]: [i32; 2]) -> Self {
         let (p, lane) = (row.p, right as u32 + up as u32 * row.step);
-        let inverse = (1..p).find(|x| x * lane % p == 1).expect("a step that is not zero");
+        let inverse = ideal.inverse(lane).expect("a step that is not zero");
         let length = (p + (STEP * MAX_LANES) as u32).next_multiple_of(MAX_LANES as u32);
         let position =
             |place: u32, second: u32| ideal.reduce((place * lane + second * row.step).into());

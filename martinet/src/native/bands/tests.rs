@@ -216,8 +216,7 @@ fn real_roots_are_counted_as_by_sturm_and_lie_within_their_intervals() {
             continue;
         }
         let a2 = slice.a2(g.0[1]).unwrap();
-        let a3 = slice.a3(&a2, g.0[2], a2.classes.clone()).unwrap();
-        let family = slice.family(&a2, &a3, [-1 << 30, 1 << 30]).unwrap();
+        let family = slice.family(&a2, g.0[2], &a2.classes, [-1 << 30, 1 << 30]).unwrap();
         let a4 = [g.0[3].u as i32 - family.anchor[2][0], g.0[3].v as i32 - family.anchor[2][1]];
         let [d, e] = [2, 3].map(|k| slice.bounds.of_centred[k].of(own[k]).map(|x| x as f32));
         for i in (0..2).filter(|&i| counts[i] == 5) {
@@ -291,8 +290,8 @@ fn no_quintic_passes_the_bound_of_its_family() {
             let g = quintic(&mut random, [0, 1, 1, 1, 2]);
             let Some(slice) = slices.iter().find(|slice| slice.accepts(&g)) else { continue };
             let (band, a2) = (slice.band.as_ref().unwrap(), slice.a2(g.0[1]).unwrap());
-            let a3 = slice.a3(&a2, g.0[2], a2.classes.clone()).unwrap();
-            let largest = band.largest_in(&slice.family(&a2, &a3, [-1 << 30, 1 << 30]).unwrap());
+            let largest = band
+                .largest_in(&slice.family(&a2, g.0[2], &a2.classes, [-1 << 30, 1 << 30]).unwrap());
             let norm = band.norm(discriminant(field, &g), 0, 0).0;
             assert!(norm <= largest, "{field:?} {g:?}");
             near += usize::from(largest < band.test.largest * 3 / 4 && norm > largest / 4);

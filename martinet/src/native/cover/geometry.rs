@@ -67,6 +67,12 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// What each slab bounds on the unit disc.
+    pub fn slab_lengths(&self) -> [f32; SLABS] {
+        let [by_x, by_y] = self.slabs_by_e;
+        std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt())
+    }
+
     pub(in crate::native) fn new(
         field: QuadraticField,
         bounds: &Bounds,

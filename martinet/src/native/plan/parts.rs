@@ -80,7 +80,8 @@ fn shares(slice: &Slice, size: Size, a2: Element, own: f64, share: f64) -> Vec<K
         let a2 = slice.a2(a2).expect("a value that was listed");
         families.extend(
             slice
-                .a3_values(&a2, |_| true)
+                .a3_values(&a2)
+                .into_iter()
                 .map(|a3| (a3.value, weight(slice, size, 1, a3.c, &a3.classes))),
         );
         families.sort_unstable_by_key(|&(a3, _)| a3);

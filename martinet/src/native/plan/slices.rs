@@ -130,7 +130,7 @@ impl<'a> Slicer<'a> {
         let mut witnesses = in_a_part * distinct(MAX_IDEALS).len() as f64;
         let is_needed = |&&[p, _]: &&[u32; 2]| {
             let before = witnesses;
-            witnesses *= 0.5 + 0.5 / f64::from(p);
+            witnesses *= Ideal::passing(p);
             before > WITNESSES
         };
         let ideals = (self.ideals.iter().take_while(is_needed).count())

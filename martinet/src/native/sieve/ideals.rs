@@ -26,7 +26,8 @@ pub struct Ideal {
 }
 
 impl Ideal {
-    pub(in crate::native) fn new([p, root]: [u32; 2], characters: u32) -> Self {
+    /// From its norm, the residue of w, and its characters.
+    pub fn new([p, root]: [u32; 2], characters: u32) -> Self {
         let mut non_residues = [0; 32];
         (1..p).for_each(|r| non_residues[r as usize / 32] |= 1 << (r % 32));
         for r in (1..p).map(|x| x * x % p) {
@@ -66,6 +67,17 @@ impl Ideal {
     #[inline]
     pub fn residue(&self, z: Element) -> u32 {
         self.reduce(z.u + z.v * i64::from(self.root))
+    }
+
+    /// The inverse of a residue, unless that is zero.
+    pub fn inverse(&self, residue: u32) -> Option<u32> {
+        (1..self.p).find(|x| self.reduce(i64::from(x * residue)) == 1)
+    }
+
+    /// The share of the quintics that pass an ideal of this norm with one δ: Δ vanishes for about one in p,
+    /// and half of the others have the character of δ.
+    pub fn passing(p: u32) -> f64 {
+        0.5 + 0.5 / f64::from(p)
     }
 
     /// A bit for each δ that a residue of Δ leaves possible, and perhaps others beyond the last δ.

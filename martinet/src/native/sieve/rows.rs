@@ -57,7 +57,7 @@ impl RowIdeal {
     fn new((index, ideal): (usize, &Ideal), a1: Element, basis: [Element; 2]) -> Option<Self> {
         let p = ideal.p;
         let [unit, second] = basis.map(|e| ideal.residue(e * 3125));
-        let inverse = (1..p).find(|x| x * unit % p == 1).filter(|_| p < 128 && second != 0)?;
+        let inverse = ideal.inverse(unit).filter(|_| p < 128 && second != 0)?;
         let form = |factor: Element, scale: u32| ideal.form(ideal.residue(factor) * scale);
         Some(Self {
             p,
@@ -116,7 +116,7 @@ impl RowSieve {
             passing *= if i > 0 { 2.0 } else { 1.0 };
             for ideal in ideals.into_iter().take(room) {
                 if passing > rate {
-                    passing *= 0.5 + 0.5 / f64::from(ideal.p);
+                    passing *= Ideal::passing(ideal.p);
                     sieve.ideals.push(ideal);
                 }
             }

@@ -4,6 +4,8 @@
 //! Proofs: "The symmetries" and "Bounds in closed form" in docs/proofs.md.
 
 use std::array::from_fn;
+use std::cmp::Ordering;
+use std::convert::Infallible;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
@@ -59,12 +61,11 @@ pub(in crate::native) struct A2 {
     pub symmetries: Vec<Symmetry>,
 }
 
-/// A value of a3 that makes a family with an [`A2`].
+/// A value of a3 that a plan counts with an [`A2`].
 pub(in crate::native) struct A3 {
     pub value: Element,
     pub c: Point,
     pub classes: Ranges,
-    least: [f64; 2],
 }
 
 impl Slice {
@@ -113,34 +114,57 @@ impl Slice {
         })
     }
 
-    /// The values of a3 that go with an a2 and are `wanted`, in no order.
-    pub(in crate::native) fn a3_values<'a>(
-        &'a self,
-        a2: &'a A2,
-        wanted: impl Fn(Element) -> bool + Copy + 'a,
-    ) -> impl Iterator<Item = A3> + 'a {
-        let most = self.bounds.most(a2.least).expect("an a2 of the region");
-        let rectangle = most.map(c_radius).map(|radius| [-radius, radius]);
-        let lattice = &self.congruences.lattices[1];
-        let cosets = self.congruences.a3_cosets(&a2.classes).into_iter();
-        cosets.flat_map(move |(origin, classes)| {
-            (self.scaled_lattices[0].rows(self.scaled(1, &[a2.value, origin]), rectangle))
-                .flat_map(move |(y, row)| row.map(move |x| lattice.point(origin, x, y)))
-                .filter(move |&a3| wanted(a3))
-                .filter_map(move |a3| self.a3(a2, a3, classes.clone()))
-        })
+    /// Visits the values of a3 that the congruences allow with an a2 and whose c is within these radii,
+    /// in no order.
+    #[inline(always)]
+    fn each_a3<E>(
+        &self,
+        a2: &A2,
+        radii: [f64; 2],
+        mut visit: impl FnMut(Element, &Ranges) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (lattice, rectangle) = (&self.congruences.lattices[1], radii.map(|it| [-it, it]));
+        let (at_zero, by_a3) = (self.scaled(1, &[a2.value]), self.bounds.of_change[1]);
+        for (origin, classes) in self.congruences.a3_cosets(&a2.classes) {
+            let change = by_a3.of(origin);
+            let c = [at_zero[0] + change[0], at_zero[1] + change[1]];
+            for (y, row) in self.scaled_lattices[0].rows(c, rectangle) {
+                for x in row {
+                    visit(lattice.point(origin, x, y), &classes)?;
+                }
+            }
+        }
+        Ok(())
     }
 
+    /// The values of a3 that a plan counts with an a2, in no order.
+    pub(in crate::native) fn a3_values(&self, a2: &A2) -> Vec<A3> {
+        let (most, mut values) =
+            (self.bounds.most(a2.least).expect("an a2 of the region"), Vec::new());
+        let Ok(()) = self.each_a3(a2, most.map(c_radius), |a3, classes| {
+            let is_within =
+                |c: &Point| self.bounds.most(self.bounds.least_by_c(a2.least, *c)).is_some();
+            let c = self.c_if_greatest(a2, a3).filter(is_within);
+            values.extend(c.map(|c| A3 { value: a3, c, classes: classes.clone() }));
+            Ok::<_, Infallible>(())
+        });
+        values
+    }
+
+    /// The scaled c, unless a symmetry gives the family a greater one.
     #[inline(always)]
-    pub(in crate::native) fn a3(&self, a2: &A2, value: Element, classes: Ranges) -> Option<A3> {
-        let exact = centred(self.field, &self.padded(&[a2.value, value]))[1];
-        if (a2.symmetries.iter()).any(|symmetry| symmetry.image(self.field, 3, exact) > exact) {
-            return None;
-        }
-        let c = self.bounds.of_centred[1].of(exact);
-        let least = self.bounds.least_by_c(a2.least, c);
-        self.bounds.most(least)?;
-        Some(A3 { value, c, classes, least })
+    fn c_if_greatest(&self, a2: &A2, a3: Element) -> Option<Point> {
+        let exact = centred(self.field, &self.padded(&[a2.value, a3]))[1];
+        (a2.symmetries.iter())
+            .all(|symmetry| symmetry.image(self.field, 3, exact) <= exact)
+            .then(|| self.bounds.of_centred[1].of(exact))
+    }
+
+    /// Lower bounds on τ₁ and τ₂, if a2 and a3 make a family.
+    #[inline(always)]
+    pub(super) fn least(&self, a2: &A2, a3: Element) -> Option<[f64; 2]> {
+        let least = self.bounds.least_by_both(a2.b, self.c_if_greatest(a2, a3)?);
+        self.bounds.most(least).and(Some(least))
     }
 
     /// Visits the families that have quintics between two keys, until `visit` fails.
@@ -151,18 +175,23 @@ impl Slice {
     ) -> Result<(), E> {
         let [first, last] = [keys.start, keys.end].map(|key| widen([key[1], key[0]]));
         for a2 in self.a2_values(first, last) {
-            let a4_range = |a3: Element| {
-                let prefix = [a2.value.v, a2.value.u, a3.v, a3.u].map(|x| x as i32);
-                [keys.start, keys.end].map(|key| match key[..4].cmp(&prefix) {
-                    std::cmp::Ordering::Less => -1 << 30,
-                    std::cmp::Ordering::Equal => key[4].clamp(-1 << 30, 1 << 30),
-                    std::cmp::Ordering::Greater => 1 << 30,
-                })
+            let a4_end = |key: &Key, a3: Element| {
+                let prefix = (a2.value.v as i32, a2.value.u as i32, a3.v as i32, a3.u as i32);
+                match (key[0], key[1], key[2], key[3]).cmp(&prefix) {
+                    Ordering::Less => -1 << 30,
+                    Ordering::Equal => key[4].clamp(-1 << 30, 1 << 30),
+                    Ordering::Greater => 1 << 30,
+                }
             };
-            let is_whole = a2.value != first && a2.value != last;
-            let a4_range = |a3| if is_whole { [-1 << 30, 1 << 30] } else { a4_range(a3) };
-            self.a3_values(&a2, |a3| a4_range(a3)[0] < a4_range(a3)[1]).try_for_each(|a3| {
-                self.family(&a2, &a3, a4_range(a3.value)).as_ref().map_or(Ok(()), &mut visit)
+            let most = self.bounds.most(a2.least).expect("an a2 of the region");
+            self.each_a3(&a2, self.bounds.c_radii(a2.b, most), |a3, classes| {
+                let a4_range = [a4_end(&keys.start, a3), a4_end(&keys.end, a3)];
+                if a4_range[0] < a4_range[1]
+                    && let Some(family) = self.family(&a2, a3, classes, a4_range)
+                {
+                    visit(&family)?;
+                }
+                Ok(())
             })?;
         }
         Ok(())
@@ -170,8 +199,16 @@ impl Slice {
 
     /// The family, with its a4 limited to these values of v. `None` if that leaves nothing.
     #[inline(always)]
-    pub(in crate::native) fn family(&self, a2: &A2, a3: &A3, a4_range: [i32; 2]) -> Option<Family> {
-        let mut anchor = [a2.value, a3.value, Element::ZERO, Element::ZERO];
+    pub(in crate::native) fn family(
+        &self,
+        a2: &A2,
+        a3: Element,
+        classes: &Ranges,
+        a4_range: [i32; 2],
+    ) -> Option<Family> {
+        let least = self.least(a2, a3)?;
+        let most = self.bounds.most(least)?;
+        let mut anchor = [a2.value, a3, Element::ZERO, Element::ZERO];
         for k in [2, 3] {
             let [x, y] = self.scaled_lattices[k - 1].nearest(self.scaled(k, &anchor));
             anchor[k] = self.congruences.lattices[k].point(Element::ZERO, -x, -y);
@@ -179,7 +216,6 @@ impl Slice {
         let centred = centred(self.field, &self.padded(&anchor));
         let scaled: [Point; 4] = from_fn(|k| self.bounds.of_centred[k].of(centred[k]));
         let a4_range = a4_range.map(|v| v - anchor[2].v as i32);
-        let most = self.bounds.most(a3.least)?;
         let mut d_ranges = most.map(d_radius).map(|radius| [-radius, radius]);
         if !self.bounds.is_real {
             let height = |v: i32| scaled[2][1] + f64::from(v) * self.bounds.of_change[2].0[1][1];
@@ -206,8 +242,8 @@ impl Slice {
             scaled: scaled.map(|point| point.map(|x| x as f32)),
             a4_range,
             square_planes: square_a4,
-            congruence_classes: from_fn(|i| [a3.classes[i].start, a3.classes[i].end]),
-            least: a3.least.map(|tau| tau as f32),
+            congruence_classes: from_fn(|i| [classes[i].start, classes[i].end]),
+            least: least.map(|tau| tau as f32),
             d_ranges,
             e_radii: most.map(|tau| e_radius(tau) as f32),
         })

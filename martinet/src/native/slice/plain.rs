@@ -12,8 +12,9 @@ impl Slice {
         let [a1, a2, a3, a4, a5] = g.0;
         let classes = || {
             let a2 = self.a2(a2)?;
-            let a3 = self.a3(&a2, a3, self.congruences.narrowed(&a2.classes, 1, a3)?)?;
-            self.congruences.narrowed(&self.congruences.narrowed(&a3.classes, 2, a4)?, 3, a5)
+            self.least(&a2, a3)?;
+            let narrow = |ranges, (k, x)| self.congruences.narrowed(&ranges, k, x);
+            (1..).zip([a3, a4, a5]).try_fold(a2.classes, narrow)
         };
         let is_small = |a: &Element| a.u.unsigned_abs().max(a.v.unsigned_abs()) < 1 << 29;
         a1 == self.a1 && g.0.iter().all(is_small) && classes().is_some()

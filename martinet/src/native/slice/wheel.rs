@@ -13,6 +13,11 @@ use crate::native::sieve::ideals::Ideal;
 pub const MAX_WHEEL_NORM: usize = 23;
 
 impl Slice {
+    /// Whether a lift's a5 is at most 0.5005 steps from zero along each vector of the basis.
+    pub fn is_near_zero(&self, lift: &Lift) -> bool {
+        self.congruences.lattices[3].coordinates(widen(lift.a5)).iter().all(|x| x.abs() <= 0.5005)
+    }
+
     /// For each lift at an ideal of the wheel, a bit for each δ that agrees with Δ there, on the
     /// sheet whose a4 exceeds the anchor's by this.
     #[inline]

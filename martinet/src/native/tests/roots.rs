@@ -6,7 +6,9 @@ use std::fmt::Write;
 use fastrand::Rng;
 use num_complex::Complex64;
 
-use crate::native::bounds::{Bounds, b_radius, c_radius, d_radius, e_radius, martinet_bound};
+use crate::native::bounds::{
+    Bounds, b_radius, c_radius, d_radius, e_radius, martinet_bound, real_c_radius, real_least,
+};
 use crate::native::centring::centred;
 use crate::native::membership;
 use crate::native::sieve::discriminant::Discriminant;
@@ -54,6 +56,39 @@ fn the_bounds_in_closed_form_hold_where_each_coefficient_is_greatest() {
     assert!(greatest.iter().all(|&share| share < 1.0 + 1e-12), "{greatest:?}");
     // The bounds on b and e are attained, so the climb would see them 1 % tight.
     assert!(greatest[0] > 0.999 && greatest[3] > 0.999, "{greatest:?}");
+}
+
+#[test]
+fn a_real_quintic_meets_the_bound_from_b_and_c() {
+    // The one numerical step of the proof. The function changes by under 0.002 between these points.
+    let cubes =
+        |t: f64| 2.0 * t - 70.0 * t.powi(3) / 9.0 + (1.0 - t * t / 0.3).powf(1.5) / 6_f64.sqrt();
+    let steps = (-5477..=5477).map(|k| f64::from(k) / 1e4);
+    assert!(steps.map(|t| cubes(t) + 3.0 * t).all(|sum| sum < 1.637));
+
+    let (mut rng, mut closest) = (Rng::with_seed(1), [0.0_f64; 2]);
+    for case in 0..cases(200_000) {
+        let size = 0.7 * rng.f64();
+        let mut roots = [(); 5].map(|()| Complex64::from(size * (rng.f64() - 0.5)));
+        for pair in 0..case % 3 {
+            roots[2 * pair].im = size * (rng.f64() - 0.5);
+            roots[2 * pair + 1] = roots[2 * pair].conj();
+        }
+        let roots = roots.map(|z| z - roots.iter().sum::<Complex64>() / 5.0);
+        let tau: f64 = roots.iter().map(|z| z.norm_sqr()).sum();
+        let [b, c] =
+            [2, 3].map(|k| -roots.iter().map(|z| z.powi(k).re).sum::<f64>() / f64::from(k));
+        let shares = [c.abs() / real_c_radius(b, tau), real_least(b, c) / tau];
+        assert!(shares.iter().all(|&share| share < 1.0 + 1e-9), "{roots:?}");
+        // The steps come near the root, unless that is small.
+        let least = real_least(b, real_c_radius(b, tau));
+        assert!(tau < 0.3 || least > 0.98 * tau, "{least} for {roots:?}");
+        if tau > 2.2 * b.abs() {
+            closest = [0, 1].map(|i| closest[i].max(shares[i]));
+        }
+    }
+    assert!(closest.iter().all(|&share| share > 0.98), "{closest:?}");
+    assert_eq!(real_least(0.0, 0.0), 0.0);
 }
 
 #[test]

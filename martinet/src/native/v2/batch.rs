@@ -105,7 +105,7 @@ impl Search {
                 [piece.keys.start, piece.keys.end].map(|key| ruler.share_before(key));
             let (mut step, mut share) = (most / ruler.size.seconds, end - start);
             while start + 1.5 * step < end {
-                let key = ruler.key_at(start + step, step / 4.0);
+                let key = ruler.key_at(start + step, step);
                 if piece.keys.start < key && key < piece.keys.end {
                     (piece.keys.end, share) = (key, ruler.share_before(key) - start);
                     break;

@@ -5,6 +5,8 @@
 
 use super::targets::{Prime, Role};
 use crate::native::classes::Classes;
+use crate::native::sieve::ideals::Ideal;
+use crate::native::tuning::Tuning;
 use crate::ramification::classes::{Class, ResidueRing};
 use crate::ramification::completion::{LocalClasses, members};
 use crate::ramification::labels::{labelled_classes, merged};
@@ -35,10 +37,28 @@ struct List {
 
 /// The first digit at a prime saves so much that a slice which repays the longest lists may have so many
 /// classes for it. That serves the exponent 2 up to a norm of about 770.
-pub(super) const FIRST_DIGIT_CLASSES: f64 = 1.2e6;
+const FIRST_DIGIT_CLASSES: f64 = 1.2e6;
+
+/// Up to this norm, the first digit never has so many.
+const ALWAYS_LISTED: u64 = 500;
+
+/// Whether a prime has too many classes for any slice to list its first digit.
+pub(super) fn is_unlisted(prime: &Prime, exponent: u32) -> bool {
+    exponent > 1
+        && prime.ideal.place.norm > ALWAYS_LISTED
+        && level_within(prime, exponent, FIRST_DIGIT_CLASSES) == 0
+}
+
+/// The power of the prime for a slice that repays about `most` classes.
+pub(super) fn level(prime: &Prime, exponent: u32, most: f64) -> usize {
+    let has_first = most >= Tuning::PLAIN.most_classes
+        && exponent > 1
+        && level_within(prime, exponent, FIRST_DIGIT_CLASSES) > 0;
+    level_within(prime, exponent, most).max(has_first.into())
+}
 
 /// The highest useful power of the prime modulo which there are about `most` classes or fewer.
-pub(super) fn level(prime: &Prime, exponent: u32, most: f64) -> usize {
+fn level_within(prime: &Prime, exponent: u32, most: f64) -> usize {
     let (place, structures) = (prime.ideal.place, &prime.ways[&exponent].0);
     let valuations = structures.iter().flatten().flat_map(|&it| place.least_valuations(it));
     let useful = match prime.role {
@@ -100,15 +120,14 @@ pub(super) fn choices(prime: &Prime, classes: Labelled, level: usize) -> Vec<Cho
     choices
 }
 
-/// No congruence, or the wheel at an ideal of degree 1 and norm p. Δ vanishes at about one residue
-/// in p, and half of the others have the character of δ.
+/// No congruence, or the wheel at an ideal of degree 1 and norm p.
 pub(super) fn wheel_choices(prime: &Prime) -> Vec<Choice> {
     let list = |level: u8, count: usize| {
         let class = |a5| (Class::of_indices([0, 0, 0, a5]), LocalClasses::MAX);
         List { levels: [0, 0, 0, level], classes: (0..count).map(class).collect() }.choice(prime)
     };
     let p = prime.ideal.place.p;
-    let by_class = [0.5 + 0.5 / f64::from(p); 16];
+    let by_class = [Ideal::passing(p); 16];
     vec![list(0, 1), Choice { by_class, is_wheel: true, ..list(1, p as usize) }]
 }
 

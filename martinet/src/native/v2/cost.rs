@@ -1,7 +1,7 @@
 //! The size of a slice and its time on one core. These estimates choose the congruences, and the
 //! ends and the ideals of the blocks, which a unit states. The result of a unit does not rest on them.
 
-use super::choices::{Choice, FIRST_DIGIT_CLASSES, level};
+use super::choices::{Choice, is_unlisted};
 use super::targets::{Role, Target, Targets};
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES};
 use crate::native::plan::cost::{Size, Volume};
@@ -27,7 +27,7 @@ const TABLES: f64 = 2e-6;
 const COSET: f64 = 2e-8;
 const BLOCK: f64 = 9e-9;
 // On a card, which counts as 400 cores, and whose host as 16.
-const CARD_FAMILY: f64 = 2.5e-5;
+const CARD_FAMILY: [f64; 2] = [2.5e-5, 1e-5];
 const CARD_SHEET: [f64; 2] = [5e-8, 1e-7];
 const CARD_PLANE: f64 = 1.5e-8;
 const CARD_BLOCK: f64 = 1.8e-8;
@@ -121,13 +121,7 @@ impl<'a> Model<'a> {
             let classes = f64::from(prime.ways[&exponent].1.count_ones());
             match prime.role {
                 // With too many classes to list, the congruences at a prime save nothing.
-                Role::Ramified
-                    if exponent > 1
-                        && prime.ideal.place.norm > 500
-                        && level(prime, exponent, FIRST_DIGIT_CLASSES) == 0 =>
-                {
-                    unlisted *= self.density(i)
-                }
+                Role::Ramified if is_unlisted(prime, exponent) => unlisted *= self.density(i),
                 Role::Ramified => (density, fit) = (density * self.density(i), fit / classes),
                 Role::Small => small_fit *= 0.8 / classes,
                 Role::Sieve(_) => {}
@@ -242,7 +236,7 @@ impl<'a> Model<'a> {
             + CLASS * listed
             + A3_COSET * volume.a2_values * shares[1] * norms[1]
             + if self.tuning.is_for_card {
-                CARD_PLANE * a4_cosets + CARD_FAMILY * families
+                CARD_PLANE * a4_cosets + CARD_FAMILY[usize::from(self.is_real)] * families
             } else {
                 A4_COSET * a4_cosets + FAMILY * families
             }

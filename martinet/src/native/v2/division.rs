@@ -6,6 +6,7 @@ use super::ruler::{ENDS, Ruler};
 use super::survey::Prospect;
 use crate::native::audit::confirm;
 use crate::native::congruences::Congruences;
+use crate::native::sieve::ideals::Ideal;
 use crate::native::span::Span;
 use crate::native::symmetry::Symmetry;
 use crate::{Decic, Element, FieldTests, Quintic};
@@ -93,7 +94,7 @@ impl Division for Preparer {
     fn ideals(&self, mut witnesses: f64) -> usize {
         let is_needed = |&&[p, _]: &&[u32; 2]| {
             let before = witnesses;
-            witnesses *= 0.5 + 0.5 / f64::from(p);
+            witnesses *= Ideal::passing(p);
             before > WITNESSES
         };
         self.targets.ideals.iter().take_while(is_needed).count()

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::choices::{
-    Choice, FIRST_DIGIT_CLASSES, Labelled, choices, finest, level, moved, wheel_choices,
-};
+use super::choices::{Choice, Labelled, choices, finest, level, moved, wheel_choices};
 use super::cost::{Model, Picks};
 use super::ruler::Ruler;
 use super::targets::{Delta, Role, Target, Targets};
@@ -99,11 +97,6 @@ impl Preparer {
             self.choices(match prime.wheel_ideal() {
                 _ if !is_wanted => (i, exponent, Element::ZERO, 0),
                 Some(_) => (i, exponent, Element::ZERO, 1),
-                None if most >= Tuning::PLAIN.most_classes => {
-                    let first =
-                        level(prime, exponent, FIRST_DIGIT_CLASSES).min(usize::from(exponent > 1));
-                    (i, exponent, a1, level(prime, exponent, most).max(first))
-                }
                 None => (i, exponent, a1, level(prime, exponent, most)),
             })
         };

@@ -85,7 +85,7 @@ impl Ruler {
         last.take_if(|(own, _)| *own != a2);
         let (_, scale) = last.get_or_insert_with(|| {
             let whole = slice.a2(a2).expect("a value that was listed");
-            let values = slice.a3_values(&whole, |_| true);
+            let values = slice.a3_values(&whole).into_iter();
             let values = values.map(|a3| (a3.value, self.weight(whole.b, Some(a3.c), &a3.classes)));
             (a2, Scale::new(values.collect()).into())
         });
