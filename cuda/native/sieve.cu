@@ -60,10 +60,11 @@ DEVICE u32 add_entry(LOCAL u32 *tally, u32 start, LOCAL u32 *ends, u32 items) {
     return place;
 }
 
-// Returns the entry that holds an item, and leaves the item's number within it.
-DEVICE u32 find_entry(LOCAL const u32 *ends, u32 count, u32 *item) {
+// Returns the entry that holds an item, and leaves the item's number within it. The length of the list is a
+// constant, and a power of 2.
+DEVICE u32 find_entry(LOCAL const u32 *ends, u32 length, u32 count, u32 *item) {
     u32 place = 0, before = 0;
-    UNROLL for (u32 step = ENTRIES / 2; step > 0; step /= 2) {
+    UNROLL for (u32 step = length / 2; step > 0; step /= 2) {
         u32 end = place + step < count ? ends[place + step - 1] : ~0u;
         if (end <= *item) {
             place += step;
@@ -89,7 +90,7 @@ DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const SieveMemory *memory,
 // The first stage, for one block of so many strips. A row that finds the queue full is sieved at once.
 DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 strips, u32 block) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
-    u32 place = find_entry(memory->strip_ends, strips, &block), struck[BLOCK_ROWS], rows = 0;
+    u32 place = find_entry(memory->strip_ends, ENTRIES, strips, &block), struck[BLOCK_ROWS], rows = 0;
     LOCAL const NativeStrip *strip = &memory->strips[place];
     u32 residue = nth_bit(strip->rim, take_digit(&block, popcount32(strip->rim))), bottom = block * BLOCK_ROWS;
     i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0] + memory->rim[residue][0], strip->a5[1] + memory->rim[residue][1]};
@@ -214,7 +215,7 @@ DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, G
         u32 sheet = start + thread_id(), own = 0, column = 0;
         bool is_walking = sheet < sheets, has_piece = false;
         if (is_walking) {
-            u32 place = find_entry(memory->task_ends, entries_of(tally), &sheet), share, a4_class;
+            u32 place = find_entry(memory->task_ends, ENTRIES, entries_of(tally), &sheet), share, a4_class;
             LOCAL const Task *task = &memory->tasks[place];
             own = memory->task_families[place];
             GLOBAL const NativeFamily *family = &sieve->tables.families[own];
@@ -262,7 +263,7 @@ DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory
     u32 tasks = memory->family_ends[count - 1];
     NO_UNROLL for (u32 start = 0; start < tasks; start += ENTRIES) {
         NO_UNROLL for (u32 k = start + thread_id(); k < min(start + ENTRIES, tasks); k += group_size()) {
-            u32 task = k, own = find_entry(memory->family_ends, count, &task);
+            u32 task = k, own = find_entry(memory->family_ends, MAX_BUNDLE, count, &task);
             list_task(is_real, sieve, memory, own, number_in_chunk(work, &sieve->tables.covers[own], task));
         }
         sieve_tasks(is_real, sieve, memory, cells);
