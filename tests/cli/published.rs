@@ -48,8 +48,10 @@ fn is_survey(table: &Path) -> bool {
 fn certificates() -> Vec<(PathBuf, Value)> {
     let read = |path: PathBuf| {
         let text = fs::read_to_string(&path).unwrap();
-        assert!(text.len() < 1_000_000, "{path:?}");
-        (path, text.parse().unwrap())
+        let certificate: Value = text.parse().unwrap();
+        // Only the list of fields may grow with the search.
+        assert!(text.len() - certificate["fields"].to_string().len() < 1_000_000, "{path:?}");
+        (path, certificate)
     };
     published("json").into_iter().map(read).collect()
 }
