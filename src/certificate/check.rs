@@ -170,9 +170,9 @@ impl Certificate {
         })
     }
 
-    /// The polynomials of the table that it binds, if that is at hand.
+    /// The polynomials of its table, if that is at hand.
     fn bound_table(&self, monitor: &Monitor) -> Result<Option<Spool<String>>> {
-        let Some(path) = self.table.as_ref().filter(|_| self.binds_a_table()) else {
+        let Some(path) = &self.table else {
             return Ok(None);
         };
         let table = Sources { unchecked: true, ..Sources::new([path]) }.read(monitor)?;

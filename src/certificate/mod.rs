@@ -156,7 +156,7 @@ impl Certificate {
         let is_apart = folder.canonicalize().is_ok_and(|it| it.ends_with("certificates"));
         let above = is_apart.then(|| folder.join("..").join(name));
         let mut beside = [Some(folder.join(name)), above, of_search].into_iter().flatten();
-        certificate.table = beside.find(|table| table.is_file());
+        certificate.table = beside.find(|table| certificate.binds_a_table() && table.is_file());
         match certificate.fault(&stated) {
             Some(why) => Err(Error::Invalid(format!("{}: {why}", path.display()))),
             None => Ok(certificate),
@@ -170,7 +170,7 @@ impl Certificate {
         self.fields.is_none()
     }
 
-    /// Says where else that table is.
+    /// Says where else that table is. A check then fails unless it has the stated digest.
     pub fn with_table(self, table: impl Into<PathBuf>) -> Self {
         Self { table: Some(table.into()), ..self }
     }

@@ -57,8 +57,9 @@ impl Sources {
     /// each. Of a stored table only those rows have to be confirmed.
     pub fn find(&self, polynomials: &[String], monitor: &Monitor) -> Result<(Table, Vec<Lookup>)> {
         let wanted = Wanted::new(polynomials, monitor)?;
-        let table = self.table(Some(&wanted), monitor)?;
+        let mut table = self.table(Some(&wanted), monitor)?;
         let lookups = table.lookups(&wanted, monitor)?;
+        table.scopes.clear();
         let found = HashSet::<_>::from_iter(lookups.iter().filter_map(|lookup| match lookup {
             Lookup::Present(field) => Some(field.polynomial().0),
             _ => None,
@@ -73,6 +74,12 @@ impl Sources {
                 tables if tables.is_empty() => inputs.push(Input::new(path)?),
                 tables => inputs.extend(tables),
             }
+        }
+        let is_certificate = |it: &&Input| it.opening().contains("\"getdecics certificate\"");
+        if let Some(certificate) = inputs.iter().find(is_certificate) {
+            let cause =
+                "it is a certificate: give its table, or check it with `validate --certificate`";
+            return Err(Error::in_file(&certificate.path, cause));
         }
         let table = inputs.iter().find(|input| input.is_table());
         if let Some(folder) = table.and(inputs.iter().find(|it| it.path.is_dir())) {

@@ -29,6 +29,7 @@ use crate::directory::manifest::Header;
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::os::durable;
+use crate::scope::Scope;
 use crate::words::count;
 
 /// How stored tables are read.
@@ -44,10 +45,13 @@ impl Merge<'_> {
     /// The fields of the tables, each once.
     pub fn of(&self, inputs: &[Input]) -> Result<Table> {
         let (mut sorter, mut searches, mut rows) = (Sorter::new(), Vec::new(), 0);
-        let (mut certificate, mut has_labels) = (None, false);
+        let (mut certificate, mut has_labels, mut scopes) = (None, false, Vec::new());
         for input in inputs {
             let mut stored = Stored::open(input)?;
             rows += self.add(&mut stored, &mut sorter)?;
+            scopes.extend(stored.search.as_ref().and_then(Completeness::whole_scope).cloned());
+            // A look-up must not take a lost row for a field that does not exist.
+            scopes.extend(stored.promised.filter(|_| self.wanted.is_some()));
             searches.extend(stored.search);
             certificate = stored.certificate.filter(|_| inputs.len() == 1);
             has_labels |= stored.has_labels;
@@ -74,7 +78,7 @@ impl Merge<'_> {
             origin: format!("{} in {}", count(all, noun), count(inputs.len(), "table")),
             refused: 0,
             doubt: None,
-            scopes: searches.iter().filter_map(|it| it.whole_scope().cloned()).collect(),
+            scopes,
             completeness: Completeness::of_merge(searches, inputs.len()),
             evidence: None,
             certificate,
@@ -160,31 +164,30 @@ impl Merge<'_> {
     }
 }
 
-/// A certificate near a table that states its digest, and what it claims: `NAME.json` or
-/// `certificates/NAME.json`, or `certificate.json` there or in a folder beside the table.
-fn certified(table: &Path, digest: String) -> Option<(PathBuf, Completeness)> {
-    #[derive(Deserialize)]
-    struct Certificate {
-        search: Header,
-        table_sha256: String,
-    }
+/// What a certificate near a table claims.
+#[derive(Deserialize)]
+struct Claim {
+    search: Header,
+    table_sha256: String,
+    #[serde(skip)]
+    path: PathBuf,
+    /// Whether it has the table's name.
+    #[serde(skip)]
+    is_named: bool,
+}
+
+/// Those of `NAME.json` and `certificates/NAME.json`, and of `certificate.json` there or in a folder
+/// beside the table.
+fn claims_near(table: &Path) -> impl Iterator<Item = Claim> + use<> {
     let (folder, name) = (durable::folder(table), table.with_extension("json"));
     let name = name.file_name().unwrap_or_default();
     let beside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let searches = [folder.clone()].into_iter().chain(beside).map(|it| it.join("certificate.json"));
     let named = [folder.join(name), folder.join("certificates").join(name)];
-    named.into_iter().chain(searches).filter(|path| path.is_file()).find_map(|path| {
-        let text = Input::file(path.clone()).open().ok()?;
-        let Certificate { search: Header { scope, .. }, table_sha256 } =
-            serde_json::from_reader(text).ok()?;
-        let search = Completeness {
-            complete: true,
-            statement: format!("By its certificate, the table is complete for the {scope}."),
-            scope: Some(scope),
-            table_sha256: Some(digest.clone()),
-            ..Completeness::default()
-        };
-        (table_sha256 == digest).then_some((path, search))
+    let paths = named.into_iter().chain(searches).enumerate().filter(|(_, path)| path.is_file());
+    paths.filter_map(|(i, path)| {
+        let claim = serde_json::from_reader(Input::file(path.clone()).open().ok()?).ok()?;
+        Some(Claim { path, is_named: i < 2, ..claim })
     })
 }
 
@@ -210,6 +213,8 @@ struct Stored<'a> {
     /// For TSV this is known once the rows have been read.
     search: Option<Completeness>,
     certificate: Option<PathBuf>,
+    /// The scope of a certificate that has its name and another digest.
+    promised: Option<Scope>,
     is_download: bool,
     has_labels: bool,
 }
@@ -227,7 +232,15 @@ impl<'a> Stored<'a> {
             (objects, search) = (Some(json.fields), json.search);
         }
         let is_download = objects.is_none() && input.is_download();
-        Ok(Self { input, objects, search, certificate: None, is_download, has_labels: false })
+        Ok(Self {
+            input,
+            objects,
+            search,
+            certificate: None,
+            promised: None,
+            is_download,
+            has_labels: false,
+        })
     }
 
     /// Whether the table itself or a certificate states the digest of its rows. That settles what is
@@ -239,10 +252,31 @@ impl<'a> Stored<'a> {
         }
         // Rows may have been taken out.
         self.search.take_if(|search| search.complete);
-        let Some((path, search)) = certified(&self.input.path, digest) else { return false };
-        self.search.get_or_insert(search);
-        self.certificate = Some(path);
-        true
+        let mut contradicted = None;
+        for claim in claims_near(&self.input.path) {
+            if claim.table_sha256 == digest {
+                let scope = claim.search.scope;
+                self.search.get_or_insert(Completeness {
+                    complete: true,
+                    statement: format!(
+                        "By its certificate, the table is complete for the {scope}."
+                    ),
+                    scope: Some(scope),
+                    table_sha256: Some(digest),
+                    ..Completeness::default()
+                });
+                self.certificate = Some(claim.path);
+                return true;
+            } else if claim.is_named && self.search.is_none() {
+                contradicted = Some(claim);
+            }
+        }
+        if let Some(Claim { path, search, .. }) = contradicted {
+            let table = self.input.path.display();
+            warn!("{table}: it does not have the digest that {} states", path.display());
+            self.promised = Some(search.scope);
+        }
+        false
     }
 
     fn each_row(&mut self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {

@@ -132,6 +132,8 @@ impl Table {
                 statement,
                 ..Completeness::default()
             });
+        } else if !self.scopes.is_empty() {
+            self.doubt = Some("The tables are not known to be complete for this filter.");
         }
         let keeps_minima =
             filter.keeps_minima() && self.completeness().is_some_and(Completeness::proves_minima);

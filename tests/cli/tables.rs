@@ -359,6 +359,25 @@ fn a_complete_table_that_lacks_a_field_of_its_scope_is_an_error() {
 }
 
 #[test]
+fn a_row_lost_from_a_certified_table_and_a_filter_beyond_the_tables_are_told() {
+    let directory = claiming(json!({}));
+    let whole = read(&directory, "tables/5.tsv");
+    let rows = whole.lines().filter(|row| !row.starts_with("x^10 - 5\t"));
+    write(&directory, "5.tsv", &(Vec::from_iter(rows).join("\n") + "\n"));
+    write(&directory, "5.json", &read(&directory, "tables/certificates/5.json"));
+    for (line, status, why) in [
+        ("fields --find x^10-5 5.tsv", 2, "BUT IS ONE"),
+        ("fields 5.tsv", 0, "does not have the digest"),
+        ("validate --certificate 5.json --table 5.tsv", 1, "is not the table"),
+        ("fields 5.json", 2, "it is a certificate"),
+        ("fields --primes 2,29 tables/2.tsv tables/29.tsv", 0, "not known to be complete"),
+    ] {
+        let (output, log) = expect(status, &directory, line);
+        assert_says(&(output + &log), &[why]);
+    }
+}
+
+#[test]
 fn names_are_kept_and_a_damaged_line_is_asked_again() {
     let directory = tabulated();
     let (table, kept) = (read(&directory, "t.tsv"), read(&directory, "r/.getdecics-names"));

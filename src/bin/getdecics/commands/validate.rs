@@ -35,7 +35,7 @@ pub struct Args {
     /// Check this certificate of a table, in place of a result (needs PARI/GP)
     #[arg(long, value_name = "FILE", conflicts_with_all = ["quick", "unit"])]
     certificate: Option<PathBuf>,
-    /// The table that the certificate binds, if it does not lie beside it
+    /// The table, which must have the certificate's digest [default: one that it binds, beside it]
     #[arg(long, value_name = "FILE", requires = "certificate")]
     table: Option<PathBuf>,
     /// Search random blocks of the certificate for this long, whatever confidence that gives
