@@ -114,6 +114,8 @@ pub trait Words:
     /// Bit i is set if byte i, which must be under 128, is in the set. The set holds 16·b + k if
     /// bit b of its byte k is set. Each lane has its least significant byte first.
     fn bytes_in(self, set: &[u8; 16]) -> u64;
+    /// Each byte, which must be under 16, becomes the entry of the table that it names.
+    fn look_up(self, table: [u8; 16]) -> Self;
     /// Bit i is set if byte i is zero.
     fn zero_bytes(self) -> u64;
 }

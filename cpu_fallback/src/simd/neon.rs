@@ -88,10 +88,6 @@ impl W8 {
     intrinsics! {
         fn shift(self, counts: Self) -> Self { Self(on_both!(vshlq_u32: self, counts)) }
         fn at_most(self, most: u32) -> Self { Self(on_both!(vminq_u32: self, Self::splat(most))) }
-        // Each byte becomes the entry of the table that it names, or zero if it is 16 or more.
-        fn look_up(self, table: [u8; 16]) -> Self {
-            Self(on_both!(vqtbl1q_u8: Self(cast([table; 2])), self))
-        }
         // One bit for each lane of a comparison's outcome, in which a lane has all bits or none.
         fn lane_bits(self) -> u32 {
             let halves = vuzp1q_u16(cast(self.0[0]), cast(self.0[1]));
@@ -164,6 +160,9 @@ impl Words for W8 {
         fn reverse_halves(self) -> Self {
             let order: [u8; 16] = [14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1];
             Self(on_both!(vqtbl1q_u8: Self([self.0[1], self.0[0]]), Self(cast([order; 2]))))
+        }
+        fn look_up(self, table: [u8; 16]) -> Self {
+            Self(on_both!(vqtbl1q_u8: Self(cast([table; 2])), self))
         }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let bit = Self(on_both!(vshrq_n_u8::<4>: self)).look_up(SINGLE_BITS);

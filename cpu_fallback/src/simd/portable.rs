@@ -108,6 +108,9 @@ impl Words for Lanes<u32x8> {
             Self(cast(halves))
         }
         fn mul_high_halves(self, factor: Self) -> Self { Self(cast(self.halves().mul_keep_high(factor.halves()))) }
+        fn look_up(self, table: [u8; 16]) -> Self {
+            Self(cast(cast::<_, u8x32>([table; 2]).swizzle_half_relaxed(cast(self.0))))
+        }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let (set, bits): (u8x32, u8x32) = (cast([*set; 2]), cast([[1_u8, 2, 4, 8, 16, 32, 64, 128]; 4]));
             let (low, high) = (self & Self::splat(0x0f0f_0f0f), (self >> 4) & Self::splat(0x0707_0707));

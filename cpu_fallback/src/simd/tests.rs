@@ -69,6 +69,8 @@ fn check_words<F: Floats>(random: &mut fastrand::Rng) {
     let is_in_set = |byte: u8| set[usize::from(byte % 16)] >> (byte % 128 / 16) & 1 == 1;
     let small = a & F::Words::splat(0x7f7f_7f7f);
     assert_eq!(small.bytes_in(&set), bits(bytes().map(is_in_set)));
+    let entries = |x: u32, _| u32::from_le_bytes(x.to_le_bytes().map(|i| set[usize::from(i % 16)]));
+    assert_eq!(lanes::<F>((a & F::Words::splat(0x0f0f_0f0f)).look_up(set)), each(&x, &y, entries));
     assert_eq!(a.zero_bytes(), bits(bytes().map(|byte| byte == 0)));
     assert_eq!(u64::from(a.zero_lanes()), bits(x.iter().map(|&x| x == 0)));
     assert_eq!(u64::from(a.negative_lanes()), bits(x.iter().map(|&x| x >> 31 == 1)));

@@ -195,6 +195,9 @@ impl Words for W8 {
             Self(_mm256_permute4x64_epi64::<0b01_00_11_10>(_mm256_shuffle_epi8(self.0, order)))
         }
         fn mul_high_halves(self, factor: Self) -> Self { Self(multiply_high_8(self.0, factor.0)) }
+        fn look_up(self, table: [u8; 16]) -> Self {
+            Self(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(bytemuck::cast(table)), self.0))
+        }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let set = _mm256_broadcastsi128_si256(_mm_loadu_si128(set.as_ptr().cast()));
             let high = (self >> 4) & Self::splat(0x0707_0707);
@@ -257,6 +260,9 @@ impl Words for W16 {
             Self(_mm512_permutexvar_epi16(Self::load(&order).0, self.0))
         }
         fn mul_high_halves(self, factor: Self) -> Self { Self(multiply_high_16(self.0, factor.0)) }
+        fn look_up(self, table: [u8; 16]) -> Self {
+            Self(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(bytemuck::cast(table)), self.0))
+        }
         fn bytes_in(self, set: &[u8; 16]) -> u64 {
             let set = _mm512_broadcast_i32x4(_mm_loadu_si128(set.as_ptr().cast()));
             let high = (self >> 4) & Self::splat(0x0707_0707);

@@ -91,7 +91,6 @@ pub use {
     sieve::rows::{RowIdeal, RowSieve, limbs},
     slice::Slice,
     slice::families::Family,
-    slice::signs::SIGN_CELLS,
     slice::wheel::MAX_WHEEL_NORM,
     span::Span,
 };

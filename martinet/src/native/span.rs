@@ -36,9 +36,6 @@ impl Span<'_> {
 
     /// Visits the families of the parts, until `visit` fails.
     pub fn each_family<E>(&self, mut visit: impl FnMut(&Family) -> Result<(), E>) -> Result<(), E> {
-        if !cfg!(debug_assertions) {
-            return self.slice.each_family(self.keys(), visit);
-        }
         let mut outcome = Ok(());
         self.each_family_while(&mut |family| {
             outcome = visit(family);
@@ -48,6 +45,7 @@ impl Span<'_> {
     }
 
     /// Not being generic, it is compiled with this crate, which even a development build optimises.
+    /// One indirect call is nothing beside the search of a family.
     #[inline(never)]
     fn each_family_while(&self, visit: &mut dyn FnMut(&Family) -> bool) {
         let _ = self.slice.each_family(self.keys(), |family| visit(family).then_some(()).ok_or(()));

@@ -11,7 +11,7 @@ use std::sync::{LazyLock, OnceLock};
 use martinet::native::{BUDGET, UNIT_RADII};
 
 use super::polygons::{Axis, EMPTY, Interval, centred, hull, is_empty, subinterval};
-use super::tiles::{Cell, Tiles};
+use super::tiles::{Cell, Cuts, Tiles};
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
 /// A cover also serves the b, c and d that lie within this distance of its box and its cells.
@@ -19,8 +19,9 @@ pub(super) const MARGIN: f32 = 1e-4;
 
 /// The boxes along b, and along c, which is not negative.
 const BOXES: [usize; 2] = [96, 64];
-/// The cells and the tiles of each round.
-const ROUNDS: [(usize, usize); 3] = [(16, 12), (32, 16), (CELLS, 16)];
+/// The cells of each round. Each is cut into so many tiles, and both into two parts.
+const ROUNDS: [usize; 3] = [8, 16, CELLS / 2];
+const TILES: usize = 8;
 const CELLS: usize = 64;
 
 /// Equal cells of d, each with an interval that holds its values of e.
@@ -78,7 +79,7 @@ impl Vectorised for BuildCover {
         let mut d_range = [-d_radius - MARGIN, d_radius + MARGIN];
         let (mut axis, mut e_ranges, mut tiles) =
             (Axis::new(d_range, 1), vec![[-e_radius, e_radius]], Tiles::default());
-        for (cells, columns) in ROUNDS {
+        for cells in ROUNDS {
             let finer = Axis::new(d_range, cells);
             let cell = |i: usize| {
                 let parents = &e_ranges[axis.meeting(finer.interval(i, 2.0 * MARGIN))];
@@ -87,12 +88,12 @@ impl Vectorised for BuildCover {
                 (!is_empty(&e_range)).then_some((i, Cell::real(ranges, e_range)))
             };
             let (places, left): (Vec<_>, Vec<_>) = (0..cells).filter_map(cell).unzip();
-            tiles.bound::<F>(&left, [columns, 1]);
-            (axis, d_range, e_ranges) = (finer, EMPTY, vec![EMPTY; cells]);
-            for (k, (i, cell)) in places.into_iter().zip(left).enumerate() {
-                for (tile, _) in tiles.of(k).enumerate().filter(|&(_, bound)| bound <= BUDGET) {
-                    e_ranges[i] =
-                        hull(e_ranges[i], subinterval(cell.e_ranges[0], columns, [tile; 2]));
+            tiles.bound::<F>(&left, Cuts { tiles: [TILES, 1], parts: [2, 1], margin: MARGIN });
+            (axis, d_range, e_ranges) = (finer.finer(2), EMPTY, vec![EMPTY; 2 * cells]);
+            for (k, part) in (0..left.len()).flat_map(|k| [(k, 0), (k, 1)]) {
+                let (i, whole) = (2 * places[k] + part, left[k].e_ranges[0]);
+                for (tile, _) in tiles.of(k, part).enumerate().filter(|it| it.1 <= BUDGET) {
+                    e_ranges[i] = hull(e_ranges[i], subinterval(whole, 2 * TILES, [tile; 2]));
                     d_range = hull(d_range, axis.interval(i, MARGIN));
                 }
             }

@@ -7,18 +7,42 @@
 //!
 //! Proof: "The cover by cells" in docs/proofs.md.
 
+use std::ops::Range;
+
 use martinet::native::{BUDGET, Family, Geometry, Round};
 
 use super::ellipsoid::EllipsoidCover;
 use super::polygons::{
-    Axis, Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, centred, greater, hull, is_empty,
-    is_polygon, lesser, subinterval,
+    Axis, Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, Step, centred, greater, hull,
+    is_empty, is_polygon, lesser, subinterval,
 };
-use super::tiles::{Cell, Tiles};
-use crate::simd::Floats;
+use super::tiles::{Cell, Cuts, Tiles};
+use crate::simd::{Floats, MAX_LANES};
 
-/// The nanoseconds of a tile on one core.
-const TILE: f32 = 50.0;
+/// The nanoseconds of a tile and its parts on one core.
+const TILE: f32 = 80.0;
+
+/// The parts of a cell or a tile along each axis, over an imaginary and a real field.
+const PARTS: [usize; 2] = [2, 3];
+
+/// The rounds, before their cells and tiles are cut into parts. A row has at most 32 parts of tiles.
+const IMAGINARY: &[Round] = &[
+    Round { cells: 10, tiles: 8, gain: 0.5 },
+    Round { cells: 20, tiles: 9, gain: 0.45 },
+    Round { cells: 32, tiles: 11, gain: 0.3 },
+    Round { cells: 56, tiles: 14, gain: 0.15 },
+];
+
+/// Here it has at most 255.
+const REAL: &[Round] = &[
+    Round { cells: 8, tiles: 8, gain: 0.8 },
+    Round { cells: 16, tiles: 12, gain: 0.6 },
+    Round { cells: 32, tiles: 20, gain: 0.35 },
+    Round { cells: 64, tiles: 32, gain: 0.15 },
+    Round { cells: 128, tiles: 48, gain: 0.06 },
+];
+
+const MOST_GRADES: usize = 48;
 
 /// The cells along each axis of a first cover that is made from an ellipsoid.
 const ELLIPSOID_CELLS: usize = 32;
@@ -60,27 +84,38 @@ impl Cover for CellCover {
 
     #[inline(always)]
     fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
-        let (n, [x, y]) = (self.axes[0].cells, [0, 1].map(|i| self.axes[i].cell(d[i])));
-        if !self.is_real {
-            let polygon = self.polygons[y * n + x];
-            return (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm)
-                .then_some(polygon);
+        if self.is_real {
+            let mut polygon = NO_POLYGON;
+            self.each_step(d, MOST_GRADES, |[[x, x_radius], [y, y_radius]]| {
+                self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
+            });
+            return is_polygon(&polygon).then_some(polygon);
         }
-        let (grades, lowest) = (self.grades, [self.lowest[x][0], self.lowest[y][1]]);
-        let count = grades.checked_sub(lowest[0] + lowest[1]).filter(|&count| count > 0)?;
-        let first = &self.intervals[x * grades + lowest[0]..][..count];
-        let second = &self.intervals[(n + y) * grades + lowest[1]..][..count];
-        let mut polygon = NO_POLYGON;
-        for (&[x, x_radius], &[y, y_radius]) in first.iter().zip(second.iter().rev()) {
-            self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
-        }
-        Some(polygon)
+        let [x, y] = [0, 1].map(|i| self.axes[i].cell(d[i]));
+        let polygon = self.polygons[y * self.axes[0].cells + x];
+        (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm).then_some(polygon)
     }
 }
 
 impl CellCover {
-    pub fn new(directions: Directions, is_real: bool) -> Self {
-        Self { unit_disc: directions.lengths(), directions, is_real, ..Self::default() }
+    pub fn new(directions: Directions, unit_disc: Sides, is_real: bool) -> Self {
+        Self { unit_disc, directions, is_real, ..Self::default() }
+    }
+
+    /// Over a real field, visits at most so many steps that hold the values of e that go with d.
+    #[inline(always)]
+    pub fn each_step(&self, d: [f32; 2], most: usize, mut visit: impl FnMut(Step)) {
+        let (n, [x, y]) = (self.axes[0].cells, [0, 1].map(|i| self.axes[i].cell(d[i])));
+        let (grades, lowest) = (self.grades, [self.lowest[x][0], self.lowest[y][1]]);
+        let count = grades.saturating_sub(lowest[0] + lowest[1]);
+        let (first, second) = (x * grades + lowest[0], (n + y) * grades + lowest[1]);
+        // The intervals of a cell are nested, so one step can stand for several grades.
+        let (stride, mut k) = (count.div_ceil(most), 0);
+        while k < count {
+            let end = count.min(k + stride);
+            visit([self.intervals[first + end - 1], self.intervals[second + count - 1 - k]]);
+            k = end;
+        }
     }
 
     /// The cover by the bounds in closed form, for the values of d in a rectangle.
@@ -128,8 +163,7 @@ impl CellCover {
         classes: f32,
     ) -> bool {
         self.centres = [family.scaled[0], family.scaled[1]];
-        // An ellipsoid is closer than the first round over an imaginary field would be.
-        for round in &Round::all(self.is_real)[usize::from(!self.is_real)..] {
+        for round in if self.is_real { REAL } else { IMAGINARY } {
             let nanoseconds = classes * self.nanoseconds::<F>(geometry, self.axes[0].cells.min(6));
             if round.gain * nanoseconds < TILE * round.tiles_in_all(self.is_real) {
                 break;
@@ -158,13 +192,20 @@ impl CellCover {
         } else {
             self.list_imaginary_cells(axes, margin);
         }
-        self.tiles.bound::<F>(&self.cells, [tiles, if self.is_real { 1 } else { tiles }]);
-        self.axes = axes;
-        self.clear(cells);
+        let parts = PARTS[usize::from(self.is_real)];
+        self.axes = axes.map(|axis| axis.finer(parts));
+        self.clear(cells * parts);
         if self.is_real {
-            self.keep_real_tiles(least, tiles, margin);
+            self.tiles
+                .bound::<F>(&self.cells, Cuts { tiles: [tiles, 1], parts: [parts, 1], margin });
+            self.keep_real_tiles(least, tiles * parts, parts, margin);
         } else {
-            self.keep_imaginary_tiles(tiles, margin);
+            let cuts = Cuts { tiles: [tiles; 2], parts: [parts; 2], margin };
+            for first in (0..self.cells.len()).step_by(MAX_LANES) {
+                let cells = first..self.cells.len().min(first + MAX_LANES);
+                self.tiles.bound::<F>(&self.cells[cells.clone()], cuts);
+                self.keep_imaginary_tiles(cells, tiles * parts, parts, margin);
+            }
         }
         !self.rectangle.iter().any(is_empty)
     }
@@ -201,11 +242,19 @@ impl CellCover {
     }
 
     #[inline(always)]
-    fn keep_imaginary_tiles(&mut self, tiles: usize, margin: f32) {
+    fn keep_imaginary_tiles(
+        &mut self,
+        cells: Range<usize>,
+        tiles: usize,
+        parts: usize,
+        margin: f32,
+    ) {
         let (axes, n) = (self.axes, self.axes[0].cells);
-        for (i, (cell, &place)) in self.cells.iter().zip(&self.places).enumerate() {
+        for (i, part) in (0..cells.len()).flat_map(|i| (0..parts * parts).map(move |k| (i, k))) {
+            let (cell, [x, y]) = (&self.cells[cells.start + i], self.places[cells.start + i]);
+            let place = [x * parts + part % parts, y * parts + part / parts];
             let (mut polygon, mut e_box) = (NO_POLYGON, [EMPTY; 2]);
-            let mut bounds = self.tiles.of(i);
+            let mut bounds = self.tiles.of(i, part);
             for row in 0..tiles {
                 let mut kept = 0_u32;
                 for (column, bound) in bounds.by_ref().take(tiles).enumerate() {
@@ -247,11 +296,13 @@ impl CellCover {
     /// The embeddings share the budget. What is left of it above their least bounds is cut into
     /// grades, and two tiles go together only if their grades add up to less than the whole.
     #[inline(always)]
-    fn keep_real_tiles(&mut self, known_least: [f32; 2], tiles: usize, margin: f32) {
-        let (axes, n, grades) = (self.axes, self.axes[0].cells, tiles);
+    fn keep_real_tiles(&mut self, known_least: [f32; 2], tiles: usize, parts: usize, margin: f32) {
+        let (axes, n, grades) = (self.axes, self.axes[0].cells, tiles.min(MOST_GRADES));
+        let all = (0..self.cells.len()).flat_map(|i| (0..parts).map(move |part| (i, part)));
         let mut least = [2.0; 2];
-        for (i, &[axis, _]) in self.places.iter().enumerate() {
-            least[axis] = self.tiles.of(i).fold(least[axis], lesser);
+        for (i, part) in all.clone() {
+            let axis = self.places[i][0];
+            least[axis] = self.tiles.of(i, part).fold(least[axis], lesser);
         }
         let least = [0, 1].map(|axis| greater(least[axis], known_least[axis]));
         let rest = BUDGET - least[0] - least[1];
@@ -262,9 +313,10 @@ impl CellCover {
         let scale = grades as f32 / rest;
         self.grades = grades;
         self.intervals.resize(2 * n * grades, [0.0; 2]);
-        for (i, (cell, &[axis, place])) in self.cells.iter().zip(&self.places).enumerate() {
-            let mut ends = [[u8::MAX, 0]; Round::MOST_TILES + 1];
-            for (tile, bound) in self.tiles.of(i).enumerate() {
+        for (i, part) in all {
+            let (cell, [axis, place]) = (&self.cells[i], self.places[i]);
+            let (place, mut ends) = (place * parts + part, [[u8::MAX, 0]; MOST_GRADES + 1]);
+            for (tile, bound) in self.tiles.of(i, part).enumerate() {
                 let [first, last] =
                     &mut ends[(((bound - least[axis]) * scale) as usize).min(grades)];
                 (*first, *last) = ((*first).min(tile as u8), tile as u8);
@@ -293,7 +345,7 @@ impl CellCover {
         if self.is_real {
             self.boxes.resize(n, [EMPTY; 2]);
             self.lowest.clear();
-            self.lowest.resize(n, [Round::MOST_TILES; 2]);
+            self.lowest.resize(n, [MOST_GRADES; 2]);
         } else {
             self.boxes.resize(n * n, [EMPTY; 2]);
             self.polygons.clear();

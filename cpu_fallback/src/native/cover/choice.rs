@@ -4,13 +4,13 @@ use martinet::native::{Family, Geometry};
 
 use super::cells::CellCover;
 use super::ellipsoid::EllipsoidCover;
-use super::polygons::{Cover, Directions, Rectangle, Sides, is_empty};
+use super::polygons::{Cover, Directions, NO_POLYGON, Rectangle, Sides, Step, is_empty};
 use super::scaled::ScaledCover;
 use crate::simd::{Floats, InstructionSet};
 
 /// A family gets cells of its own if the search of its ellipsoid (over an imaginary field) or its
 /// scaled cover (over a real one) would take more nanoseconds than this.
-const LARGE: [f32; 2] = [2e6, 4e5];
+const LARGE: [f32; 2] = [1e7, 1.2e6];
 
 /// A family is searched within the bounds in closed form if that takes at most this many
 /// nanoseconds.
@@ -18,6 +18,9 @@ const TINY: f32 = 1e3;
 
 /// Past so many nanoseconds within those bounds, a scaled cover is a fine one.
 const FINE: f32 = 1e5;
+
+/// The most steps in the staircase of a pair of cells.
+const MOST_STEPS: usize = 8;
 
 /// The three kinds of cover, of which one holds the current family.
 pub(in crate::native) struct ChosenCover {
@@ -32,13 +35,15 @@ pub(in crate::native) struct ChosenCover {
 impl ChosenCover {
     pub fn new(geometry: &Geometry, instructions: InstructionSet) -> Self {
         let (directions, is_real) = (Directions::new(geometry.slabs_by_e), geometry.is_real == 1);
+        let unit_disc: Sides = bytemuck::cast([geometry.slab_lengths(); 2]);
         Self {
             geometry: *geometry,
             directions,
-            ellipsoid: (!is_real).then(|| EllipsoidCover::new(directions, geometry.d_margin)),
+            ellipsoid: (!is_real)
+                .then(|| EllipsoidCover::new(directions, unit_disc, geometry.d_margin)),
             scaled: ScaledCover::new(directions, geometry.d_margin, instructions)
                 .filter(|_| is_real),
-            cells: CellCover::new(directions, is_real),
+            cells: CellCover::new(directions, unit_disc, is_real),
             has_cells: false,
         }
     }
@@ -69,6 +74,22 @@ impl ChosenCover {
             self.has_cells = true;
         }
         !self.has_cells || self.cells.refine::<F>(geometry, family, classes)
+    }
+
+    /// Over a real field, lists a staircase that holds the values of e that go with d. Gives the
+    /// polygon around it, unless it is empty.
+    #[inline(always)]
+    pub fn staircase<F: Floats>(&self, d: [f32; 2], steps: &mut Vec<Step>) -> Option<Sides> {
+        steps.clear();
+        match &self.scaled {
+            Some(scaled) if !self.has_cells => scaled.each_step::<F>(d, |step| steps.push(step)),
+            _ => self.cells.each_step(d, MOST_STEPS, |step| steps.push(step)),
+        }
+        let mut polygon = NO_POLYGON;
+        for &[[x, x_radius], [y, y_radius]] in &*steps {
+            self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
+        }
+        (!steps.is_empty()).then_some(polygon)
     }
 }
 

@@ -29,6 +29,17 @@ impl<F: Floats> Complex<F> {
         Self(self.0 * factor, self.1 * factor)
     }
 
+    /// The product of the real parts, and that of the imaginary parts.
+    #[inline(always)]
+    pub fn scaled(self, factors: Self) -> Self {
+        Self(self.0 * factors.0, self.1 * factors.1)
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F {
+        self.0.mul_add(other.0, self.1 * other.1)
+    }
+
     #[inline(always)]
     pub fn clamped(self, limit: f32) -> Self {
         let (low, high) = (F::splat(-limit), F::splat(limit));

@@ -100,8 +100,8 @@ impl Ellipsoid {
 }
 
 impl EllipsoidCover {
-    pub fn new(directions: Directions, d_margin: f32) -> Self {
-        Self { directions, unit_disc: directions.lengths(), d_margin, ..Self::default() }
+    pub fn new(directions: Directions, unit_disc: Sides, d_margin: f32) -> Self {
+        Self { directions, unit_disc, d_margin, ..Self::default() }
     }
 
     #[inline(always)]

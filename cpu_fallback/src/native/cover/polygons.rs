@@ -11,6 +11,10 @@ pub(in crate::native) type Sides = [f32; 2 * SLABS];
 pub(in crate::native) type Interval = [f32; 2];
 pub(in crate::native) type Rectangle = [Interval; 2];
 
+/// Over a real field the values of e lie in a *staircase*, a union of rectangles. One such *step* is
+/// a centre and a radius at each embedding.
+pub(in crate::native) type Step = [[f32; 2]; 2];
+
 const FAR: f32 = 1e30;
 pub(in crate::native) const EMPTY: Interval = [FAR, -FAR];
 pub(in crate::native) const NO_POLYGON: Sides = [-FAR; 2 * SLABS];
@@ -35,12 +39,6 @@ impl Directions {
             let reach = by_x[k].abs() * radii[0] + by_y[k].abs() * radii[1];
             polygon[k] = greater(polygon[k], by_x[k] * x + by_y[k] * y + reach);
         }
-    }
-
-    /// The polygon of the unit disc.
-    pub fn lengths(&self) -> Sides {
-        let [by_x, by_y] = &self.0;
-        std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt())
     }
 }
 
@@ -90,6 +88,13 @@ impl Axis {
     pub fn new([start, end]: Interval, cells: usize) -> Self {
         let width = (end - start) / cells as f32;
         Self { start, width, scale: width.recip(), cells }
+    }
+
+    /// With each cell cut into so many parts.
+    #[inline(always)]
+    pub fn finer(&self, parts: usize) -> Self {
+        let width = self.width / parts as f32;
+        Self { start: self.start, width, scale: width.recip(), cells: self.cells * parts }
     }
 
     /// The cell that holds d, or the nearest.

@@ -5,11 +5,11 @@
 //!
 //! Proof: "The covers of small families" in docs/proofs.md.
 
-use martinet::native::{Family, SLABS};
+use martinet::native::Family;
 
 use super::cache::{CACHE, CachedCover, MARGIN};
 use super::polygons::{
-    Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, hull, is_empty, is_polygon,
+    Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, Step, hull, is_empty, is_polygon,
 };
 use crate::bits::bits;
 use crate::simd::{Floats, InstructionSet};
@@ -96,17 +96,11 @@ impl ScaledCover {
             }
         }
     }
-}
 
-impl Cover for ScaledCover {
+    /// Visits steps that hold the values of e that go with d.
     #[inline(always)]
-    fn rectangle(&self) -> Rectangle {
-        self.rectangle
-    }
-
-    #[inline(always)]
-    fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
-        let (mut polygon, mut holding) = (NO_POLYGON, 0);
+    pub fn each_step<F: Floats>(&self, d: [f32; 2], mut visit: impl FnMut(Step)) {
+        let mut holding = 0;
         for k in (0..self.pairs.len()).step_by(F::LANES) {
             let mut room = F::splat(1.0);
             for ([low, high], d) in self.d_ranges.iter().zip(d) {
@@ -121,17 +115,28 @@ impl Cover for ScaledCover {
             };
             let ([x, x_radius], has_x) = first.cover.e_range(d[0] * first.d_factor);
             let ([y, y_radius], has_y) = second.cover.e_range(d[1] * second.d_factor);
-            let (mut wider, radii) =
-                (polygon, [x_radius * first.e_factor.abs(), y_radius * second.e_factor.abs()]);
-            self.directions.widen(&mut wider, [x * first.e_factor, y * second.e_factor], radii);
-            // A branch here would be guessed wrongly too often.
-            let choice = F::splat(f32::from(has_x & has_y));
-            for k in (0..2 * SLABS).step_by(F::LANES) {
-                choice
-                    .if_positive(F::load(&wider[k..]), F::load(&polygon[k..]))
-                    .store(&mut polygon[k..]);
+            if has_x & has_y {
+                visit([
+                    [x * first.e_factor, x_radius * first.e_factor.abs()],
+                    [y * second.e_factor, y_radius * second.e_factor.abs()],
+                ]);
             }
         }
+    }
+}
+
+impl Cover for ScaledCover {
+    #[inline(always)]
+    fn rectangle(&self) -> Rectangle {
+        self.rectangle
+    }
+
+    #[inline(always)]
+    fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
+        let mut polygon = NO_POLYGON;
+        self.each_step::<F>(d, |[[x, x_radius], [y, y_radius]]| {
+            self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
+        });
         is_polygon(&polygon).then_some(polygon)
     }
 }

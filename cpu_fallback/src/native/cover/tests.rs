@@ -7,7 +7,7 @@ use martinet::native::{Family, Geometry, SLABS, SLOPES, UNIT_RADII};
 use super::cache::CACHE;
 use super::choice::ChosenCover;
 use super::polygons::Cover;
-use super::tiles::{Cell, Tiles};
+use super::tiles::{Cell, Cuts, Tiles};
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
 type Complex = [f64; 2];
@@ -55,44 +55,62 @@ fn coefficients(rng: &mut Rng, is_real: bool, tau: f64) -> [Complex; 4] {
     [g[2], g[3], g[4], g[5]]
 }
 
-struct BoundTiles<'a>(&'a [Cell]);
+/// The parts along each axis of d and e, and cells of one tile, each with a part of it and of its tile.
+struct BoundTiles<'a>(usize, &'a [(Cell, [usize; 2])]);
 
 impl Vectorised for BoundTiles<'_> {
     type Output = Vec<f32>;
 
     #[inline(always)]
     fn run<F: Floats>(self) -> Vec<f32> {
-        let mut tiles = Tiles::default();
-        tiles.bound::<F>(self.0, [1, 1]);
-        (0..self.0.len()).flat_map(|cell| tiles.of(cell)).collect()
+        let (mut tiles, mut bounds) = (Tiles::default(), Vec::new());
+        for chunk in self.1.chunks(100) {
+            let cells: Vec<_> = chunk.iter().map(|(cell, _)| *cell).collect();
+            tiles.bound::<F>(&cells, Cuts { tiles: [1; 2], parts: [self.0; 2], margin: 0.0 });
+            for (i, &(_, [of_cell, of_tile])) in chunk.iter().enumerate() {
+                bounds.extend(tiles.of(i, of_cell).nth(of_tile));
+            }
+        }
+        bounds
     }
 }
 
 #[test]
 fn the_bound_on_a_tile_is_never_above_tau_and_often_within_a_thousandth() {
-    let mut rng = Rng::with_seed(1);
+    (1..=3).for_each(check_tiles);
+}
+
+fn check_tiles(parts: usize) {
+    let mut rng = Rng::with_seed(parts as u64);
     let case = |_| {
         let (tau, is_real, size) =
             (0.05 + rng.f64(), rng.bool(), 10_f64.powf(-6.0 + 5.5 * rng.f64()));
         let (g, varying) = (coefficients(&mut rng, is_real, tau), rng.usize(..4));
-        // The quintic is at a corner of the tile, where the bound is nearest to failing.
         let radii = [0, 1, 2, 3].map(|k| {
             [(); 2].map(|()| f64::from(k >= varying) * size * rng.f64() * f64::from(UNIT_RADII[k]))
         });
-        let centres = [0, 1, 2, 3]
-            .map(|k| [0, 1].map(|i| (g[k][i] + radii[k][i] * [-1.0, 1.0][rng.usize(..2)]) as f32));
+        // The quintic is at a corner of a part, where the bound is nearest to failing.
+        let counts = [1, 1, parts, parts];
+        let places = counts.map(|count| [(); 2].map(|()| rng.usize(..count)));
+        let centres = [0, 1, 2, 3].map(|k| {
+            [0, 1].map(|i| {
+                let corner = (places[k][i] + rng.usize(..2)) as f64 / counts[k] as f64;
+                (g[k][i] + radii[k][i] * (1.0 - 2.0 * corner)) as f32
+            })
+        });
         let radii = radii.map(|pair| pair.map(|radius| radius as f32));
         let cell = Cell {
             centres: *centres.first_chunk().unwrap(),
             radii: *radii.first_chunk().unwrap(),
             e_ranges: [0, 1].map(|i| [centres[3][i] - radii[3][i], centres[3][i] + radii[3][i]]),
         };
-        (cell, tau)
+        ((cell, [2, 3].map(|k| places[k][0] + parts * places[k][1])), tau)
     };
-    let (cells, taus): (Vec<_>, Vec<_>) = (0..cases(200_000)).map(case).unzip();
+    let (cells, taus): (Vec<_>, Vec<_>) = (0..cases(100_000)).map(case).unzip();
     for set in InstructionSet::available() {
         let mut close = 0;
-        for ((bound, &tau), cell) in set.run(BoundTiles(&cells)).into_iter().zip(&taus).zip(&cells)
+        for ((bound, &tau), cell) in
+            set.run(BoundTiles(parts, &cells)).into_iter().zip(&taus).zip(&cells)
         {
             assert!(f64::from(bound) <= tau, "{set}: {bound} for {tau} in {cell:?}");
             close += usize::from(f64::from(bound) > 0.999 * tau);
@@ -136,6 +154,13 @@ impl Vectorised for IsCovered {
         let Some(sides) = cover.polygon::<F>(d) else {
             return false;
         };
+        let mut steps = Vec::new();
+        if geometry.is_real == 1 {
+            cover.staircase::<F>(d, &mut steps);
+            if !steps.iter().any(|step| (0..2).all(|i| (e[i] - step[i][0]).abs() <= step[i][1])) {
+                return false;
+            }
+        }
         (0..2).all(|i| (rectangle[i][0]..=rectangle[i][1]).contains(&d[i]))
             && (0..2 * SLABS).all(|k| {
                 by_x[k] * e[0] + by_y[k] * e[1] <= sides[k] + geometry.slab_margins[k % SLABS]

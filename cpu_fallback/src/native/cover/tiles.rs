@@ -2,7 +2,8 @@
 //!
 //! Take any five points z. Rouché's theorem puts a root of every quintic of the tile in a small
 //! disc about some of them, and these roots bound τ from below. The bound holds whatever the points
-//! are, and is good when they are near the roots at the tile's centre.
+//! are, and is good when they are near the roots at the tile's centre. It is linear in d and e, so
+//! one set of points gives a closer bound on each *part* of a tile.
 //!
 //! Proof: "The bound on a tile" in docs/proofs.md.
 
@@ -33,20 +34,32 @@ impl Cell {
     }
 }
 
+/// How cells are cut. Pairs are for the real and the imaginary axis.
+#[derive(Clone, Copy)]
+pub(super) struct Cuts {
+    pub tiles: [usize; 2],
+    /// The parts of each cell along d, and of each tile along e.
+    pub parts: [usize; 2],
+    /// The parts of a cell reach so far into each other, as the cell does into its neighbours.
+    pub margin: f32,
+}
+
 /// The bounds on the tiles of some cells.
 #[derive(Default)]
 pub(super) struct Tiles {
-    count: usize,
-    /// By group of [`MAX_LANES`] cells, tile, and cell of the group.
+    /// The parts of a cell, and the parts of tiles in each of them.
+    counts: [usize; 2],
+    /// By group of [`MAX_LANES`] cells, part of the cell, part of a tile, and cell of the group.
     bounds: Vec<f32>,
 }
 
 impl Tiles {
-    /// Cuts each cell into so many columns and rows of tiles.
     #[inline(always)]
-    pub fn bound<F: Floats>(&mut self, cells: &[Cell], [columns, rows]: [usize; 2]) {
-        self.count = columns * rows;
-        self.bounds.resize(cells.len().next_multiple_of(MAX_LANES) * self.count, 0.0);
+    pub fn bound<F: Floats>(&mut self, cells: &[Cell], cuts: Cuts) {
+        let Cuts { tiles: [columns, rows], parts: parts @ [across, up], margin } = cuts;
+        self.counts = [across * up, across * up * columns * rows];
+        let length = cells.len().next_multiple_of(MAX_LANES) * self.counts[0] * self.counts[1];
+        self.bounds.resize(length, 0.0);
         for (chunk, cells) in cells.chunks(F::LANES).enumerate() {
             let mut lanes = [[0.0; MAX_LANES]; 16];
             for lane in 0..F::LANES {
@@ -72,16 +85,46 @@ impl Tiles {
             for i in 0..5 {
                 z[i] = Complex::splat(START[i]);
             }
-            let start = self.place(chunk * F::LANES);
+            let (start, shares) = (self.place(chunk * F::LANES), parts.map(|n| (n as f32).recip()));
+            // The radii of a part, without the margin.
+            let d_step = (radii[2] - Complex::splat([margin; 2])).scaled(Complex::splat(shares));
+            let e_step = e_radii.scaled(Complex::splat(shares));
             for row in 0..rows {
                 for k in 0..columns {
                     // Each tile is next to the one before, whose points it starts from.
                     let column = if row % 2 == 0 { k } else { columns - 1 - k };
                     let odd = Complex::<F>::splat([2 * column + 1, 2 * row + 1].map(|n| n as f32));
-                    let e = corner + Complex(odd.0 * e_radii.0, odd.1 * e_radii.1);
+                    let e = corner + odd.scaled(e_radii);
                     improve(&mut z, &[b, c, d, e]);
-                    lower_bound(&z, &[b, c, d, e], &radii, &lengths)
-                        .store(&mut self.bounds[start + (row * columns + column) * MAX_LANES..]);
+                    let (centre, [by_d, by_e]) = lower_bound(&z, &[b, c, d, e], &radii, &lengths);
+                    let least = centre
+                        - by_d.dot_sizes(d_step + Complex::splat([margin; 2]))
+                        - by_e.dot_sizes(e_step);
+                    let (by_d, by_e) = (by_d.scaled(d_step), by_e.scaled(e_step));
+                    let first = start + (row * up * columns + column) * across * MAX_LANES;
+                    self.store(first, least, [by_d, by_e], cuts);
+                }
+            }
+        }
+    }
+
+    /// Stores the bounds on the parts of a tile, from that on a part in its middle, and what the
+    /// radius of a part adds along each axis of d and e.
+    #[inline(always)]
+    fn store<F: Floats>(&mut self, first: usize, least: F, steps: [Complex<F>; 2], cuts: Cuts) {
+        let Cuts { tiles: [columns, _], parts: [across, up], .. } = cuts;
+        let odd = |k: usize, count: usize| (2 * k as i32 + 1 - count as i32) as f32;
+        for y in 0..up {
+            for x in 0..across {
+                let in_cell = steps[0].dot(Complex::splat([odd(x, across), odd(y, up)])) + least;
+                let first = first + (y * across + x) * self.counts[1] * MAX_LANES;
+                for y in 0..up {
+                    let in_row = steps[1].1.mul_add(F::splat(odd(y, up)), in_cell);
+                    let row = &mut self.bounds[first + y * columns * across * MAX_LANES..];
+                    for x in 0..across {
+                        let bound = steps[1].0.mul_add(F::splat(odd(x, across)), in_row);
+                        bound.store(&mut row[x * MAX_LANES..]);
+                    }
                 }
             }
         }
@@ -89,14 +132,14 @@ impl Tiles {
 
     #[inline(always)]
     fn place(&self, cell: usize) -> usize {
-        cell / MAX_LANES * MAX_LANES * self.count + cell % MAX_LANES
+        cell / MAX_LANES * MAX_LANES * self.counts[0] * self.counts[1] + cell % MAX_LANES
     }
 
-    /// The bounds on the tiles of a cell, row by row.
+    /// In one part of a cell, the bounds on the parts of its tiles. Both go row by row.
     #[inline(always)]
-    pub fn of(&self, cell: usize) -> impl Iterator<Item = f32> {
-        let start = self.place(cell);
-        (0..self.count).map(move |tile| self.bounds[start + tile * MAX_LANES])
+    pub fn of(&self, cell: usize, part: usize) -> impl Iterator<Item = f32> {
+        let start = self.place(cell) + part * self.counts[1] * MAX_LANES;
+        (0..self.counts[1]).map(move |tile| self.bounds[start + tile * MAX_LANES])
     }
 }
 
@@ -136,7 +179,8 @@ fn slopes<F: Floats>(z: &[Complex<F>; 5]) -> [Complex<F>; 5] {
     slopes
 }
 
-/// For the tile with the centres `g` and these radii, whose lengths are given too.
+/// For the tile with the centres `g` and these radii, whose lengths are given too: the bound at
+/// its central d and e, and what a unit along each axis of d and of e adds to it.
 ///
 /// | Here | In the proof |
 /// |---|---|
@@ -151,7 +195,7 @@ fn lower_bound<F: Floats>(
     g: &[Complex<F>; 4],
     radii: &[Complex<F>; 4],
     lengths: &[F; 4],
-) -> F {
+) -> (F, [Complex<F>; 2]) {
     let (zero, one) = (F::splat(0.0), F::splat(1.0));
     let origin = Complex(zero, zero);
 
@@ -225,12 +269,14 @@ fn lower_bound<F: Floats>(
         }
         loss = (sizes[i] + mean_size).mul_add(errors[i], loss);
     }
-    for k in 0..4 {
+    for k in 0..2 {
         loss = loss + gradient[k].dot_sizes(radii[k]);
     }
     let bound = sum.norm().mul_add(per_other, squares) * F::splat(1.0 - 1e-5)
         - F::splat(2.0 * SAFETY) * loss;
-    (one - largest).if_positive(bound, zero)
+    let factor = (one - largest).if_positive(F::splat(-2.0), zero);
+    let by_change = [gradient[2].conjugate().times(factor), gradient[3].conjugate().times(factor)];
+    ((one - largest).if_positive(bound, zero), by_change)
 }
 
 #[inline(always)]

@@ -13,7 +13,6 @@ use martinet::native::{Family, RowIdeal, RowSieve, Slice, limbs};
 use super::last_stage::LastStage;
 use super::patterns::{Pattern, PatternMaker, fraction};
 use super::plane_box::{PlaneBox, point};
-use super::points::{MAX_COORDINATE, PointSieve};
 use crate::bits::bits_from;
 use crate::simd::{Floats, MAX_LANES, Words};
 
@@ -46,7 +45,6 @@ struct Forms {
 /// The sieve of a slice.
 pub(super) struct BlockSieve<'a> {
     pub last_stage: LastStage<'a>,
-    points: PointSieve,
     first_stage: RowSieve,
     forms: Forms,
     makers: Vec<PatternMaker>,
@@ -89,7 +87,6 @@ impl<'a> BlockSieve<'a> {
         let count = first_stage.ideals.len();
         Self {
             last_stage: LastStage::new(slice, &first_stage),
-            points: PointSieve::new(slice),
             forms,
             makers: first_stage.ideals.iter().map(maker).collect(),
             position_by_lane,
@@ -104,21 +101,6 @@ impl<'a> BlockSieve<'a> {
     #[inline(always)]
     pub fn sieve<F: Floats>(&mut self, family: &Family, plane_box: &PlaneBox) {
         let [width, height] = plane_box.size;
-        let change = [plane_box.a4[0], plane_box.a4[1], plane_box.a5[0], plane_box.a5[1]];
-        // So small a box is sieved point by point.
-        if width.max(height) <= 8 && change.iter().all(|x| x.unsigned_abs() < MAX_COORDINATE) {
-            let points = plane_box.points::<F>();
-            if points != 0 {
-                let mut passed =
-                    self.points.sieve::<F>(&mut self.last_stage, family, change, points);
-                while passed != 0 {
-                    let bit = passed.trailing_zeros() as i32;
-                    self.sieve_points(family, plane_box, [bit % 8, bit / 8], 1);
-                    passed &= passed - 1;
-                }
-            }
-            return;
-        }
         if self.anchor.0 != self.last_stage.family_number {
             self.find_anchor(family);
         }
@@ -320,7 +302,7 @@ impl<'a> BlockSieve<'a> {
             let place = [x + bits.trailing_zeros() as i32, y];
             if plane_box.holds(place) {
                 let a5 = point(&self.last_stage.slice.geometry, plane_box.a5, place);
-                self.last_stage.sieve(family, plane_box.a4, a5);
+                self.last_stage.sieve(family, plane_box.a4, a5, u32::MAX);
             }
             bits &= bits - 1;
         }

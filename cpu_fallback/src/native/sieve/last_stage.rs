@@ -6,7 +6,7 @@ use martinet::{Element, Quintic};
 /// The last stage of the sieve, and what passed it.
 pub(super) struct LastStage<'a> {
     pub slice: &'a Slice,
-    /// The indices of the ideals, those of the first stage last.
+    /// The indices of the ideals, those of the wheel and of the first stage last.
     order: Vec<usize>,
     /// Counts the families, from 1.
     pub family_number: u64,
@@ -18,7 +18,13 @@ pub(super) struct LastStage<'a> {
 impl<'a> LastStage<'a> {
     pub fn new(slice: &'a Slice, first_stage: &RowSieve) -> Self {
         let mut order: Vec<_> = (0..slice.ideals.len()).collect();
-        order.sort_by_key(|&i| first_stage.ideals.iter().any(|ideal| ideal.index as usize == i));
+        let is_of_wheel = |i: usize| {
+            let own = &slice.ideals[i];
+            slice.wheel.iter().flatten().any(|it| (it.p, it.root) == (own.p, own.root))
+        };
+        // Of the first stage, a small family leaves out the largest.
+        let in_first = |i: usize| first_stage.ideals.iter().position(|it| it.index as usize == i);
+        order.sort_by_key(|&i| (is_of_wheel(i), in_first(i).map(std::cmp::Reverse)));
         Self {
             slice,
             order,
@@ -45,13 +51,14 @@ impl<'a> LastStage<'a> {
         (ideal, discriminant)
     }
 
-    /// Keeps the quintic whose a4 and a5 exceed the anchor's by these, if it passes at every ideal.
-    pub fn sieve(&mut self, family: &Family, a4: [i32; 2], a5: [i32; 2]) {
+    /// Keeps the quintic whose a4 and a5 exceed the anchor's by these, if it passes at every ideal
+    /// with a δ that has a bit in `deltas`.
+    pub fn sieve(&mut self, family: &Family, a4: [i32; 2], a5: [i32; 2], deltas: u32) {
         let slice = self.slice;
         let [a4_change, a5_change] = [a4, a5].map(|[u, v]| Element::new(u.into(), v.into()));
         let d = family.centred[2] + a4_change * 625;
         let e = family.centred[3] + a5_change * 3125 - slice.field.mul(slice.a1, a4_change) * 625;
-        let mut possible = PossibleClasses::new(slice.square_classes);
+        let mut possible = PossibleClasses::new(slice.square_classes).among(deltas);
         for k in 0..self.order.len() {
             let (ideal, discriminant) = self.discriminant(family, self.order[k]);
             if !possible.add(ideal, discriminant.at(ideal, ideal.residue(d), ideal.residue(e))) {

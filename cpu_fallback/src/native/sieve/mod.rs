@@ -2,8 +2,8 @@
 //!
 //! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes a plane
 //! in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if it
-//! is small. For one δ at a time it is the [`wheel`], which follows the [`signs`] of Δ. The few
-//! quintics that are left meet every ideal in the [`last_stage`].
+//! is small. For one δ at a time it is the [`wheel`], which reads [`tables`], and over a real field
+//! follows the [`staircase`] of the cover and the [`signs`] of Δ. The few quintics that are left meet every ideal in the [`last_stage`].
 
 mod blocks;
 mod last_stage;
@@ -12,6 +12,8 @@ pub(super) mod plane_box;
 pub(super) mod planes;
 mod points;
 mod signs;
+mod staircase;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod wheel;

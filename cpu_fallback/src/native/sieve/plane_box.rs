@@ -12,6 +12,8 @@ pub(in crate::native) struct PlaneBox {
     pub a4: [i32; 2],
     pub a5: [i32; 2],
     sides: Sides,
+    /// The steps from the origin of the plane to the corner.
+    pub corner: [i32; 2],
     /// The number of columns and of rows.
     pub size: [i32; 2],
 }
@@ -33,7 +35,7 @@ impl PlaneBox {
             sides[k] -= value;
             sides[SLABS + k] += value;
         }
-        Self { a4, a5: point(geometry, origin, corner), sides, size }
+        Self { a4, a5: point(geometry, origin, corner), sides, corner, size }
     }
 
     /// The one box that holds a polygon of the plane whose origin has the anchor's a5.
@@ -42,14 +44,6 @@ impl PlaneBox {
         let [[x, x_end], [y, y_end]] = ends::<F>(sides);
         let size = if x < x_end && y < y_end { [x_end - x, y_end - y] } else { [0; 2] };
         Self::new(geometry, a4, [0; 2], sides, [x, y], size)
-    }
-
-    /// The number of blocks that hold the polygon, if each has this width and two rows in a lane.
-    #[inline(always)]
-    pub fn blocks<F: Floats>(&self, width: i32) -> u64 {
-        let height = |[first, end]: [i32; 2]| (end - first).max(0) as u64;
-        let columns = (0..self.size[0]).step_by(width as usize);
-        columns.map(|x| height(self.rows(x, width)).div_ceil(2 * F::LANES as u64)).sum()
     }
 
     #[inline(always)]
@@ -65,11 +59,17 @@ impl PlaneBox {
     /// In each row from `y` on, the first point of the polygon and the one after its last.
     #[inline(always)]
     pub fn columns<F: Floats>(&self, y: i32) -> [F::Words; 2] {
-        let (y, width) =
-            (F::load(&LANE_NUMBERS) + F::splat(y as f32), F::splat(self.size[0] as f32));
+        self.strips::<F>(y, 1)
+    }
+
+    /// The same for strips of so many rows.
+    #[inline(always)]
+    pub fn strips<F: Floats>(&self, y: i32, height: i32) -> [F::Words; 2] {
+        let y = F::load(&LANE_NUMBERS) * F::splat(height as f32) + F::splat(y as f32);
+        let (width, above) = (F::splat(self.size[0] as f32), (height - 1) as f32);
         let (mut low, mut high) = (F::splat(0.0), width - F::splat(1.0));
         for k in [1, 2, 3, 5, 6, 7] {
-            let (least, most) = (-self.sides[SLABS + k], self.sides[k]);
+            let (least, most) = (-self.sides[SLABS + k] - above, self.sides[k]);
             let (first, last) = if SLOPES[k] > 0.0 { (least, most) } else { (most, least) };
             low = low.max((F::splat(first) - y) * F::splat(SLOPES[k].recip()));
             high = high.min((F::splat(last) - y) * F::splat(SLOPES[k].recip()));

@@ -8,6 +8,7 @@ use martinet::{Control, Quintic, Stage, Stopped};
 use super::blocks::BlockSieve;
 use super::last_stage::LastStage;
 use super::plane_box::{PlaneBox, ends};
+use super::points::PointSieve;
 use super::wheel::WheelSieve;
 use crate::bits::bits;
 use crate::native::cover::choice::ChosenCover;
@@ -17,6 +18,9 @@ use crate::simd::{Floats, InstructionSet, Vectorised};
 /// The most points along each side of a box. The tests of this crate make it small, so that a plane
 /// that the reference can search has several boxes.
 const BOX_SIDE: i32 = if cfg!(test) { 20 } else { 4096 };
+
+/// For one δ at a time, a sheet goes by single points if the boxes of its planes hold at most so many.
+const FEW_POINTS: f32 = 80.0;
 
 /// The first stage takes all δ together, or one at a time.
 enum FirstStage<'a> {
@@ -51,6 +55,7 @@ pub(super) struct Workspace<'a> {
     slice: &'a Slice,
     cover: ChosenCover,
     first_stage: FirstStage<'a>,
+    points: PointSieve,
     /// For each prime, the family's classes.
     by_a4: [Vec<Group<'a>>; MAX_CONGRUENCES],
     /// The cosets of a5 that go with one class of a4, those that the wheel leaves of them on a
@@ -69,6 +74,7 @@ impl<'a> Workspace<'a> {
                 false => FirstStage::Together(BlockSieve::new(slice).into()),
                 true => FirstStage::Apart(WheelSieve::new(slice).into()),
             },
+            points: PointSieve::new(slice),
             by_a4: Default::default(),
             before_wheel: Vec::new(),
             cosets: Vec::new(),
@@ -100,13 +106,11 @@ impl<'a> Workspace<'a> {
         let planes = by_delta[..slice.square_classes].iter().sum::<f32>() * wheel.product::<f32>();
         // About the points of a plane in a close cover.
         let points = 0.8 * family.e_radii[0] * family.e_radii[1] * slice.geometry.a5_density;
-        let side = points.sqrt() / 16.0;
-        let mut blocks = (side + 0.9) * (side + 0.9);
-        if slice.negative.is_some() {
-            blocks = blocks.min(0.3 * (side + 2.0) * (side + 2.0));
-        }
-        ((5.0 * blocks + 10.0) * planes + 800.0 * planes.min(a4_classes))
-            / plane_nanoseconds(points)
+        let side = points.sqrt();
+        let blocks = (side / 32.0 + 1.0) * (side / 8.0 + 1.0);
+        let blocks = if slice.negative.is_some() { 0.3 * blocks + 0.5 } else { blocks };
+        let by_blocks = 8.0 * blocks * planes + 300.0 * planes.min(a4_classes);
+        (by_blocks / plane_nanoseconds(points)).min(planes)
     }
 
     /// Lists the cosets of a5 on a sheet that fit one of some δ.
@@ -152,52 +156,80 @@ impl<'a> Workspace<'a> {
         }
         let a4_lift = chosen.iter().fold([0; 2], |sum, group| add(sum, group.lifts[0].a4));
         let has_wheel = self.slice.wheel.iter().any(Option::is_some);
+        let mut is_taken = false;
         self.before_wheel.clear();
         for a4 in self.slice.a4_values(family, a4_lift, self.cover.rectangle()) {
-            let Some(polygon) =
-                self.cover.polygon::<F>(moved(family.scaled[2], &geometry.d_by_a4, a4))
-            else {
+            let d = moved(family.scaled[2], &geometry.d_by_a4, a4);
+            let polygon = match &mut self.first_stage {
+                FirstStage::Apart(wheel) if geometry.is_real == 1 => {
+                    self.cover.staircase::<F>(d, &mut wheel.staircase.steps)
+                }
+                _ => self.cover.polygon::<F>(d),
+            };
+            let Some(polygon) = polygon else {
                 continue;
             };
             if self.before_wheel.is_empty() || has_wheel {
                 self.list_cosets(family, a4, chosen, deltas);
-                if let FirstStage::Apart(wheel) = &mut self.first_stage {
-                    wheel.take_cosets::<F>(&self.cosets);
-                }
+                is_taken = false;
             }
             let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
-            let blocks = match &mut self.first_stage {
-                FirstStage::Together(blocks) => blocks,
-                FirstStage::Apart(wheel) => {
-                    wheel.sieve::<F>(family, a4, e, &polygon, &self.cover.directions, control)?;
-                    continue;
+            if self.sieve_planes::<F>(family, a4, e, &polygon, control)? {
+                continue;
+            } else if let FirstStage::Apart(wheel) = &mut self.first_stage {
+                if !std::mem::replace(&mut is_taken, true) {
+                    wheel.take_cosets(&self.cosets);
                 }
-            };
-            for &(a5, _) in &self.cosets {
-                let e = moved(e, &geometry.e_by_a5, a5);
-                let (mut sides, [by_x, by_y]): (Sides, _) = (polygon, &self.cover.directions.0);
-                for k in 0..2 * SLABS {
-                    sides[k] +=
-                        geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
-                }
-                let [columns, rows] = ends::<F>(&sides);
-                let mut y = rows[0];
-                while y < rows[1] {
-                    let mut x = columns[0];
-                    while x < columns[1] {
-                        control.check()?;
-                        let size = [columns[1] - x, rows[1] - y].map(|rest| rest.min(BOX_SIDE));
-                        blocks.sieve::<F>(
-                            family,
-                            &PlaneBox::new(geometry, a4, a5, &sides, [x, y], size),
-                        );
-                        x += BOX_SIDE;
-                    }
-                    y += BOX_SIDE;
-                }
+                wheel.sieve::<F>(family, a4, e, &polygon, &self.cover.directions, control)?;
             }
         }
         Ok(())
+    }
+
+    /// Sieves the planes of a sheet one by one. Returns false if they are rather for the wheel, which
+    /// may then find some survivors a second time.
+    #[inline(always)]
+    fn sieve_planes<F: Floats>(
+        &mut self,
+        family: &Family,
+        a4: [i32; 2],
+        e: [f32; 2],
+        polygon: &Sides,
+        control: &Control,
+    ) -> Result<bool, Stopped> {
+        let (geometry, [columns, rows]) =
+            (&self.slice.geometry, [0, SLABS / 2].map(|k| polygon[k] + polygon[SLABS + k]));
+        let points = (columns * rows + 4.0) * self.cosets.len() as f32;
+        if self.slice.separates && (columns.max(rows) > 7.9 || points > FEW_POINTS) {
+            return Ok(false);
+        }
+        for &(a5, fits) in &self.cosets {
+            let e = moved(e, &geometry.e_by_a5, a5);
+            let (mut sides, [by_x, by_y]) = (*polygon, &self.cover.directions.0);
+            for k in 0..2 * SLABS {
+                sides[k] += geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
+            }
+            let [columns, rows] = ends::<F>(&sides);
+            let mut y = rows[0];
+            while y < rows[1] {
+                let mut x = columns[0];
+                while x < columns[1] {
+                    control.check()?;
+                    let size = [columns[1] - x, rows[1] - y].map(|rest| rest.min(BOX_SIDE));
+                    let plane_box = &PlaneBox::new(geometry, a4, a5, &sides, [x, y], size);
+                    let last_stage = self.first_stage.last_stage();
+                    if !self.points.sieve::<F>(last_stage, family, plane_box, fits) {
+                        match &mut self.first_stage {
+                            FirstStage::Together(blocks) => blocks.sieve::<F>(family, plane_box),
+                            FirstStage::Apart(_) => return Ok(false),
+                        }
+                    }
+                    x += BOX_SIDE;
+                }
+                y += BOX_SIDE;
+            }
+        }
+        Ok(true)
     }
 }
 

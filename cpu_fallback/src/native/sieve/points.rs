@@ -4,14 +4,17 @@
 //! Residues are integers in single precision, and exact. Norms are under 256, a reduced residue is
 //! at most 130 in size, e is the sum of two of them, and so no sum reaches 131·261² < 2²⁴.
 
+use std::ops::Range;
+
 use martinet::Element;
 use martinet::native::{Family, Ideal, Slice};
 
 use super::last_stage::LastStage;
+use super::plane_box::{PlaneBox, point};
 use crate::simd::{Floats, MAX_LANES, Words};
 
 /// The coordinates of a4 and a5, less the anchor's, must be smaller than this.
-pub(super) const MAX_COORDINATE: u32 = 1 << 14;
+const MAX_COORDINATE: u32 = 1 << 14;
 
 const IDEALS: usize = MAX_LANES;
 type PerIdeal = [f32; IDEALS];
@@ -35,8 +38,10 @@ pub(super) struct PointSieve {
     non_residues: Vec<[u32; IDEALS]>,
     /// For each class, a bit for each ideal. The last class is repeated.
     characters: [u32; 32],
-    /// The number of a family, the 625d and 3125e of its anchor, and the terms of its discriminant.
-    family: (u64, [PerIdeal; 2], [PerIdeal; 11]),
+    /// The 625d and 3125e of the anchor of a family, and the terms of its discriminant.
+    family: ([PerIdeal; 2], [PerIdeal; 11]),
+    /// At the first ideal of each vector, the number of that family.
+    families: [u64; IDEALS],
 }
 
 impl PointSieve {
@@ -85,13 +90,14 @@ impl PointSieve {
             non_residues,
             characters: std::array::from_fn(character),
             family: Default::default(),
+            families: [0; IDEALS],
         }
     }
 
-    fn take_family(&mut self, last_stage: &mut LastStage, family: &Family) {
-        let (number, anchor, terms) = &mut self.family;
-        *number = last_stage.family_number;
-        for i in 0..self.count {
+    fn take_family(&mut self, last_stage: &mut LastStage, family: &Family, ideals: Range<usize>) {
+        let (anchor, terms) = &mut self.family;
+        self.families[ideals.start] = last_stage.family_number;
+        for i in ideals.start..ideals.end.min(self.count) {
             let (ideal, discriminant) = last_stage.discriminant(family, i);
             for (anchor, &x) in anchor.iter_mut().zip(&family.centred[2..]) {
                 anchor[i] = least(ideal.residue(x), ideal.p);
@@ -102,78 +108,90 @@ impl PointSieve {
         }
     }
 
-    /// Which of some points pass. Bit 8y + x stands for the point x·e1 + y·e2 from `change`, the
-    /// coordinates of a4 and a5 less the anchor's.
+    /// Keeps the quintics of a box's polygon that pass the sieve with one of some δ, if the box is
+    /// small enough. Returns whether it is.
     #[inline(always)]
     pub fn sieve<F: Floats>(
         &mut self,
         last_stage: &mut LastStage,
         family: &Family,
-        change: [i32; 4],
-        points: u64,
-    ) -> u64 {
-        if self.family.0 != last_stage.family_number {
-            self.take_family(last_stage, family);
+        plane_box: &PlaneBox,
+        deltas: u32,
+    ) -> bool {
+        let &PlaneBox { a4, a5, size: [columns, rows], .. } = plane_box;
+        let change = [a4[0], a4[1], a5[0], a5[1]];
+        if columns.max(rows) > 8 || change.iter().any(|x| x.unsigned_abs() >= MAX_COORDINATE) {
+            return false;
         }
-        // For each ideal, e at the corner and then the quartic's coefficients, from the highest.
-        let mut plane = [[0.0; IDEALS]; 6];
-        for i in (0..IDEALS).step_by(F::LANES) {
-            let (at, (_, anchor, terms)) = (IdealLanes::<F>::new(self, i), &self.family);
-            let (mut d, mut e) = (at.load(&anchor[0]), at.load(&anchor[1]));
-            for (k, &x) in change.iter().enumerate() {
-                e = at.load(&self.e_by_change[k]).mul_add(F::splat(x as f32), e);
-                if k < 2 {
-                    d = at.load(&self.d_by_a4[k]).mul_add(F::splat(x as f32), d);
-                }
+        let mut points = plane_box.points::<F>();
+        // With few δ, one vector of ideals leaves next to nothing.
+        let end = if deltas.count_ones() > 4 { IDEALS } else { F::LANES };
+        for first in (0..end).step_by(F::LANES) {
+            if points == 0 {
+                return true;
+            } else if self.families[first] != last_stage.family_number {
+                self.take_family(last_stage, family, first..first + F::LANES);
             }
-            let d = at.reduce(d);
-            let mut k = [d; 11];
-            for j in 0..11 {
-                k[j] = at.load(&terms[j]);
-            }
-            let cubic = at
-                .reduce(at.quadratic([at.load(&self.leading[0]), k[2], k[1]], d).mul_add(d, k[0]));
-            let values = [
-                at.reduce(e),
-                at.load(&self.leading[1]),
-                k[10],
-                at.quadratic([k[9], k[8], k[7]], d),
-                at.reduce(at.quadratic([k[6], k[5], k[4]], d).mul_add(d, k[3])),
-                at.reduce(cubic * (d * d)),
-            ];
-            for j in 0..6 {
-                values[j].store(&mut plane[j][i..]);
-            }
+            points = self.passing::<F>(first, change, points, deltas);
         }
+        while points != 0 {
+            let bit = points.trailing_zeros() as i32;
+            let a5 = point(&last_stage.slice.geometry, a5, [bit % 8, bit / 8]);
+            last_stage.sieve(family, a4, a5, deltas);
+            points &= points - 1;
+        }
+        true
+    }
 
+    /// Which of some points pass at the ideals of one vector. Bit 8y + x stands for the point x·e1 + y·e2 from `change`, the
+    /// coordinates of a4 and a5 less the anchor's.
+    #[inline(always)]
+    fn passing<F: Floats>(&self, first: usize, change: [i32; 4], points: u64, deltas: u32) -> u64 {
+        let (at, (anchor, terms)) = (IdealLanes::<F>::new(self, first), &self.family);
+        let (mut d, mut e) = (at.load(&anchor[0]), at.load(&anchor[1]));
+        for (k, &x) in change.iter().enumerate() {
+            e = at.load(&self.e_by_change[k]).mul_add(F::splat(x as f32), e);
+            if k < 2 {
+                d = at.load(&self.d_by_a4[k]).mul_add(F::splat(x as f32), d);
+            }
+        }
+        let (d, corner) = (at.reduce(d), at.reduce(e));
+        let mut k = [d; 11];
+        for j in 0..11 {
+            k[j] = at.load(&terms[j]);
+        }
+        let cubic =
+            at.reduce(at.quadratic([at.load(&self.leading[0]), k[2], k[1]], d).mul_add(d, k[0]));
+        // The coefficients of the quartic in e, from the highest.
+        let upper = [at.load(&self.leading[1]), k[10], at.quadratic([k[9], k[8], k[7]], d)];
+        let linear = at.reduce(at.quadratic([k[6], k[5], k[4]], d).mul_add(d, k[3]));
+        let constant = at.reduce(cubic * (d * d));
+
+        // The norms rise.
+        let words = self.largest[(first + F::LANES).min(self.count).max(1) - 1] as usize / 16 + 1;
+        let (non_residues, classes) = (&self.non_residues[..words], deltas.ilog2() as usize + 1);
         let (mut rest, mut passed) = (points, 0);
         while rest != 0 {
-            let (bit, mut non_residues, mut non_zero) = (rest.trailing_zeros(), 0, 0);
-            for i in (0..IDEALS).step_by(F::LANES) {
-                let at = IdealLanes::<F>::new(self, i);
-                let e = at.load(&plane[0]) + at.load(&self.e_by_point[bit as usize % 64]);
-                let upper =
-                    at.quadratic([at.load(&plane[1]), at.load(&plane[2]), at.load(&plane[3])], e);
-                let value = at.quadratic([upper, at.load(&plane[4]), at.load(&plane[5])], e);
-                let mut place = (value + at.load(&self.largest)).truncate();
-                let mut symbols = F::Words::splat(0);
-                // Only the word that holds the bit is shifted by less than 32, and so not cleared.
-                for words in &self.non_residues {
-                    symbols = symbols | F::Words::load(&words[i..]) << place;
-                    place = place - F::Words::splat(32);
-                }
-                non_residues |= symbols.negative_lanes() << i;
-                // A multiple of the norm is zero, or at least the norm in size.
-                let square = value * value;
-                non_zero |= square.min(at.norms * at.norms - square).positive_lanes() << i;
+            let bit = rest.trailing_zeros();
+            let e = corner + at.load(&self.e_by_point[bit as usize % 64]);
+            let value = at.quadratic([at.quadratic(upper, e), linear, constant], e);
+            let mut place = (value + at.load(&self.largest)).truncate();
+            let mut symbols = F::Words::splat(0);
+            // Only the word that holds the bit is shifted by less than 32, and so not cleared.
+            for words in non_residues {
+                symbols = symbols | F::Words::load(&words[first..]) << place;
+                place = place - F::Words::splat(32);
             }
-            let mut agreeing = 0;
-            for class in (0..last_stage.slice.square_classes).step_by(F::LANES) {
+            // A multiple of the norm is zero, or at least the norm in size.
+            let square = value * value;
+            let non_zero = square.min(at.norms * at.norms - square).positive_lanes() << first;
+            let (symbols, mut agreeing) = (symbols.negative_lanes() << first, 0);
+            for class in (0..classes).step_by(F::LANES) {
                 let differing =
-                    F::Words::load(&self.characters[class..]) ^ F::Words::splat(non_residues);
-                agreeing |= (differing & F::Words::splat(non_zero)).zero_lanes();
+                    F::Words::load(&self.characters[class..]) ^ F::Words::splat(symbols);
+                agreeing |= (differing & F::Words::splat(non_zero)).zero_lanes() << class;
             }
-            passed |= u64::from(agreeing != 0) << bit;
+            passed |= u64::from(agreeing & deltas != 0) << bit;
             rest &= rest - 1;
         }
         passed

@@ -68,6 +68,12 @@ impl PossibleClasses {
         Self { classes: u32::MAX >> (32 - classes), vanishes: true }
     }
 
+    /// Without the classes that have no bit here.
+    #[inline]
+    pub fn among(self, classes: u32) -> Self {
+        Self { classes: self.classes & classes, ..self }
+    }
+
     /// Takes in the residue of Δ at one more ideal. Returns whether a class is left.
     #[inline]
     pub fn add(&mut self, ideal: &Ideal, residue: u32) -> bool {

@@ -259,7 +259,7 @@ impl Slice {
     /// The values of a4, less the anchor's, that are congruent to `lift`, lie in the family's
     /// range, and have a d in the rectangle or at most a rounding error outside. Square planes are
     /// left out.
-    #[inline]
+    #[inline(always)]
     pub fn a4_values(
         &self,
         family: &Family,
@@ -269,10 +269,22 @@ impl Slice {
         let origin = self.bounds.of_centred[2].of(family.centred[2] + widen(lift) * 625);
         let ([e1, e2], [first, end], square_planes) =
             (self.geometry.a4_basis, family.a4_range, family.square_planes);
-        (self.scaled_lattices[1].rows(origin, rectangle.map(|ends| ends.map(f64::from))))
-            .flat_map(move |(y, row)| {
-                row.map(move |x| [0, 1].map(|i| lift[i] + x as i32 * e1[i] + y as i32 * e2[i]))
-            })
-            .filter(move |a4| (first..end).contains(&a4[1]) && !square_planes.contains(a4))
+        let mut rows =
+            self.scaled_lattices[1].rows(origin, rectangle.map(|ends| ends.map(f64::from)));
+        let (mut y, mut row) = (0, 0..0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                let Some(x) = row.next() else {
+                    (y, row) = rows.next()?;
+                    continue;
+                };
+                let a4 = [0, 1].map(|i| lift[i] + x as i32 * e1[i] + y as i32 * e2[i]);
+                if (first..end).contains(&a4[1]) && a4 != square_planes[0] && a4 != square_planes[1]
+                {
+                    return Some(a4);
+                }
+            },
+        )
     }
 }

@@ -22,6 +22,10 @@ use crate::native::stored::Key;
 /// The most seconds of one core in a piece. A card checks itself on one piece at a time.
 const PIECE_SECONDS: f64 = 0.25;
 
+/// Each piece of a family makes its cover again. So one that ends inside a family is this many times
+/// as long as others, up to that limit.
+const FAMILY_PIECE: f64 = 10.0;
+
 /// The most slices in a batch, and the most classes in its large ones. Both bound the
 /// memory of its congruences.
 const MOST_SLICES: usize = 256;
@@ -104,9 +108,13 @@ impl Search {
             let [start, end] =
                 [piece.keys.start, piece.keys.end].map(|key| ruler.share_before(key));
             let (mut step, mut share) = (most / ruler.size.seconds, end - start);
+            let in_a_family = (FAMILY_PIECE * most).min(PIECE_SECONDS) / ruler.size.seconds;
             while start + 1.5 * step < end {
                 let key = ruler.key_at(start + step, step);
-                if piece.keys.start < key && key < piece.keys.end {
+                if key[4] > i32::MIN && step < in_a_family {
+                    step = in_a_family;
+                    continue;
+                } else if piece.keys.start < key && key < piece.keys.end {
                     (piece.keys.end, share) = (key, ruler.share_before(key) - start);
                     break;
                 }

@@ -14,23 +14,72 @@ use crate::{Element, QuadraticField, ideal};
 const SLICE: f64 = 3e-4;
 const CLASS: f64 = 5e-8;
 const A3_COSET: f64 = 1e-7;
-const A4_COSET: f64 = 8e-8;
 const FAMILY: f64 = 4e-6;
 const SURVIVOR: f64 = 8e-6;
-// By rows.
+// By rows, for all δ together.
 const PLANE: f64 = 1e-8;
 const PLANE_SIDE: f64 = 1e-8;
 const CANDIDATE: f64 = 1.8e-10;
-// By blocks.
-const SHEET: [f64; 2] = [1.5e-7, 1.2e-6];
-const TABLES: f64 = 2e-6;
-const COSET: f64 = 2e-8;
-const BLOCK: f64 = 9e-9;
-// On a card, which counts as 400 cores, and whose host as 16.
-const CARD_FAMILY: [f64; 2] = [2.5e-5, 1e-5];
-const CARD_SHEET: [f64; 2] = [5e-8, 1e-7];
-const CARD_PLANE: f64 = 1.5e-8;
-const CARD_BLOCK: f64 = 1.8e-8;
+
+/// The seconds of a back end that searches for one δ at a time. Pairs are for an imaginary and a real
+/// field.
+struct Prices {
+    family: [f64; 2],
+    a4_coset: f64,
+    sheet: [f64; 2],
+    /// Of a sheet that has planes, and of the tables of each of the first ten in a family.
+    live_sheet: [f64; 2],
+    tables: f64,
+    /// Of listing a coset of a5, and of the wheel on a sheet, for each factor e that it saves.
+    coset: f64,
+    wheel: f64,
+    plane: f64,
+    block: f64,
+    /// The columns and the rows that a block can have.
+    shapes: &'static [[f64; 2]],
+    /// Of a plane and of a candidate, if it can take small planes by single points.
+    points: Option<[f64; 2]>,
+    /// Whether it can also take all δ together.
+    has_rows: bool,
+    /// A slice may have a list of so many classes for each second that it takes.
+    classes_a_second: f64,
+}
+
+/// What a card and a survey repay.
+const FEW_CLASSES: f64 = 2e4;
+
+const PROCESSOR: Prices = Prices {
+    family: [FAMILY; 2],
+    a4_coset: 3e-8,
+    sheet: [3e-8, 1e-7],
+    live_sheet: [1.5e-7, 4e-7],
+    tables: 1e-6,
+    coset: 2e-8,
+    wheel: 1.5e-7,
+    plane: 1e-8,
+    block: 9e-9,
+    shapes: &[[32.0, 8.0], [128.0, 2.0]],
+    points: Some([5e-8, 1.2e-8]),
+    has_rows: true,
+    classes_a_second: 1e5,
+};
+
+/// A card counts as 400 cores, and its host as 16.
+const CARD: Prices = Prices {
+    family: [2.5e-5, 1e-5],
+    a4_coset: 1.5e-8,
+    sheet: [5e-8, 1e-7],
+    live_sheet: [0.0; 2],
+    tables: 0.0,
+    coset: 0.0,
+    wheel: 0.0,
+    plane: 1.5e-8,
+    block: 1.8e-8,
+    shapes: &[[32.0, 16.0]],
+    points: None,
+    has_rows: false,
+    classes_a_second: FEW_CLASSES,
+};
 
 /// The share of the values of a4 in a [`Volume`] that a close cover keeps, weighed by their planes,
 /// over an imaginary and a real field.
@@ -56,6 +105,7 @@ pub(super) struct Model<'a> {
     /// How much longer than square a plane is, if a5 has no modulus.
     stretch: f64,
     tuning: Tuning,
+    prices: &'static Prices,
 }
 
 /// What is expected of a slice before its congruences are listed.
@@ -91,7 +141,13 @@ impl<'a> Model<'a> {
         volume.a2_values /= tuning.magnification;
         volume.a4_values /= tuning.magnification.sqrt();
         let stretch = (0.25 * field.discriminant().abs() as f64).sqrt().sqrt();
-        Self { targets, target, a1, volume, is_real: field.is_real(), stretch, tuning }
+        let prices = if tuning.is_for_card { &CARD } else { &PROCESSOR };
+        Self { targets, target, a1, volume, is_real: field.is_real(), stretch, tuning, prices }
+    }
+
+    /// How many classes a list may have for each second that the slice takes.
+    pub fn classes_a_second(&self) -> f64 {
+        if self.target.is_surveyed() { FEW_CLASSES } else { self.prices.classes_a_second }
     }
 
     /// About the share of the quintics with the slice's a1 that have the exponent at a prime.
@@ -201,31 +257,28 @@ impl<'a> Model<'a> {
         let (families, sheets) = (volume.families * shares[1], volume.a4_values * shares[2]);
         let a4_cosets = volume.families * shares[2] * norms[2];
         let stretch = if norms[3] == 1.0 { self.stretch } else { 1.0 };
-        let region = if self.tuning.is_for_card {
-            let [planes, sheets] = [planes, sheets].map(|it| it * LIVE[usize::from(self.is_real)]);
+        let (prices, kind) = (self.prices, usize::from(self.is_real));
+        let region = if separates {
+            let [planes, sheets] = [planes, sheets].map(|it| it * LIVE[kind]);
             let side = (candidates / planes.max(f64::MIN_POSITIVE)).sqrt();
-            let mut blocks = (side * stretch / 32.0 + 0.95) * (side / stretch / 16.0 + 0.9);
-            if self.is_real && self.tuning.signs {
-                blocks = blocks.min(0.3 * (side / 32.0 + 2.0) * (side / 16.0 + 2.0));
-            }
-            planes * (CARD_PLANE + CARD_BLOCK * blocks)
-                + CARD_SHEET[usize::from(self.is_real)] * sheets
-        } else if separates {
-            let [planes, sheets] = [planes, sheets].map(|it| it * LIVE[usize::from(self.is_real)]);
-            let side = (candidates / planes.max(f64::MIN_POSITIVE)).sqrt() / 16.0;
-            let shape = |flatness: f64| {
-                (side * stretch / flatness + 0.9) * (side * flatness / stretch + 0.9)
+            let of_shape = |&[columns, rows]: &[f64; 2]| {
+                let whole = (side * stretch / columns + 0.95) * (side / stretch / rows + 0.9);
+                let in_pieces = 0.3 * (side / columns + 2.0) * (side / rows + 2.0);
+                if self.is_real && self.tuning.signs { whole.min(in_pieces) } else { whole }
             };
-            let mut blocks = shape(1.0).min(shape(8.0));
-            if self.is_real && self.tuning.signs {
-                blocks = blocks.min(0.3 * (side + 2.0) * (side + 2.0));
-            }
+            let blocks = prices.shapes.iter().map(of_shape).fold(f64::INFINITY, f64::min);
+            let live = sheets.min(planes);
+            let by_blocks = planes * (prices.plane + prices.block * blocks)
+                + prices.live_sheet[kind] * live
+                + prices.tables * live.min(10.0 * families);
+            let by_points = (prices.points.filter(|_| side * stretch < 5.0))
+                .map_or(f64::INFINITY, |[plane, point]| plane * planes + point * candidates);
             // With a wheel, each sheet lists its own cosets.
             let listings = if wheel < 1.0 { sheets } else { sheets.min(a4_cosets / 8.0) };
-            BLOCK * planes * blocks
-                + COSET * listings * (planes / sheets.max(f64::MIN_POSITIVE))
-                + SHEET[usize::from(self.is_real)] * sheets.min(planes) * (1.0 - libm::log(wheel))
-                + TABLES * sheets.min(planes).min(10.0 * families)
+            by_blocks.min(by_points)
+                + prices.sheet[kind] * sheets
+                + prices.coset * listings * (planes / sheets.max(f64::MIN_POSITIVE))
+                - prices.wheel * live * libm::log(wheel)
         } else {
             let loads = if deltas.len() == 1 { 0.5 } else { 1.0 };
             let sides = (planes * candidates).sqrt() * 0.5 * (stretch + stretch.recip());
@@ -235,11 +288,8 @@ impl<'a> Model<'a> {
         let seconds = SLICE
             + CLASS * listed
             + A3_COSET * volume.a2_values * shares[1] * norms[1]
-            + if self.tuning.is_for_card {
-                CARD_PLANE * a4_cosets + CARD_FAMILY[usize::from(self.is_real)] * families
-            } else {
-                A4_COSET * a4_cosets + FAMILY * families
-            }
+            + prices.a4_coset * a4_cosets
+            + prices.family[kind] * families
             + SURVIVOR * (volume.squares * share.sqrt().sqrt()).min(0.01 * candidates)
             + self.with_cover(region, families);
         let fits = primes <= MAX_CONGRUENCES
@@ -252,7 +302,7 @@ impl<'a> Model<'a> {
 
     /// A choice at each prime that no change at one or two primes improves.
     pub fn best(&self, choices: &[&[Choice]]) -> Picks {
-        if self.tuning.is_for_card {
+        if !self.prices.has_rows {
             return self.descend(choices, vec![0; choices.len()], true);
         }
         let together = self.descend(choices, vec![0; choices.len()], false);

@@ -20,9 +20,6 @@ use crate::{Element, QuadraticField, Quintic};
 /// The lists of classes are forgotten once they have so many entries, of ten bytes each.
 const MOST_REMEMBERED: usize = 6_000_000;
 
-/// A slice may have a list of so many classes for each second that it takes.
-const CLASSES_A_SECOND: f64 = 2e4;
-
 /// The many small slices of a survey share their lists above S, which may be so many times as long.
 const SHARED: f64 = 8.0;
 
@@ -102,7 +99,7 @@ impl Preparer {
         };
         // Long lists of classes are made only for slices that repay them. They begin short, and grow
         // until they suit the time that they give.
-        let mut most = (CLASSES_A_SECOND * model.rough().seconds / 8.0).max(300.0);
+        let mut most = (model.classes_a_second() * model.rough().seconds / 8.0).max(300.0);
         let mut last: Option<(Vec<Listed>, Picks)> = None;
         let (lists, picks) = loop {
             most = most.min(tuning.most_classes);
@@ -113,7 +110,7 @@ impl Preparer {
             let same =
                 last.filter(|(own, _)| own.iter().zip(&lists).all(|(x, y)| Arc::ptr_eq(x, y)));
             let picks = same.map_or_else(|| model.best(&listed(&lists)), |(_, picks)| picks);
-            if most >= tuning.most_classes.min(CLASSES_A_SECOND * picks.size.seconds) {
+            if most >= tuning.most_classes.min(model.classes_a_second() * picks.size.seconds) {
                 break (lists, picks);
             }
             (last, most) = (Some((lists, picks)), 4.0 * most);

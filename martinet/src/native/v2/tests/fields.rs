@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rug::Integer;
 use rug::ops::Pow;
 
+use crate::native::Tuning;
 use crate::native::centring::generator;
 use crate::native::congruences::{narrow, widen};
 use crate::native::limits::MAX_IDEALS;
@@ -17,7 +18,6 @@ use crate::native::tests::fields::{Short, assert_reached, images, norm, short_in
 use crate::native::v2::prepare::Preparer;
 use crate::native::v2::targets::{Delta, Targets};
 use crate::native::v2::{Block, Position, Search, Unit};
-use crate::native::{SIGN_CELLS, Tuning};
 use crate::ramification::discriminant::discriminant;
 use crate::table::Table;
 use crate::testing::{DecicField, INTEGERS_GP, cases, gp_numbers, polynomial, ramified_fields};
@@ -103,13 +103,12 @@ fn is_kept(slice: &Slice, g: &Quintic) -> bool {
         deltas &= ideal.as_ref().map_or(!0, fits);
     }
     if let Some(negative) = slice.negative {
-        // e lies in the middle of a cell that is a third of the way along.
-        let ranges = e.map(|e| [-21.5, SIGN_CELLS as f64 - 21.5].map(|k| (e + 1e-5 * k) as f32));
-        let cells = slice.sign_cells(&family, a4, ranges);
-        for i in 0..2 {
-            let [can_be_positive, can_be_negative] = cells[i].map(|cells| cells >> 21 & 1 == 1);
-            deltas &= if can_be_positive { !0 } else { negative[i] };
-            deltas &= if can_be_negative { !0 } else { !negative[i] };
+        let ranges = e.map(|e| [(0.7 * e) as f32, (0.018 - 0.7 * e.abs()) as f32]);
+        for (i, quartic) in slice.quartics(&family, a4, ranges).into_iter().enumerate() {
+            let t = (e[i] - f64::from(ranges[i][0])) / f64::from(ranges[i][1]);
+            let value = quartic.iter().rev().fold(0.0, |sum, k| sum * t + k);
+            deltas &= if value > -1e-14 { !0 } else { negative[i] };
+            deltas &= if value < 1e-14 { !0 } else { !negative[i] };
         }
     }
     deltas != 0
