@@ -45,6 +45,8 @@ struct Forms {
 /// The sieve of a slice.
 pub(super) struct BlockSieve<'a> {
     pub last_stage: LastStage<'a>,
+    /// A bit for each δ that the box in hand fits.
+    deltas: u32,
     first_stage: RowSieve,
     forms: Forms,
     makers: Vec<PatternMaker>,
@@ -87,6 +89,7 @@ impl<'a> BlockSieve<'a> {
         let count = first_stage.ideals.len();
         Self {
             last_stage: LastStage::new(slice, &first_stage),
+            deltas: 0,
             forms,
             makers: first_stage.ideals.iter().map(maker).collect(),
             position_by_lane,
@@ -97,9 +100,10 @@ impl<'a> BlockSieve<'a> {
         }
     }
 
-    /// Keeps the quintics of a box's polygon that pass the sieve.
+    /// Keeps the quintics of a box's polygon that pass the sieve with one of some δ.
     #[inline(always)]
-    pub fn sieve<F: Floats>(&mut self, family: &Family, plane_box: &PlaneBox) {
+    pub fn sieve<F: Floats>(&mut self, family: &Family, plane_box: &PlaneBox, deltas: u32) {
+        self.deltas = deltas;
         let [width, height] = plane_box.size;
         if self.anchor.0 != self.last_stage.family_number {
             self.find_anchor(family);
@@ -302,7 +306,7 @@ impl<'a> BlockSieve<'a> {
             let place = [x + bits.trailing_zeros() as i32, y];
             if plane_box.holds(place) {
                 let a5 = point(&self.last_stage.slice.geometry, plane_box.a5, place);
-                self.last_stage.sieve(family, plane_box.a4, a5, u32::MAX);
+                self.last_stage.sieve(family, plane_box.a4, a5, self.deltas);
             }
             bits &= bits - 1;
         }

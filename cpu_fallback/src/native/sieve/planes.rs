@@ -220,7 +220,9 @@ impl<'a> Workspace<'a> {
                     let last_stage = self.first_stage.last_stage();
                     if !self.points.sieve::<F>(last_stage, family, plane_box, fits) {
                         match &mut self.first_stage {
-                            FirstStage::Together(blocks) => blocks.sieve::<F>(family, plane_box),
+                            FirstStage::Together(blocks) => {
+                                blocks.sieve::<F>(family, plane_box, fits)
+                            }
                             FirstStage::Apart(_) => return Ok(false),
                         }
                     }

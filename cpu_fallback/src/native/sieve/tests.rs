@@ -74,9 +74,10 @@ impl Vectorised for RandomBoxes<'_> {
                 ((sign * centre + share * radius) * 16.0).floor() / 16.0 + 1.0 / 32.0
             });
             let plane_box = PlaneBox::new(&slice.geometry, a4, a5, &sides, [0, 0], size);
-            let deltas = u32::MAX >> (32 - slice.square_classes);
+            let deltas =
+                rng.u32(..1 << slice.square_classes) | rng.u32(..1 << slice.square_classes) | 1;
             if !single_points.sieve::<F>(&mut fast.last_stage, family, &plane_box, deltas) {
-                fast.sieve::<F>(family, &plane_box);
+                fast.sieve::<F>(family, &plane_box, deltas);
             }
             let points = (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y]));
             for place in points.filter(|&place| plane_box.holds(place)) {
@@ -98,7 +99,7 @@ impl Vectorised for RandomBoxes<'_> {
 
 #[test]
 fn single_points_patterns_and_tables_each_keep_all_that_the_last_stage_passes() {
-    let region = Region::new(unit(8, 10, 2));
+    let region = Region::new(unit(8, 10, 3));
     let span = region.spans(0..1).next().unwrap();
     let family = span.each_family(|family| Err(Box::new(*family))).unwrap_err();
     for set in InstructionSet::available() {
