@@ -3,7 +3,8 @@
 //!
 //! Every quintic of the region whose d is within the margin of a cell has its e in that cell's
 //! polygon. The first cover is one cell with the bounds in closed form. Each *round* lays a finer
-//! grid over the cells that are left, and rounds go on for as long as they save time.
+//! grid over the cells that are left, and rounds go on for as long as they save time. After a round,
+//! the parts of its cells and tiles take their place.
 //!
 //! Proof: "The cover by cells" in docs/proofs.md.
 

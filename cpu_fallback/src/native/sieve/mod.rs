@@ -3,7 +3,8 @@
 //! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes a plane
 //! in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if it
 //! is small. For one δ at a time it is the [`wheel`], which reads [`tables`], and over a real field
-//! follows the [`staircase`] of the cover and the [`signs`] of Δ. The few quintics that are left meet every ideal in the [`last_stage`].
+//! follows the [`staircase`] of the cover and the [`signs`] of Δ. The few quintics that are left meet
+//! every ideal in the [`last_stage`].
 
 mod blocks;
 mod last_stage;

@@ -56,7 +56,7 @@ impl Staircase {
             let image = |[u, v]: [i32; 2]| (f64::from(u) * by_u[i] + f64::from(v) * by_v[i]) as f32;
             Embedding { e_by_step: geometry.a5_basis.map(image), ..Default::default() }
         };
-        let (margin, embeddings) = (3.0 * geometry.slab_margins[0], [0, 1].map(embedding));
+        let (margin, embeddings) = (4.0 * geometry.slab_margins[0], [0, 1].map(embedding));
         Self { steps: Vec::new(), width: 1, in_box: 0, height, margin, embeddings }
     }
 

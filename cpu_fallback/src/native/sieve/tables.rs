@@ -78,7 +78,7 @@ pub(super) struct Tables {
     anchor: (u64, [PerIdeal; 2]),
     pairs: [[usize; 2]; PAIRS],
     /// A bit for each δ whose pairs are joined on the sheet in hand.
-    pub joined: u32,
+    joined: u32,
 }
 
 impl Tables {
