@@ -13,7 +13,7 @@ use super::canonical::NEAR;
 use super::factors::{divide_by_square, factorise};
 use super::galois;
 use super::naming::{Name, Subfield};
-use super::quintic_field::{Number, QuinticField, Short, combined, discriminant, plus};
+use super::quintic_field::{Number, QuinticField, Short, combined, discriminant, newton, plus};
 use crate::quintic::Coefficients;
 use crate::{Decic, plain};
 
@@ -22,8 +22,8 @@ const MAX_TRIALS: i128 = 1 << 14;
 
 /// `None` unless the group is one of 10T34 and 10T36 to 10T39, or if anything is in doubt.
 pub(super) fn name(h: &Coefficients) -> Option<Name> {
-    let group = galois::group_of_even(h, &discriminant(h)?.into())?;
     let field = QuinticField::new(h)?;
+    let group = galois::group_of_even(h, &field.discriminant.into())?;
     let (signs, denominator) = (field.signs()?, field.denominator);
 
     // |disc L| = dF²·2¹⁰·|N(u)|/index², where the index is that of the x + y·√u with x, y integral.
@@ -179,7 +179,7 @@ fn first(
     Some(ranked.into_iter().min()?.1.map(|(_, b)| b))
 }
 
-/// The norm of x² − a·x + b, whose root is the rival, by Newton's identities.
+/// The norm of x² − a·x + b, whose root is the rival.
 fn polynomial(field: &QuinticField, (a, w): &Rival) -> Option<[i64; 11]> {
     let b = w.map_or(Some([0; 5]), |w| plus(field.times(a, a)?, -1, &w))?.map(|c| c / 4);
     let (mut powers, mut sums) = ([[2 * field.denominator, 0, 0, 0, 0], *a], [0; 11]);
@@ -190,8 +190,7 @@ fn polynomial(field: &QuinticField, (a, w): &Rival) -> Option<[i64; 11]> {
             powers = [powers[1], next];
         }
         sums[k] = field.trace(&powers[1])?;
-        let term = |i: usize| sums[i].checked_mul(i128::from(coefficients[k - i]));
-        let sum = (1..=k).try_fold(0_i128, |sum, i| sum.checked_sub(term(i)?))?;
+        let sum = newton(&coefficients[1..k], &sums[1..k])?.checked_sub(sums[k])?;
         coefficients[k] = i64::try_from(sum / k as i128).ok().filter(|&c| c > i64::MIN)?;
     }
     Some(coefficients)

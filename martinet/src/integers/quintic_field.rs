@@ -27,6 +27,8 @@ pub(super) type Number = [i128; 5];
 pub(super) struct QuinticField {
     /// The polynomial of u. If it is reducible, F is only an algebra.
     pub h: Coefficients,
+    /// Its Δ.
+    pub discriminant: i128,
     /// The primes of |dF|, with their exponents.
     pub factors: BTreeMap<u64, u32>,
     /// A triangular basis of the integers.
@@ -65,6 +67,13 @@ fn over_auxiliary(h: &Coefficients) -> Option<(Quintic, Discriminant)> {
 /// Δ, unless it is 0 or out of range.
 pub(super) fn discriminant(h: &Coefficients) -> Option<i128> {
     Some(over_auxiliary(h)?.1.value.u)
+}
+
+/// pₖ + k·aₖ by Newton's identity, from the coefficients aᵢ of a monic polynomial and the power sums
+/// pᵢ of its roots, for 0 < i < k.
+pub(super) fn newton(coefficients: &[i64], sums: &[i128]) -> Option<i128> {
+    let mut terms = coefficients.iter().zip(sums.iter().rev());
+    terms.try_fold(0_i128, |sum, (&a, p)| sum.checked_sub(p.checked_mul(a.into())?))
 }
 
 /// x + `factor`·y.
@@ -111,13 +120,13 @@ impl QuinticField {
         divide_by_square(&mut factors, index);
 
         let (roots, radius) = enclosed_roots(&g, Complex::ZERO, 0.0)?;
-        // Newton's identities, whose terms stay under 2¹²⁰.
         let mut traces = [5; 5];
         for k in 1..5 {
-            let earlier: i128 = (1..k).map(|i| traces[k - i] * i128::from(h[i - 1])).sum();
-            traces[k] = -earlier - k as i128 * i128::from(h[k - 1]);
+            // Under 2¹²⁰.
+            traces[k] = newton(&h[..k - 1], &traces[1..k])? - k as i128 * i128::from(h[k - 1]);
         }
-        Some(Self { h: *h, factors, basis, denominator, roots, radius, traces })
+        let discriminant = discriminant.value.u;
+        Some(Self { h: *h, discriminant, factors, basis, denominator, roots, radius, traces })
     }
 
     /// The numbers of real places at which u is positive, and negative.
