@@ -60,5 +60,5 @@ pub use martinet::Decic;
 #[doc(inline)]
 pub use method::{BackendKind, Estimate, Size};
 pub use monitor::{Event, Monitor, Progress};
-pub use scope::{Bound, Scope, Subfield, parse_primes};
+pub use scope::{Bound, Scope, Subfield, first_primes, parse_primes};
 pub use search::{Search, Searched};

@@ -110,6 +110,12 @@ impl Search {
         self.run.devices.threads.install(|| header.estimate(&self.run.monitor))
     }
 
+    /// For a range of primes, a sentence on the largest part of it that is not refused.
+    #[doc(hidden)]
+    pub fn largest_part(&self) -> Result<String> {
+        self.header()?.largest_part(self.scope.primes().len(), &self.run.monitor)
+    }
+
     /// The size of the search as a directory would hold it, and of what is left if it has results there.
     /// Nothing is written.
     pub fn estimate_in(&self, directory: &Path) -> Result<(Estimate, Option<Estimate>)> {

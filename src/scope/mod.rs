@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::bound::Bound;
 use self::pasted::PastedPolynomial;
 use self::primes::is_prime;
-pub use self::primes::parse_primes;
+pub use self::primes::{first_primes, parse_primes};
 pub(crate) use self::stored::{Conditions, StoredScope};
 pub use self::subfield::Subfield;
 use crate::error::{Error, Result};
@@ -97,25 +97,23 @@ impl Scope {
                 "a set must have from 1 to {most} primes, out of at most {listed}"
             )));
         }
-        // Each field belongs to one set, that of the primes that do ramify in it.
-        let (mut sets, mut base_fields) = (vec![Vec::new()], Vec::new());
-        for (index, &p) in primes.iter().enumerate() {
-            let new = Vec::from_iter(sets.iter().map(|set| [set, &[p][..]].concat()));
-            base_fields.extend(
-                new.iter()
-                    .flat_map(|set| BaseField::all_ramified_at(set))
-                    .take(MAX_BASE_FIELDS + 1),
-            );
-            if base_fields.len() > MAX_BASE_FIELDS {
-                let fewer = primes::shown(&primes[..index]);
-                return Err(Error::BadInput(format!(
-                    "the sets have over {MAX_BASE_FIELDS} base fields in all, and those of {fewer} do not"
-                )));
-            }
-            sets.extend(new.into_iter().filter(|set| set.len() < count));
+        let (base_fields, taken) = base_fields_of_sets(&primes, count);
+        if taken < primes.len() {
+            let cause = format!("the sets have over {MAX_BASE_FIELDS} base fields in all");
+            return Err(Error::BadInput(cause));
         }
         let conditions = Conditions { num_primes: Some(count), ..Conditions::default() };
         Ok(Self { primes, base_fields, every_base_field: true, max_disc: None, conditions })
+    }
+
+    /// As many of the least of these primes as [`Self::unramified_outside_some`] takes, if that is not all.
+    #[doc(hidden)]
+    pub fn fewer_primes(primes: &[u32], count: usize) -> Option<Vec<u32>> {
+        let mut primes = primes::checked(primes.iter().copied()).ok()?;
+        let listed = &primes[..primes.len().min(Self::MAX_LISTED_PRIMES)];
+        let is_count = (1..=Self::MAX_PRIMES).contains(&count);
+        let taken = is_count.then(|| base_fields_of_sets(listed, count).1)?;
+        (!primes.split_off(taken).is_empty()).then_some(primes)
     }
 
     /// The fields whose discriminant is at most this in absolute value, whatever their primes.
@@ -359,6 +357,22 @@ impl Scope {
         );
         flags.join(" ")
     }
+}
+
+/// The base fields of the sets of up to `count` primes, and the number of the first primes for which
+/// they are within the limit. Each field belongs to one set, that of the primes that do ramify in it.
+fn base_fields_of_sets(primes: &[u32], count: usize) -> (Vec<BaseField>, usize) {
+    let (mut sets, mut base_fields) = (vec![Vec::new()], Vec::new());
+    for (index, &p) in primes.iter().enumerate() {
+        let new = Vec::from_iter(sets.iter().map(|set| [set, &[p][..]].concat()));
+        let own = new.iter().flat_map(|set| BaseField::all_ramified_at(set));
+        base_fields.extend(own.take(MAX_BASE_FIELDS + 1));
+        if base_fields.len() > MAX_BASE_FIELDS {
+            return (base_fields, index);
+        }
+        sets.extend(new.into_iter().filter(|set| set.len() < count));
+    }
+    (base_fields, primes.len())
 }
 
 /// Keeps in a list, where none means all, only those of the values. No values change nothing.

@@ -27,21 +27,25 @@ pub(super) fn checked(primes: impl IntoIterator<Item = u32>) -> Result<Vec<u32>>
 
 /// Reads a number, or a range such as `2..300`, which stands for its primes, both ends included.
 pub fn parse_primes(text: &str) -> Result<Vec<u32>, String> {
+    match (first_primes(text)?, Scope::MAX_LISTED_PRIMES) {
+        (primes, most) if primes.len() > most => {
+            Err(format!("a range may have {most} primes, as {} has", shown(&primes[..most])))
+        }
+        (primes, _) => Ok(primes),
+    }
+}
+
+/// The same, but a range that is too long ends with the first prime too many. No scope takes those.
+#[doc(hidden)]
+pub fn first_primes(text: &str) -> Result<Vec<u32>, String> {
     let expected = "expected primes below 2^31, such as 2,3 or 2..300";
     let number = |text: &str| text.trim().parse::<u32>().map_err(|_| expected);
     let Some((first, last)) = text.split_once("..") else {
         return Ok(vec![number(text)?]);
     };
-    let mut all = (number(first)?..=number(last.trim_start_matches('='))?).filter(|&p| is_prime(p));
-    let (primes, most) =
-        (Vec::from_iter(all.by_ref().take(Scope::MAX_LISTED_PRIMES)), Scope::MAX_LISTED_PRIMES);
-    match (primes.last(), all.next()) {
-        (None, _) => Err("the range has no prime".into()),
-        (Some(last), Some(_)) => {
-            Err(format!("a range may have {most} primes, as {}..{last} has", primes[0]))
-        }
-        (_, None) => Ok(primes),
-    }
+    let all = (number(first)?..=number(last.trim_start_matches('='))?).filter(|&p| is_prime(p));
+    let primes = Vec::from_iter(all.take(Scope::MAX_LISTED_PRIMES + 1));
+    if primes.is_empty() { Err("the range has no prime".into()) } else { Ok(primes) }
 }
 
 /// As `--primes` takes them, with a range for each run of more than three.

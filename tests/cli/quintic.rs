@@ -100,11 +100,14 @@ fn what_cannot_be_searched_is_refused_with_its_cause() {
     for (flags, cause) in [
         ("--primes 2..300", "--num-primes takes a few at a time"),
         ("--primes 24..28", "the range has no prime"),
-        ("--primes 2..99999", "as 2..7919 has"),
+        ("--primes 2..99999 --num-primes 1 --subfield quintic", "refused is --primes 2..3137."),
         ("--primes 2..20,7", "7 is listed twice"),
         ("--primes 2..20 --num-primes 0", "from 1 to 10 primes"),
-        ("--primes 2..5000 --num-primes 3", "base fields in all, and those of 2.."),
-        ("--primes 2..5000 --num-primes 1 --subfield quintic", "not refused is --primes 2..3137."),
+        (
+            "--primes 2..5000 --num-primes 3",
+            "in all. The largest part that is not refused is --primes 2,3,5.",
+        ),
+        ("--primes 3000..5000 --num-primes 1 --subfield quintic", "is --primes 3001..3137."),
         ("--primes 2,3 --subfield any --field x^2+1", "only in a search for a quadratic subfield"),
         ("--max-disc 1e16 --subfield quintic", "at most 1e15"),
     ] {

@@ -8,8 +8,8 @@ use getdecics::gpu::CardChoice;
 use getdecics::method::BackendOptions;
 use getdecics::run::Run;
 use getdecics::{
-    BackendKind, Bound, Devices, InstructionSet, MemoryKind, Result, Scope, Search, Shard,
-    Subfield, Threads, parse_primes,
+    BackendKind, Bound, Devices, Error, InstructionSet, MemoryKind, Result, Scope, Search, Shard,
+    Subfield, Threads, first_primes,
 };
 use jiff::{Span, SpanRelativeTo, Unit};
 
@@ -23,7 +23,7 @@ pub type Primes = Vec<u32>;
 #[command(about = None, long_about = None, group = clap::ArgGroup::new("scope").multiple(true).required(true))]
 pub struct SearchFlags {
     /// The primes that may ramify, such as 2,3 or 2..300 [default: any, up to --max-disc]
-    #[arg(long, group = "scope", value_delimiter = ',', value_parser = parse_primes)]
+    #[arg(long, group = "scope", value_delimiter = ',', value_parser = first_primes)]
     pub primes: Vec<Primes>,
 
     /// Search every set of N of those primes
@@ -62,14 +62,27 @@ pub struct SearchFlags {
 }
 
 impl SearchFlags {
+    /// The refusal of too many sets of primes names a part that no other limit refuses.
     pub fn scope(&self) -> Result<Scope> {
-        let scope = match (&self.primes[..], &self.max_disc) {
+        let primes = self.primes.concat();
+        self.scope_of(&primes).map_err(|error| {
+            let fewer = self.num_primes.and_then(|count| Scope::fewer_primes(&primes, count));
+            let search = |scope| Search::new(scope).task_size(self.task_size);
+            match fewer.map(|it| search(self.scope_of(&it)?).largest_part()) {
+                Some(Ok(advice)) => Error::BadInput(format!("{error}.{advice}")),
+                _ => error,
+            }
+        })
+    }
+
+    fn scope_of(&self, primes: &[u32]) -> Result<Scope> {
+        let scope = match (primes, &self.max_disc) {
             ([], Some(bound)) => {
                 Scope::discriminant_up_to(bound.clone()).map_err(|it| it.context("--max-disc"))
             }
             _ => {
                 let count = self.num_primes.unwrap_or(usize::MAX);
-                Scope::unramified_outside_some(self.primes.concat(), count)
+                Scope::unramified_outside_some(primes.to_vec(), count)
                     .map_err(|it| it.context("--primes"))
             }
         };
@@ -85,7 +98,7 @@ impl SearchFlags {
             .zip(self.max_disc.as_ref())
             .is_some_and(|(least, most)| least > most)
         {
-            return Err(getdecics::Error::BadInput("--min-disc is above --max-disc".into()));
+            return Err(Error::BadInput("--min-disc is above --max-disc".into()));
         }
         let scope = self.min_disc.clone().into_iter().fold(scope, Scope::at_least);
         Ok(self.max_disc.clone().into_iter().fold(scope, Scope::up_to))

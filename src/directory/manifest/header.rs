@@ -113,23 +113,33 @@ impl Header {
     pub fn estimate(&self, monitor: &Monitor) -> Result<Estimate> {
         let mut whole = self.estimate_stages(monitor)?;
         if let Some(reason) = refusal(&whole).filter(|_| self.scope.num_primes().is_some()) {
-            let (mut fewest, mut most, mut advice) =
-                (1, self.scope.primes().len() - 1, String::new());
-            while fewest <= most {
-                let count = (fewest + most) / 2;
-                let (scope, primes) = self.scope.with_first_primes(count);
-                if refusal(&Self { scope, ..self.clone() }.estimate_stages(monitor)?).is_some() {
-                    most = count - 1;
-                } else {
-                    (fewest, advice) = (
-                        count + 1,
-                        format!(" The largest part that is not refused is --primes {primes}."),
-                    );
-                }
-            }
+            let advice = self.largest_part(self.scope.primes().len() - 1, monitor)?;
             whole.refusal = Some(reason + &advice);
         }
         Ok(whole)
+    }
+
+    /// A sentence to append, on how many of a range's first primes are not refused, up to `all`.
+    pub fn largest_part(&self, all: usize, monitor: &Monitor) -> Result<String> {
+        let (mut fewest, mut most, mut advice) = (1, all, String::new());
+        while fewest <= most {
+            // Small parts are quick to estimate. If they pass, a bound may well admit all.
+            let count = match (fewest, (fewest + most) / 2) {
+                (..32, middle) => middle.min(2 * fewest),
+                (_, middle) if most < all => middle,
+                _ => all,
+            };
+            let (scope, primes) = self.scope.with_first_primes(count);
+            let part = Self { scope, ..self.clone() };
+            if refusal(&part.estimate_stages(monitor)?).is_some() {
+                most = count - 1;
+                continue;
+            } else if !part.scope.base_fields().is_empty() {
+                advice = format!(" The largest part that is not refused is --primes {primes}.");
+            }
+            fewest = count + 1;
+        }
+        Ok(advice)
     }
 
     fn estimate_stages(&self, monitor: &Monitor) -> Result<Estimate> {
