@@ -22,13 +22,12 @@ use self::digests::{Counts, Digests};
 use crate::directory::manifest::Header;
 use crate::error::{Error, Result};
 use crate::fields::Table;
-use crate::fields::input::Input;
+use crate::fields::input::{CERTIFICATE_FORMAT, Holds, Input};
 use crate::fields::spool::Spool;
 use crate::monitor::Monitor;
 use crate::os::durable::{self, Destination};
 use crate::scope::Scope;
 
-const FORMAT: &str = "getdecics certificate";
 const VERSION: u64 = 3;
 
 /// A certificate lists no more fields than this, unless it is for one set of primes and a quadratic
@@ -122,7 +121,7 @@ impl Certificate {
             || !header.scope.is_simple() && table.len() > MOST_LISTED;
         let fields = (!binds).then(|| Spool::of(names)).transpose()?;
         let mut certificate = Self {
-            format: FORMAT.into(),
+            format: CERTIFICATE_FORMAT.into(),
             version,
             claim: claim(header, table.len()),
             program: PROGRAM.into(),
@@ -146,7 +145,7 @@ impl Certificate {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let input = Input::new(path.as_ref())?;
         let mut certificate: Self = match input.json("certificate", VERSION)? {
-            Err(why) if input.opening().contains(FORMAT) => Err(Error::Invalid(why.to_string())),
+            Err(why) if input.holds() == Holds::Certificate => Err(Error::Invalid(why.to_string())),
             read => read,
         }?;
         let stated = certificate.seal()?;
@@ -183,7 +182,7 @@ impl Certificate {
     fn fault(&self, checksum: &str) -> Option<&'static str> {
         let is_version =
             |text: &str| text.bytes().all(|it| it.is_ascii_alphanumeric() || b".-+".contains(&it));
-        if self.format != FORMAT {
+        if self.format != CERTIFICATE_FORMAT {
             Some("this is not a certificate")
         } else if self.sha256 != checksum {
             Some("its checksum is wrong: it has been changed since it was written")

@@ -1,5 +1,6 @@
 //! What it means that a field is not in a table.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use super::field::Field;
@@ -11,7 +12,6 @@ use super::table::Table;
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
-use crate::words::count;
 
 /// What a table says of a field. It displays as a sentence or two.
 #[derive(Clone, Debug)]
@@ -50,11 +50,16 @@ impl Table {
         let rows = wanted.rows(self, monitor)?.into_iter().enumerate();
         let lookup = |(index, row): (usize, Option<Field>)| match (row, self.completeness()) {
             (Some(field), _) => Ok(Lookup::Present(field)),
-            _ if !self.scopes.is_empty() => Ok(self.absence(wanted.field(index)?)),
+            _ if self.claims().next().is_some() => Ok(self.absence(wanted.field(index)?)),
             (_, Some(it)) if !it.complete => Ok(Lookup::Absent("The table is partial".into())),
             _ => Ok(Lookup::Absent("The table is not known to be complete".into())),
         };
         rows.map(lookup).collect()
+    }
+
+    /// The scopes for which it is said to be complete.
+    fn claims(&self) -> impl Iterator<Item = &Scope> {
+        self.scopes.iter().chain(&self.promised)
     }
 
     fn absence(&self, field: Option<Field>) -> Lookup {
@@ -63,28 +68,47 @@ impl Table {
                 "Whether it is within the scope is open, as its discriminant was not factored";
             return Lookup::Absent(why.into());
         };
-        let failures = self.scopes.iter().map(|scope| failure(&field, scope).ok_or(scope));
-        match failures.collect::<Result<Vec<_>, _>>() {
-            Err(scope) => Lookup::Missed(scope.clone()),
-            Ok(all) if all.iter().all(|why| *why == all[0]) => {
-                Lookup::Absent(format!("It is outside the scope, as a field {}", all[0]))
-            }
-            Ok(all) => Lookup::Absent(format!(
-                "It is outside the scope of each of the {}",
-                count(all.len(), "complete table")
-            )),
+        let failures = self.claims().map(|scope| failure(&field, scope).ok_or(scope));
+        let mut all = match failures.collect::<Result<Vec<_>, _>>() {
+            Ok(all) => all,
+            Err(scope) => return Lookup::Missed(scope.clone()),
+        };
+        if all.iter().all(|why| *why == all[0]) {
+            return Lookup::Absent(format!("It is outside the scope, as a field {}", all[0]));
         }
+        // One clause serves for all the tables of other primes.
+        let ramified = field.ramified();
+        let by_primes = match &Vec::from_iter(ramified.iter().map(ToString::to_string))[..] {
+            [first @ .., last] if !first.is_empty() => {
+                format!("where {} and {last} ramify", first.join(", "))
+            }
+            one => format!("where {} ramifies", one.concat()),
+        };
+        for (why, scope) in all.iter_mut().zip(self.claims()) {
+            if scope.excludes_primes(&ramified).as_ref() == Some(why) {
+                why.clone_from(&by_primes);
+            }
+        }
+        all.sort_unstable();
+        let mut alike = Vec::from_iter(all.chunk_by(|x, y| x == y));
+        alike.sort_by_key(|it| Reverse(it.len()));
+        let clauses = alike.iter().map(|it| format!("of {} as a field {}", it.len(), it[0]));
+        Lookup::Absent(format!(
+            "It is outside the scope of each of the {} complete tables: {}",
+            all.len(),
+            Vec::from_iter(clauses).join("; ")
+        ))
     }
 
     /// Fails with [`Error::Invalid`] if one of these fields, which it lacks, is within a scope for
     /// which it claims to be complete.
     pub fn may_lack(&self, others: &Self, monitor: &Monitor) -> Result<()> {
-        if self.scopes.is_empty() {
+        if self.claims().next().is_none() {
             return Ok(());
         }
         // Subfields are dear, and most fields fail without them.
         let is_near = |field: &Field| {
-            self.scopes.iter().any(|scope| {
+            self.claims().any(|scope| {
                 let is_allowed = |(p, _)| scope.primes().iter().any(|q| *q == p);
                 (scope.primes().is_empty() || field.factors().all(is_allowed))
                     && scope.admits(field.discriminant(), field.signature()[0], field.group())
@@ -112,15 +136,14 @@ impl Table {
 /// A condition of the scope that the field fails, as a clause.
 fn failure(field: &Field, scope: &Scope) -> Option<String> {
     let (discriminant, signature, group) = (field.discriminant(), field.signature(), field.group());
-    field.foreign_to(scope).or_else(|| {
-        if scope.admits(discriminant, signature[0], group) {
-            None
-        } else if !scope.is_within_bound(discriminant) {
-            Some(format!("of discriminant {discriminant}"))
-        } else if scope.groups().is_empty() || scope.groups().contains(&group) {
-            Some(format!("of signature {signature:?}"))
-        } else {
-            Some(format!("with the Galois group 10T{group}"))
-        }
-    })
+    // A bound also limits the base fields, and is the better reason.
+    let beyond = || {
+        (!scope.is_within_bound(discriminant)).then(|| format!("of discriminant {discriminant}"))
+    };
+    let by_group = || match scope.groups().is_empty() || scope.groups().contains(&group) {
+        true => format!("of signature {signature:?}"),
+        false => format!("with the Galois group 10T{group}"),
+    };
+    (beyond().or_else(|| field.foreign_to(scope)))
+        .or_else(|| (!field.is_within(scope)).then(by_group))
 }

@@ -71,6 +71,13 @@ pub struct Subfields {
     pub quintic: Option<String>,
 }
 
+impl Subfields {
+    /// That of the polynomial of the quadratic one.
+    pub fn quadratic_discriminant(&self) -> Option<Integer> {
+        Some(self.quadratic.as_ref()?.parse::<PastedPolynomial<2>>().ok()?.discriminant())
+    }
+}
+
 impl Field {
     /// A row that names no result.
     pub(super) fn new(Decic(coefficients): Decic, invariants: Invariants) -> Self {
@@ -146,15 +153,17 @@ impl Field {
         self.subfields.as_ref().expect("subfields are added before they are used")
     }
 
-    pub(super) fn quadratic_subfield(&self) -> Option<PastedPolynomial<2>> {
-        self.subfields().quadratic.as_ref()?.parse().ok()
+    /// The primes that ramify in it.
+    pub(super) fn ramified(&self) -> Vec<Integer> {
+        self.factors().map(|(p, _)| p).collect()
     }
 
     /// Why the field is outside a scope, whatever its bound. Needs the subfields.
     pub(crate) fn foreign_to(&self, scope: &Scope) -> Option<String> {
-        let primes: Vec<_> = self.factors().map(|(p, _)| p).collect();
-        let quadratic = self.quadratic_subfield().map(|it| it.discriminant());
-        scope.excludes(&primes, quadratic.as_ref(), self.subfields().quintic.is_some())
+        let own = self.subfields();
+        scope.excludes_primes(&self.ramified()).or_else(|| {
+            scope.excludes_subfields(own.quadratic_discriminant().as_ref(), own.quintic.is_some())
+        })
     }
 
     /// Whether a field that is not foreign to a scope meets its bounds, signatures and groups.

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -14,10 +15,28 @@ use super::spool::TEMPORARY;
 use crate::error::{Error, Result};
 use crate::os::text::{self, cannot_read};
 
+/// The member `format` of a certificate.
+pub const CERTIFICATE_FORMAT: &str = "getdecics certificate";
+
+/// What a file holds, by how it opens.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Certificate,
+    JsonTable,
+    /// A table of lines.
+    Rows,
+    /// The LMFDB's search results.
+    Download,
+    /// Such as a result or a unit.
+    OtherJson,
+    Other,
+}
+
 pub struct Input {
     pub path: PathBuf,
     /// What came through a pipe.
     copy: Option<NamedTempFile>,
+    holds: OnceLock<Holds>,
 }
 
 impl Input {
@@ -35,7 +54,7 @@ impl Input {
                 input.copy = Some(copy);
                 io::copy(&mut (&mut pipe).take(text::MAX_BYTES + 1), &mut file)?;
                 // Only tables and certificates may be longer, so `/dev/zero` comes to an end.
-                if input.is_json() || input.is_table() {
+                if input.holds() != Holds::Other {
                     io::copy(&mut pipe, &mut file)?;
                 }
                 Ok(())
@@ -46,7 +65,7 @@ impl Input {
     }
 
     pub fn file(path: PathBuf) -> Self {
-        Self { path, copy: None }
+        Self { path, copy: None, holds: OnceLock::new() }
     }
 
     /// Where its bytes are.
@@ -58,29 +77,26 @@ impl Input {
         text::open(self.content())
     }
 
-    /// Its start, in lower case, if it can be read.
-    pub fn opening(&self) -> String {
-        let mut opening = Vec::new();
-        let _ = self.open().map(|text| text.take(1 << 16).read_to_end(&mut opening));
-        String::from_utf8_lossy(&opening).to_ascii_lowercase()
+    pub fn holds(&self) -> Holds {
+        *self.holds.get_or_init(|| {
+            let mut opening = Vec::new();
+            let _ = self.open().map(|text| text.take(1 << 16).read_to_end(&mut opening));
+            let opening = String::from_utf8_lossy(&opening).to_ascii_lowercase();
+            let has = |word: &str| opening.contains(word);
+            let has_rows = has(Column::Polredabs.name()) || has("\"fields\"") && !has("\"format\"");
+            match (opening.trim_start().starts_with('{'), has_rows) {
+                _ if has(&format!("{CERTIFICATE_FORMAT:?}")) => Holds::Certificate,
+                (true, true) => Holds::JsonTable,
+                (true, false) => Holds::OtherJson,
+                _ if download::opens(&opening) => Holds::Download,
+                (false, true) => Holds::Rows,
+                (false, false) => Holds::Other,
+            }
+        })
     }
 
-    pub fn is_json(&self) -> bool {
-        self.opening().trim_start().starts_with('{')
-    }
-
-    /// Whether it opens as the LMFDB's search results do.
-    pub fn is_download(&self) -> bool {
-        download::opens(&self.opening())
-    }
-
-    /// Whether it opens as a table does, and not as a result or a unit.
     pub fn is_table(&self) -> bool {
-        let opening = self.opening();
-        let has = |word: &str| opening.contains(word);
-        has(Column::Polredabs.name())
-            || (has("\"fields\"") && !has("\"format\""))
-            || download::opens(&opening)
+        matches!(self.holds(), Holds::JsonTable | Holds::Rows | Holds::Download)
     }
 
     /// All of a result.

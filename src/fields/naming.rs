@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::field::{Field, Invariants, Subfields};
 use super::pari::{Canonical, Pari};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::scope::Subfield;
 
@@ -63,12 +63,13 @@ pub fn with_subfields(
     ask_subfields(&mut fields, ask).map(|()| fields)
 }
 
-/// The field of each decic, or why it has none. Some lack their subfields, until [`add_subfields`].
-pub fn fields(decics: &[Decic], pari: &Pari) -> Result<Vec<Result<Field, String>>> {
+/// The whole field of a decic or else its name, or why it has none.
+type Named = Result<Result<Field, Decic>, String>;
+
+fn named(decics: &[Decic], pari: &Pari) -> Result<Vec<Named>> {
     let proved = Proved::of_each(decics, &pari.monitor)?;
     let open = decics.iter().zip(&proved).filter(|(_, it)| matches!(it, Proved::Nothing));
     let mut answers = pari.ask::<Canonical>(&Vec::from_iter(open.map(|it| *it.0)))?.into_iter();
-    // Each is a whole field, or else a name.
     let named = proved.into_iter().zip(decics).map(|(proved, &decic)| match proved {
         Proved::Field(field) => Ok(Ok(field)),
         Proved::Name(name) => Ok(Err(name)),
@@ -77,7 +78,19 @@ pub fn fields(decics: &[Decic], pari: &Pari) -> Result<Vec<Result<Field, String>
             answer.row().map_or_else(|| answer.name(decic).map(Err), |field| Ok(Ok(field)))
         }
     });
-    let named = Vec::from_iter(named);
+    Ok(named.collect())
+}
+
+/// The name of the field of each decic, which must have one.
+pub fn names(decics: &[Decic], pari: &Pari) -> Result<Vec<Decic>> {
+    let name =
+        |it: Named| Ok(it.map_err(Error::Failed)?.map_or_else(|it| it, |it| it.polynomial()));
+    named(decics, pari)?.into_iter().map(name).collect()
+}
+
+/// The field of each decic, or why it has none. Some lack their subfields, until [`add_subfields`].
+pub fn fields(decics: &[Decic], pari: &Pari) -> Result<Vec<Result<Field, String>>> {
+    let named = named(decics, pari)?;
     let mut names =
         Vec::from_iter(named.iter().flatten().filter_map(|it| it.as_ref().err()).copied());
     names.sort_unstable_by_key(|name| name.0);

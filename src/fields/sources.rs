@@ -8,7 +8,7 @@ use log::warn;
 use super::absence::Lookup;
 use super::expected::ExpectedResults;
 use super::find::Wanted;
-use super::input::Input;
+use super::input::{Holds, Input};
 use super::pari::Pari;
 use super::stored::Merge;
 use super::surveyed::Surveyed;
@@ -57,9 +57,8 @@ impl Sources {
     /// each. Of a stored table only those rows have to be confirmed.
     pub fn find(&self, polynomials: &[String], monitor: &Monitor) -> Result<(Table, Vec<Lookup>)> {
         let wanted = Wanted::new(polynomials, monitor)?;
-        let mut table = self.table(Some(&wanted), monitor)?;
+        let table = self.table(Some(&wanted), monitor)?;
         let lookups = table.lookups(&wanted, monitor)?;
-        table.scopes.clear();
         let found = HashSet::<_>::from_iter(lookups.iter().filter_map(|lookup| match lookup {
             Lookup::Present(field) => Some(field.polynomial().0),
             _ => None,
@@ -75,8 +74,7 @@ impl Sources {
                 tables => inputs.extend(tables),
             }
         }
-        let is_certificate = |it: &&Input| it.opening().contains("\"getdecics certificate\"");
-        if let Some(certificate) = inputs.iter().find(is_certificate) {
+        if let Some(certificate) = inputs.iter().find(|it| it.holds() == Holds::Certificate) {
             let cause =
                 "it is a certificate: give its table, or check it with `validate --certificate`";
             return Err(Error::in_file(&certificate.path, cause));

@@ -19,7 +19,7 @@ use super::download;
 use super::field::Field;
 use super::find::Wanted;
 use super::format::JSON_VERSION;
-use super::input::Input;
+use super::input::{Holds, Input};
 use super::naming;
 use super::pari::Pari;
 use super::row::Row;
@@ -45,13 +45,13 @@ impl Merge<'_> {
     /// The fields of the tables, each once.
     pub fn of(&self, inputs: &[Input]) -> Result<Table> {
         let (mut sorter, mut searches, mut rows) = (Sorter::new(), Vec::new(), 0);
-        let (mut certificate, mut has_labels, mut scopes) = (None, false, Vec::new());
+        let (mut certificate, mut has_labels) = (None, false);
+        let (mut scopes, mut promised) = (Vec::new(), Vec::new());
         for input in inputs {
             let mut stored = Stored::open(input)?;
             rows += self.add(&mut stored, &mut sorter)?;
             scopes.extend(stored.search.as_ref().and_then(Completeness::whole_scope).cloned());
-            // A look-up must not take a lost row for a field that does not exist.
-            scopes.extend(stored.promised.filter(|_| self.wanted.is_some()));
+            promised.extend(stored.promised);
             searches.extend(stored.search);
             certificate = stored.certificate.filter(|_| inputs.len() == 1);
             has_labels |= stored.has_labels;
@@ -79,6 +79,7 @@ impl Merge<'_> {
             refused: 0,
             doubt: None,
             scopes,
+            promised,
             completeness: Completeness::of_merge(searches, inputs.len()),
             evidence: None,
             certificate,
@@ -90,7 +91,7 @@ impl Merge<'_> {
     fn add(&self, stored: &mut Stored, sorter: &mut Sorter<Field>) -> Result<usize> {
         let is_checked = !self.unchecked && self.wanted.is_none();
         let (mut total, mut as_it_stands) = (0, self.unchecked);
-        let needs_digest = !stored.is_download && (!self.unchecked || stored.search.is_some());
+        let needs_digest = stored.input.holds() != Holds::Download;
         if is_checked && needs_digest {
             let mut digest = Digester::new();
             stored.each_row(|row| {
@@ -104,7 +105,7 @@ impl Merge<'_> {
         let activity = if as_it_stands || !is_checked { "reading" } else { "confirming" };
         let (step, batch) = (self.monitor.step(activity, "rows", total), Pari::batch_size());
         let (input, mut open, mut rows, mut reduced) = (stored.input, Vec::new(), 0, 0);
-        // A look-up reads the table only once.
+        // Otherwise the table is read only once.
         let mut digest = (!is_checked && needs_digest).then(Digester::new);
         let mut has_labels = false;
         stored.each_row(|row| {
@@ -215,7 +216,6 @@ struct Stored<'a> {
     certificate: Option<PathBuf>,
     /// The scope of a certificate that has its name and another digest.
     promised: Option<Scope>,
-    is_download: bool,
     has_labels: bool,
 }
 
@@ -227,20 +227,11 @@ impl<'a> Stored<'a> {
             search: Option<Completeness>,
         }
         let (mut objects, mut search) = (None, None);
-        if input.is_json() {
+        if matches!(input.holds(), Holds::JsonTable | Holds::OtherJson) {
             let json: Json = input.json("table", JSON_VERSION)??;
             (objects, search) = (Some(json.fields), json.search);
         }
-        let is_download = objects.is_none() && input.is_download();
-        Ok(Self {
-            input,
-            objects,
-            search,
-            certificate: None,
-            promised: None,
-            is_download,
-            has_labels: false,
-        })
+        Ok(Self { input, objects, search, certificate: None, promised: None, has_labels: false })
     }
 
     /// Whether the table itself or a certificate states the digest of its rows. That settles what is
@@ -280,7 +271,7 @@ impl<'a> Stored<'a> {
     }
 
     fn each_row(&mut self, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        if self.is_download {
+        if self.input.holds() == Holds::Download {
             return download::each_row(self.input, visit);
         } else if let Some(objects) = &self.objects {
             for (number, object) in (1..).zip(objects.iter()) {

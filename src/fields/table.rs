@@ -1,14 +1,17 @@
 //! A table of fields, with what is known of its sources and of its completeness.
 
+use std::collections::HashSet;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use martinet::integers::quadratic_subfield;
+use rug::Integer;
 use sha2::{Digest, Sha256};
 
 use super::column::Column;
 use super::completeness::Completeness;
 use super::expected::Evidence;
-use super::field::Field;
+use super::field::{Field, Subfields};
 use super::filter::Filter;
 use super::find::Wanted;
 use super::format::{Format, Sheet};
@@ -17,7 +20,8 @@ use super::pari::Pari;
 use super::spool::{Spool, batches};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
-use crate::scope::Scope;
+use crate::scope::pasted::PastedPolynomial;
+use crate::scope::{Scope, Subfield};
 
 /// Distinct fields, in the order of the absolute values of their discriminants. All but a short
 /// table lies in a temporary file, so its length is limited by the disk alone.
@@ -51,6 +55,9 @@ pub struct Table {
     pub(super) certificate: Option<PathBuf>,
     /// Those of which it holds every field. A merge has that of each complete table.
     pub(super) scopes: Vec<Scope>,
+    /// Those of certificates that have the name of one of its tables, and another digest. A row that
+    /// was lost from these must not pass for a field that does not exist.
+    pub(super) promised: Vec<Scope>,
     /// Whether some rows came with the LMFDB's labels.
     pub(super) has_labels: bool,
 }
@@ -139,14 +146,29 @@ impl Table {
             filter.keeps_minima() && self.completeness().is_some_and(Completeness::proves_minima);
         self = self.retain(monitor, |field| Ok(filter.admits(field)))?;
         self.completeness.iter_mut().for_each(|it| it.keeps_minima |= keeps_minima);
-        if quadratics.is_empty() {
-            return Ok(self);
-        }
-        self.fields = with_subfields(&self.fields, monitor)?.unwrap_or(self.fields);
-        self.retain(monitor, |field| {
-            let own = field.quadratic_subfield();
-            Ok(own.is_some_and(|own| quadratics.iter().any(|it| it.has_field_of(&own))))
-        })
+        if quadratics.is_empty() { Ok(self) } else { self.containing(&quadratics, monitor) }
+    }
+
+    /// Keeps the fields that contain the field of one of these.
+    fn containing(self, quadratics: &[PastedPolynomial<2>], monitor: &Monitor) -> Result<Self> {
+        let is_wanted = |own: Integer| {
+            quadratics.iter().any(|it| (it.discriminant() * &own).is_perfect_square())
+        };
+        // PARI/GP gets the few whose subfield does not turn up.
+        let mut open = Vec::new();
+        let table = self.retain(monitor, |field| {
+            let mut is_kept = || {
+                let own = quadratic_subfield(&field.polynomial());
+                open.extend(own.is_none().then(|| field.polynomial()));
+                own.is_none_or(|own| is_wanted(own.discriminant().into()))
+            };
+            Ok(Subfield::Quadratic.has_group(field.group()) && is_kept())
+        })?;
+        let answers = open.iter().zip(Pari::new(None, monitor).ask::<Subfields>(&open)?);
+        let others =
+            answers.filter(|(_, own)| !own.quadratic_discriminant().is_some_and(is_wanted));
+        let others = HashSet::<_>::from_iter(others.map(|(&decic, _)| decic));
+        table.retain(monitor, |field| Ok(!others.contains(&field.polynomial())))
     }
 
     /// Keeps the fields that are not in the other table.
@@ -172,6 +194,7 @@ impl Table {
             evidence: None,
             certificate: self.certificate.clone(),
             scopes: self.scopes.clone(),
+            promised: self.promised.clone(),
             ..*self
         })
     }
@@ -215,7 +238,7 @@ impl Table {
         self.fields = Spool::of(self.fields().map(kept).filter_map(Result::transpose))?;
         let (kept, all) = (self.len(), self.all);
         if kept < all {
-            (self.evidence, self.certificate, self.scopes) = Default::default();
+            (self.evidence, self.certificate, self.scopes, self.promised) = Default::default();
             if let Some(search) = &mut self.completeness {
                 let whole = search.statement.split(" Only ").next().unwrap_or_default();
                 search.statement = format!("{whole} Only {kept} of its {all} rows are selected.");

@@ -100,6 +100,7 @@ pub fn tabulate(lots: Vec<Lot>, pari: &Pari) -> Result<Table> {
     let doubt = Some("The table may be partial, as no one manifest lists its units.");
     Ok(Table {
         all: fields.len(),
+        promised: Vec::new(),
         scopes: completeness.iter().filter_map(|it| it.whole_scope().cloned()).collect(),
         fields,
         origin,

@@ -48,29 +48,31 @@ impl Scope {
         !wider.is_empty() && needed.all(|it| held.contains(it.discriminant()))
     }
 
-    /// Why a field is outside the scope by its primes or its subfields, if it is. The field is given
-    /// by its ramified primes, by the discriminant of any polynomial of its quadratic subfield, and by
-    /// whether it has a quintic one.
-    pub(crate) fn excludes(
+    /// Why a field with these ramified primes is outside the scope, if they show that.
+    pub(crate) fn excludes_primes(&self, ramified: &[Integer]) -> Option<String> {
+        let is_foreign =
+            |p: &&Integer| !self.primes.is_empty() && self.primes.iter().all(|q| *p != q);
+        let are_many = self.num_primes().is_some_and(|most| ramified.len() > most);
+        let foreign = ramified.iter().find(is_foreign).map(|p| format!("where {p} ramifies"));
+        foreign.or_else(|| are_many.then(|| format!("where {} primes ramify", ramified.len())))
+    }
+
+    /// The same for its subfields, given by the discriminant of any polynomial of the quadratic one, and
+    /// by whether there is a quintic one.
+    pub(crate) fn excludes_subfields(
         &self,
-        ramified: &[Integer],
         quadratic: Option<&Integer>,
         has_quintic: bool,
     ) -> Option<String> {
-        let is_foreign =
-            |p: &&Integer| !self.primes.is_empty() && self.primes.iter().all(|q| *p != q);
-        if let Some(p) = ramified.iter().find(is_foreign) {
-            return Some(format!("where {p} ramifies"));
-        } else if self.num_primes().is_some_and(|most| ramified.len() > most) {
-            return Some(format!("where {} primes ramify", ramified.len()));
-        }
         let contains = |field: &BaseField| match field.is_rational() {
             true => has_quintic,
             false => quadratic.is_some_and(|own| has_field(field, own)),
         };
-        let cause = match self.subfield() {
-            Subfield::Quintic => "which has no quintic subfield",
-            _ => "which contains no base field of the search",
+        let cause = match (self.subfield(), quadratic) {
+            (Subfield::Quintic, _) => "which has no quintic subfield",
+            (Subfield::Quadratic, None) => "which has no quadratic subfield",
+            (Subfield::Any, None) => "which has no proper subfield",
+            (_, Some(_)) => "which contains no base field of the search",
         };
         (!self.base_fields.iter().any(contains)).then(|| cause.into())
     }

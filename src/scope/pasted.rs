@@ -32,11 +32,6 @@ impl PastedPolynomial<2> {
     pub fn discriminant(&self) -> Integer {
         self.0[1].clone().square() - self.0[2].clone() * 4
     }
-
-    /// Whether two irreducible quadratics define the same field.
-    pub fn has_field_of(&self, other: &Self) -> bool {
-        (self.discriminant() * other.discriminant()).is_perfect_square()
-    }
 }
 
 impl<const N: usize> FromStr for PastedPolynomial<N> {

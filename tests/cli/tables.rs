@@ -331,7 +331,21 @@ fn each_absent_field_gets_its_reason() {
     write(&directory, "bare", "polredabs\nx^10 - 5\n");
     for (line, status, why) in [
         ("--find x^10-3 bare", 1, "not known to be complete"),
-        ("--find x^10-3 tables/5.tsv tables/2-7.tsv", 1, "each of the 2 complete tables"),
+        (
+            "--find x^10-3 tables/5.tsv tables/2-7.tsv",
+            1,
+            "of 2 as a field where 2, 3 and 5 ramify.",
+        ),
+        (
+            "--find x^10-x-1 tables/5.tsv tables/2.tsv tables/disc-1e10.tsv",
+            1,
+            "3 complete tables: of 2 as a field where 173 and 60042893 ramify; of 1 as a field of disc",
+        ),
+        (
+            "--find x^10-x^8+x^6+2*x^2+1 tables/disc-1e10.tsv",
+            1,
+            "as a field which has no quadratic subfield",
+        ),
         ("--find x^10-2 tables/2-5_K5.tsv", 1, "which contains no base field"),
         ("--find x^10-5 --find x^10-4 bare", 2, "number 2, x^10-4: it is reducible"),
     ] {
@@ -367,6 +381,9 @@ fn a_row_lost_from_a_certified_table_and_a_filter_beyond_the_tables_are_told() {
     write(&directory, "5.json", &read(&directory, "tables/certificates/5.json"));
     for (line, status, why) in [
         ("fields --find x^10-5 5.tsv", 2, "BUT IS ONE"),
+        ("fields --unchecked --find x^10-5 5.tsv", 2, "BUT IS ONE"),
+        ("fields --not-in 5.tsv tables/5.tsv", 2, "but lacks that of x^10 - 5"),
+        ("fields --primes 5 --require-complete 5.tsv tables/2.tsv", 1, "not known to be complete"),
         ("fields 5.tsv", 0, "does not have the digest"),
         ("validate --certificate 5.json --table 5.tsv", 1, "is not the table"),
         ("fields 5.json", 2, "it is a certificate"),
@@ -375,6 +392,16 @@ fn a_row_lost_from_a_certified_table_and_a_filter_beyond_the_tables_are_told() {
         let (output, log) = expect(status, &directory, line);
         assert_says(&(output + &log), &[why]);
     }
+}
+
+#[test]
+fn a_base_field_of_any_size_selects_its_fields() {
+    let rows = "polredabs\nx^10 - 5\nx^10 - 3\nx^10 - 4099\nx^10 - 4111\nx^10 - x - 1\n";
+    let line = "fields --field x^2-20 --field x^2-4099 t.tsv";
+    let directory = TempDir::new().unwrap();
+    write(&directory, "t.tsv", rows);
+    let (table, _) = expect(0, &directory, line);
+    assert_eq!(first_column(&table), ["x^10 - 5", "x^10 - 4099"]);
 }
 
 #[test]

@@ -10,6 +10,11 @@ use crate::field_tests::reducibility::roots;
 use crate::quintic::Coefficients;
 use crate::{Decic, QuadraticField, Quintic};
 
+/// The quadratic subfield of the field of an irreducible decic. `None` proves nothing.
+pub fn quadratic_subfield(decic: &Decic) -> Option<QuadraticField> {
+    half(decic).map(|(field, _)| field)
+}
+
 /// A field K, and a quintic over it that is not rational and has this decic, if one turns up.
 pub(super) fn half(decic: &Decic) -> Option<(QuadraticField, Quintic)> {
     let roots: [Complex; 10] = roots(from_fn(|k| (decic.0[k + 1] as f64).into()));

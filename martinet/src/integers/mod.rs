@@ -36,6 +36,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use self::discriminant::{AtPrime, Discriminant};
 use self::embeddings::{Coordinates, Embeddings};
+pub use self::halves::quadratic_subfield;
 pub use self::naming::{Name, Subfield};
 pub(crate) use self::polygons::index_by_polygons;
 use self::polygons::{Fraction, Local};
