@@ -16,7 +16,7 @@ use crate::fields::spool::{Sorter, Spool, batches};
 use crate::fields::{Field, Pari, Sources, naming, table};
 use crate::method::{BackendOptions, Method, sample};
 use crate::monitor::Monitor;
-use crate::scope::Scope;
+use crate::scope::{Scope, Subfield};
 use crate::with_method;
 use crate::words::count;
 
@@ -26,6 +26,9 @@ const DRAWS: usize = 132;
 /// A sample is also of so many estimated microseconds, so that a small search is repeated whole.
 const LEAST_COST: f64 = 60e6;
 
+/// By default no block is begun after this time. Those of a large search take minutes each.
+const LONGEST: Duration = Duration::from_secs(180);
+
 /// How much faster than the estimates this machine may be, and still not run out of drawn blocks.
 const SPARE: f64 = 4.0;
 
@@ -33,7 +36,8 @@ const SPARE: f64 = 4.0;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum Sampling {
-    /// Enough that, were a tenth of the work false, it would pass less than once in a million.
+    /// Enough that, were a tenth of the work false, it would pass less than once in a million,
+    /// or else as many as can be begun in three minutes.
     #[default]
     Usual,
     /// This share of them, rounded up. Only 1 confirms the claim.
@@ -48,8 +52,8 @@ pub enum Sampling {
 pub struct Verdict {
     /// `None` if their table is not at hand.
     fields: Option<usize>,
-    /// How many of them a survey has met, if one was made.
-    surveyed: Option<usize>,
+    /// How many of them a survey has met, if one was made, and how many have a quadratic subfield.
+    surveyed: Option<[usize; 2]>,
     extent: Extent,
     scope: String,
     citation: String,
@@ -97,7 +101,7 @@ impl fmt::Display for Verdict {
         };
         let listed = count(*fields, "field");
         if self.is_exact() {
-            let survey = surveyed.map_or(String::new(), |met| format!("; a survey met {met}"));
+            let survey = surveyed.map_or(String::new(), |[met, _]| format!("; a survey met {met}"));
             let extent = format!(
                 "{listed} confirmed; {parts} {cover} the search; all of them searched again{survey}"
             );
@@ -111,12 +115,18 @@ impl fmt::Display for Verdict {
              only if its block is drawn",
             sample::bound(*some)
         )?;
-        match surveyed {
-            Some(met) => write!(
+        if let Some([met, quadratic]) = *surveyed {
+            let kind = if quadratic < *fields { " with a quadratic subfield" } else { "" };
+            let of = count(quadratic, "field");
+            write!(
                 f,
-                ", or the survey meets it. The survey met {met} of the {listed}, and no other."
-            )?,
-            None => write!(f, ". No survey was made.")?,
+                ", or the survey meets it. The survey met {met} of the {of}{kind}, and no other."
+            )?;
+            if survey::falls_short(met, quadratic) {
+                write!(f, " A longer one, by --survey, would meet more.")?;
+            }
+        } else {
+            write!(f, ". No survey was made.")?;
         }
         if *bare >= 0.01 {
             write!(
@@ -136,8 +146,8 @@ impl Certificate {
         self.check_with_survey(sampling, None, monitor)
     }
 
-    /// The same, with a survey of this estimated time on one core. With zero there is none. By default
-    /// it has up to 150 seconds, unless all blocks are searched again.
+    /// The same, with a survey of this time on one core. With zero there is none. By default it goes on
+    /// until it has met 95 % of the fields, for up to ten minutes, unless all blocks are searched again.
     pub fn check_with_survey(
         &self,
         sampling: Sampling,
@@ -147,18 +157,20 @@ impl Certificate {
         Pari::check_installed()?;
         let (bound, pari) = (self.bound_table(monitor)?, Pari::new(None, monitor));
         let names = self.fields.as_ref().or(bound.as_ref());
-        names.map_or(Ok(()), |names| confirm_fields(self, names, &pari))?;
+        let quadratic = names.map_or(Ok(0), |names| confirm_fields(self, names, &pari))?;
         info!("checking that the blocks cover the search");
         let (extent, decics) =
             with_method!(self.search.kind, M => search_again::<M>(self, sampling, monitor))?;
         let mut surveyed = None;
         if let Some(names) = names {
             check_listed(self.scope(), names, decics, &pari)?;
-            if (extent.searched < extent.all || time.is_some())
-                && let Some(decics) = survey::decics(self.scope(), (time, sampling), monitor)?
-            {
-                let met = check_listed(self.scope(), names, decics, &pari);
-                surveyed = Some(met.map_err(|error| error.context("by a survey"))?);
+            if extent.searched < extent.all || time.is_some() {
+                let check = |decics| {
+                    let met = check_listed(self.scope(), names, decics, &pari);
+                    met.map_err(|error| error.context("by a survey"))
+                };
+                let met = survey::met(self.scope(), quadratic, (time, sampling), check, monitor)?;
+                surveyed = met.map(|met| [met, quadratic]);
             }
         }
         Ok(Verdict {
@@ -186,8 +198,10 @@ fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Invalid(cause())) }
 }
 
-/// Has PARI/GP confirm that the fields are distinct, within the claim, and those of the table.
-fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari) -> Result<()> {
+/// Has PARI/GP confirm that the fields are distinct, within the claim, and those of the table. Gives
+/// the number that have a quadratic subfield.
+fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari) -> Result<usize> {
+    let mut quadratic = 0;
     let step = pari.monitor.step("confirming", "fields", names.len() as u64);
     let (scope, mut fields, mut distinct) = (certificate.scope(), Spool::default(), Sorter::new());
     for batch in batches(polynomials(names), Pari::batch_size()) {
@@ -209,6 +223,7 @@ fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari)
                     field.polynomial()
                 )));
             }
+            quadratic += usize::from(Subfield::Quadratic.has_group(field.group()));
             fields.push(&field)?;
         }
         step.advance(names.len() as u64)?;
@@ -219,6 +234,7 @@ fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari)
     }
     let cause = || "the digest of the table is not that of its fields".into();
     require(table::digest(&fields, &pari.monitor)? == certificate.table_sha256, cause)
+        .and(Ok(quadratic))
 }
 
 /// The field of each decic, up to the first that has none. PARI/GP describes them all, unless they may be millions.
@@ -242,26 +258,26 @@ fn polynomials(names: &Spool<String>) -> impl Iterator<Item = Result<Decic>> {
 }
 
 /// Checks that every field that was found again is listed, unless it is outside the scope. Gives
-/// their number.
+/// the names of those that are.
 fn check_listed(
     scope: &Scope,
     names: &Spool<String>,
     decics: HashSet<Decic>,
     pari: &Pari,
-) -> Result<usize> {
-    let mut missing = HashSet::new();
+) -> Result<Vec<Decic>> {
+    let (mut others, mut met) = (HashSet::new(), Vec::new());
     for batch in batches(decics.into_iter().map(Ok), Pari::batch_size()) {
+        others.extend(naming::names(&batch?, pari)?);
+    }
+    polynomials(names).try_for_each(|name| name.map(|name| met.extend(others.take(&name))))?;
+    for batch in batches(others.into_iter().map(Ok), Pari::batch_size()) {
         for field in naming::fields(&batch?, pari)? {
             let field = field.map_err(Error::Failed)?;
-            missing.extend(field.is_within(scope).then(|| field.polynomial()));
+            let cause = || format!("the field of {} is missing", field.polynomial());
+            require(!field.is_within(scope), cause)?;
         }
     }
-    let found = missing.len();
-    polynomials(names).try_for_each(|name| name.map(|name| _ = missing.remove(&name)))?;
-    missing
-        .iter()
-        .try_for_each(|name| require(false, || format!("the field of {name} is missing")))?;
-    Ok(found)
+    Ok(met)
 }
 
 impl Sampling {
@@ -286,7 +302,11 @@ impl Sampling {
         info!("searching blocks of the search again");
         let (step, started) =
             (monitor.step("searching", "blocks", drawn.len() as u64), Instant::now());
-        let is_late = || matches!(self, Self::Time(time) if started.elapsed() >= time);
+        let is_late = || match self {
+            Self::Usual => started.elapsed() >= LONGEST,
+            Self::Share(_) => false,
+            Self::Time(time) => started.elapsed() >= time,
+        };
         let in_time =
             drawn.into_iter().enumerate().take_while(|&(turn, _)| turn == 0 || !is_late());
         in_time

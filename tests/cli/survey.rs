@@ -70,7 +70,7 @@ fn even_a_survey_that_finds_everything_is_partial_in_every_format() {
 #[test]
 fn a_survey_does_not_go_on_without_the_note_of_its_last_round() {
     let directory = TempDir::new().unwrap();
-    let line = "search --primes 2 --backend cpu --threads 1 --survey 5000 --out-dir s";
+    let line = "search --primes 41 --backend cpu --threads 1 --survey 5000 --out-dir s";
     expect(0, &directory, line);
     let note = |number| directory.path().join(format!("s/results/round-{number}.json"));
     let last = (1..).take_while(|&number| note(number).exists()).count();
@@ -214,6 +214,9 @@ fn a_verdict_says_what_the_survey_met() {
         &["The survey met 12 of the 13 fields, and no other"],
     );
     assert_says(&expect(0, &directory, &format!("{line} --survey 0")).0, &["No survey was made"]);
+    assert_says(&expect(0, &directory, &format!("{line} --survey 0.001")).0, &["A longer one"]);
+    // In several rounds, to the end.
+    assert_says(&expect(0, &directory, &format!("{line} --survey 1h")).0, &["met 13 of the 13"]);
 }
 
 #[test]

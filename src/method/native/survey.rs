@@ -91,6 +91,17 @@ impl Survey {
         Ok(price)
     }
 
+    /// The share of all fields that the units so far are expected to have found.
+    pub fn share(&self) -> f64 {
+        self.stated
+    }
+
+    /// The share that a round of about so many seconds would add, unless a shorter one adds `enough`.
+    pub fn reach(&mut self, seconds: f64, enough: f64, monitor: &Monitor) -> Result<f64> {
+        let price = self.price(seconds, enough, monitor)?;
+        Ok(self.aim(price).into_iter().sum::<Worth>().gain / self.weight)
+    }
+
     /// The units of the best round of about so many seconds, or of a shorter one that is to find the
     /// share `enough` of all fields. Those beyond the first `most` seconds are left for another round.
     /// The most rewarding base fields come first, and their most rewarding units.

@@ -91,9 +91,9 @@ const EXCESS: [f64; 2] = [6.0, 32.0];
 const COVER: [f64; 2] = [0.13, 0.08];
 
 /// In a survey, over an imaginary and a real field: the factors of a slice, of its rough time, of the
-/// geometric mean of its families and sheets, and of its survivors. They are fitted to 1,400 targets
-/// of seven sets of primes.
-const SURVEY: [[f64; 4]; 2] = [[3e-4, 0.4, 2e-6, 0.0], [1e-3, 0.8, 8e-6, 6e-5]];
+/// geometric mean of its families and sheets, and of its survivors. They are fitted to 840 slices
+/// of the published tables.
+const SURVEY: [[f64; 4]; 2] = [[4e-4, 0.14, 1.1e-6, 2e-5], [4e-4, 0.7, 3e-6, 0.0]];
 
 /// The cost of one slice.
 pub(super) struct Model<'a> {
@@ -207,13 +207,16 @@ impl<'a> Model<'a> {
     }
 
     /// The time under the small bounds of a survey, where most sheets are empty. Far more families
-    /// are then walked than [`Self::rough`] counts, since an exponent up to 2 rules out none.
+    /// are then walked than [`Self::rough`] counts, since an exponent up to 2 rules out none, nor
+    /// does wild ramification above 3.
     pub fn survey_seconds(&self) -> f64 {
         let Volume { mut families, a4_values: mut sheets, candidates, squares, .. } = self.volume;
         let (primes, mut density) = (self.targets.primes.iter().enumerate(), 1.0);
         for (i, prime) in primes.filter(|it| it.1.role == Role::Ramified) {
             let (own, norm) = (self.density(i), prime.ideal.place.norm as f64);
-            families *= (own * norm * norm).max(own.sqrt()).min(1.0);
+            if prime.ideal.place.p != 3 {
+                families *= (own * norm * norm).max(own.sqrt()).min(1.0);
+            }
             sheets *= (own * norm).max(libm::pow(own, 0.8)).min(1.0);
             density *= own;
         }

@@ -16,8 +16,8 @@ use crate::verdict::announce;
 #[command(after_help = "\
 By default a GetDecics unit is searched again in full, and a native unit in 44 random parts.
 Of a certificate, enough blocks are searched again that, were a tenth of its work false, it would
-pass less than once in a million. A short survey then looks for fields that are not listed. Only a
-search of all, by --sample 1, confirms it exactly.
+pass less than once in a million, or as many as can be begun in 3 minutes. A survey then looks for
+fields that are not listed. Only a search of all, by --sample 1, confirms it exactly.
 
 Exit status: 0 valid, 1 invalid, 2 bad usage, a bad unit or a file that cannot be opened.
 
@@ -41,8 +41,8 @@ pub struct Args {
     /// Search random blocks of the certificate for this long, whatever confidence that gives
     #[arg(long, value_parser = flags::seconds, conflicts_with_all = ["unit", "sample"])]
     seconds: Option<Duration>,
-    /// The estimated time on one core of the certificate's survey, such as 10m, or 0 for none
-    /// [default: up to 150s, and less with a small sample]
+    /// The time on one core of the certificate's survey, such as 10m, or 0 for none
+    /// [default: until it has met 95 % of the fields, or 10 minutes have passed; less with a small sample]
     #[arg(long, value_name = "TIME", value_parser = flags::time, requires = "certificate", conflicts_with = "unit")]
     survey: Option<Duration>,
 
