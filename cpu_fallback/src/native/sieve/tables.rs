@@ -199,9 +199,8 @@ impl Tables {
                     (members.map(|it| singles.periods[it]), members.map(|it| places[it]));
                 let advances = p.map(|p| (STEP * bytes) as u32 % p);
                 for table in pair_bytes[start..][..length].chunks_exact_mut(STEP * bytes) {
-                    let source =
-                        |k: usize| &single_bytes[(sources[k] + at[k]) as usize..][..STEP * bytes];
-                    let (first, second) = (source(0), source(1));
+                    let first = &single_bytes[(sources[0] + at[0]) as usize..][..STEP * bytes];
+                    let second = &single_bytes[(sources[1] + at[1]) as usize..][..STEP * bytes];
                     for k in (0..STEP * bytes).step_by(bytes) {
                         store::<F>(
                             load::<F>(&first[k..]) & load::<F>(&second[k..]),
