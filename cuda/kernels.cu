@@ -40,6 +40,7 @@
 #include "native/pieces.cu"
 #include "native/sieve.cu"
 #include "native/planes.cu"
+#include "native/resultant.cu"
 #include "native/index.cu"
 
 // An array of negative length does not compile.

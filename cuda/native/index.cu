@@ -1,12 +1,16 @@
 // The index test, which takes the place of the sieve in a band. A group takes one chunk at a time and
-// lists its planes. Each thread works out the trials of some points. These are sorted by their windows,
-// and a team of threads then takes a few at a time, which share each entry that it loads.
+// lists its planes, and then the points that the resultant bound leaves. Each thread works out the trials
+// of one. These are sorted by their windows, and a team of threads then takes a few at a time, which
+// share each entry that it loads.
 // Whatever cannot be decided here survives.
 //
 // Proofs: "The index test" and "What a card leaves out" in docs/proofs.md.
 
-#define BAND_PLANES 48
-// The room for the trials of a *stretch* of points.
+#define BAND_PLANES 32
+// A *stretch* of points takes its trials together. There is room for a stretch and a point for each
+// thread, and for so many trials.
+#define MAX_STRETCH 256
+#define LEFT_COUNT (MAX_STRETCH + MAX_GROUP_SIZE)
 #define TRIAL_COUNT 640
 #define TEAM 32
 #define TRIALS_TOGETHER 4
@@ -36,14 +40,18 @@ typedef struct {
     u16 plane, rank;
 } Trial;
 
-// The memory of a group, under 32 kB. The two counts only rise.
+// The memory of a group, under 32 kB. The three counts only rise.
 typedef struct {
+    Node nodes[2 * RESULTANT_HALF];
     Trial trials[TRIAL_COUNT];
     Quartic quartics[BAND_PLANES];
     Plane planes[BAND_PLANES];
     u32 bin_counts[BINS + BINS / RUN];
     u16 bins[TRIAL_COUNT], order[TRIAL_COUNT];
-    u32 chunk, listed, queued;
+    // A ring of the points that are left, and of their planes.
+    u32 points[LEFT_COUNT];
+    u8 point_planes[LEFT_COUNT];
+    u32 chunk, listed, left, queued;
 } IndexMemory;
 
 typedef struct {
@@ -129,9 +137,10 @@ DEVICE bool may_have_index(const BandChunk *chunk, Wrapped value, Wrapped slope,
         if (p * p > m) p = m;
         u32 exponent = 0;
         NO_UNROLL for (; m % p == 0; m /= p) exponent++;
-        if (exponent != 1 || p <= 5 || norm % p == 0 || (chunk->t * chunk->t - 4 * chunk->n) % (i32)p == 0) continue;
+        if (exponent != 1 || p == 5 || norm % p == 0) continue;
         Field field = {chunk->t, chunk->n};
         Element x = element((i64)value.u % (i64)p, (i64)value.v % (i64)p), y = element((i64)slope.u % (i64)p, (i64)slope.v % (i64)p);
+        if ((chunk->t * chunk->t - 4 * chunk->n) % (i32)p == 0) x = y;
         if (trace_of(field, times(field, conjugate(field, x), y)) % (i64)p == 0) return false;
     }
     return true;
@@ -191,7 +200,7 @@ DEVICE void list_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 p
     smalls[0] = 1;
     NO_UNROLL for (u32 j = 0; j < band->step_count; j++) {
         u64 own = low, top = high;
-        if (!divide_by_step(band->steps[j], &own, &top)) continue;
+        if (high == 0 ? low * band->steps[j][0] > band->steps[j][3] : !divide_by_step(band->steps[j], &own, &top)) continue;
         NO_UNROLL for (u32 k = 0; k < count && has_room; k++) {
             own = lows[k];
             top = highs[k];
@@ -259,21 +268,41 @@ DEVICE void make_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 f
     }
 }
 
-// Takes the points of so many listed planes, and returns the new start of the list of trials. A stretch
-// whose trials lack room is taken again, shorter.
-DEVICE u32 search_band_planes(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 count, u32 queued, u32 *stretch) {
-    u32 points = 0, index = 0, before = 0, team = min(group_size(), (u32)TEAM), teams = group_size() / team;
+// What each thread of a group knows of its lists: the counts at which they begin, and the length of a
+// stretch.
+typedef struct {
+    u32 left, queued, stretch;
+} BandLists;
+
+// Takes the points of so many listed planes. A stretch whose trials lack room is taken again, shorter.
+DEVICE void search_band_planes(const BandChunk *chunk, LOCAL IndexMemory *memory, bool is_real, u32 count, BandLists *lists) {
+    u32 points = 0, next = 0, plane = 0, skipped = 0, end = lists->left, team = min(group_size(), (u32)TEAM), teams = group_size() / team;
     for (u32 k = 0; k < count; k++) points += memory->planes[k].size[0] * memory->planes[k].size[1];
-    for (u32 start = 0; start < points;) {
-        u32 taken = min(*stretch, points - start), plane = index, skipped = before;
-        for (u32 k = start + thread_id(); k < start + taken; k += group_size()) {
-            for (; k - skipped >= memory->planes[plane].size[0] * memory->planes[plane].size[1]; plane++) {
-                skipped += memory->planes[plane].size[0] * memory->planes[plane].size[1];
+    while (next < points || lists->left != end) {
+        for (; next < points && end - lists->left < lists->stretch; next += group_size()) {
+            u32 k = next + thread_id();
+            if (k < points) {
+                for (; k - skipped >= memory->planes[plane].size[0] * memory->planes[plane].size[1]; plane++) {
+                    skipped += memory->planes[plane].size[0] * memory->planes[plane].size[1];
+                }
+                u32 width = memory->planes[plane].size[0], x = (k - skipped) % width, y = (k - skipped) / width;
+                i32 columns[2];
+                find_columns(&memory->planes[plane], y, columns);
+                if (columns[0] <= (i32)x && (i32)x < columns[1] &&
+                    !is_beyond_resultant(is_real, chunk->keeper.slice, memory->nodes, &memory->planes[plane], x, y)) {
+                    u32 place = atomic_add_local(&memory->left, 1) % LEFT_COUNT;
+                    memory->points[place] = y << 16 | x;
+                    memory->point_planes[place] = (u8)plane;
+                }
             }
-            u32 width = memory->planes[plane].size[0], x = (k - skipped) % width, y = (k - skipped) / width;
-            i32 columns[2];
-            find_columns(&memory->planes[plane], y, columns);
-            if (columns[0] <= (i32)x && (i32)x < columns[1]) list_trials(chunk, memory, plane, y << 16 | x, queued);
+            sync_group();
+            end = memory->left;
+            sync_group();
+        }
+        u32 taken = min(lists->stretch, end - lists->left), queued = lists->queued;
+        for (u32 k = thread_id(); k < taken; k += group_size()) {
+            u32 place = (lists->left + k) % LEFT_COUNT;
+            list_trials(chunk, memory, memory->point_planes[place], memory->points[place], queued);
         }
         sync_group();
         u32 length = memory->queued - queued, listed = length <= TRIAL_COUNT ? length : 0;
@@ -288,19 +317,16 @@ DEVICE u32 search_band_planes(const BandChunk *chunk, LOCAL IndexMemory *memory,
         for (u32 k = thread_id() / team * TRIALS_TOGETHER; k < listed && thread_id() < teams * team; k += teams * TRIALS_TOGETHER) {
             make_trials(chunk, memory, k, listed, thread_id() % team, team);
         }
-        queued += length;
+        lists->queued += length;
         if (length > TRIAL_COUNT) {
-            *stretch = max(taken * 2 / 3, 1u);
+            lists->stretch = max(taken * 2 / 3, 1u);
         } else {
-            start += taken;
-            index = plane;
-            before = skipped;
-            if (taken == *stretch && length < TRIAL_COUNT * 3 / 4) *stretch += taken / 32 + 1;
-            if (length > TRIAL_COUNT * 7 / 8) *stretch -= taken / 16;
+            lists->left += taken;
+            if (taken == lists->stretch && length < TRIAL_COUNT * 3 / 4) lists->stretch = min(taken + taken / 32 + 1, (u32)MAX_STRETCH);
+            if (length > TRIAL_COUNT * 7 / 8) lists->stretch -= taken / 16;
         }
         sync_group();
     }
-    return queued;
 }
 
 KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice *RESTRICT slices,
@@ -309,11 +335,12 @@ KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice
                          GLOBAL const Cover *RESTRICT covers, GLOBAL const float *RESTRICT cells,
                          GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters, GLOBAL Survivor *survivors) {
     SHARED IndexMemory memory;
-    u32 listed = 0, queued = 0, stretch = TRIAL_COUNT / 3;
+    u32 listed = 0;
+    BandLists lists = {0, 0, TRIAL_COUNT / 3};
     for (u32 bin = thread_id(); bin < BINS + BINS / RUN; bin += group_size()) memory.bin_counts[bin] = 0;
     if (thread_id() == 0) {
         if (global_id() == 0) report_launch(pass, cover_counters, counters);
-        memory.listed = memory.queued = 0;
+        memory.listed = memory.left = memory.queued = 0;
         memory.chunk = take_chunk(pass, cover_counters, counters);
     }
     sync_group();
@@ -324,6 +351,7 @@ KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice
         GLOBAL const NativeFamily *family = &families[work.first];
         GLOBAL const NativeSlice *slice = &slices[family->slice];
         BandChunk chunk = {{slice, family, counters, survivors, pass.survivors}, &slice->band, words + slice->band.norms, pass.field[0], pass.field[1]};
+        list_nodes(pass.is_real, &slice->band.resultant, family, memory.nodes);
         sync_group();
 
         // The regions of all bands are so small that no count here reaches 2³¹.
@@ -339,7 +367,7 @@ KERNEL void FEW_REGISTERS index_planes(NativePass pass, GLOBAL const NativeSlice
             }
             sync_group();
             u32 count = memory.listed - listed;
-            queued = search_band_planes(&chunk, &memory, count, queued, &stretch);
+            search_band_planes(&chunk, &memory, pass.is_real, count, &lists);
             listed += count;
             sync_group();
         }

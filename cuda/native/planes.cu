@@ -7,6 +7,8 @@ typedef struct {
     // a4, and a5 at the corner, less the anchor's.
     i32 a4[2], a5[2];
     u32 size[2];
+    // Scaled, and at the anchor's a5.
+    float d[2], e[2];
     // For each slanting slab, the least and the greatest x in row 0.
     float ends[SLABS - 2][2];
 } Plane;
@@ -19,9 +21,10 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
     i32 a4[2] = {0, 0}, a5[2] = {0, 0};
     move_to_box(slice, family, cover, a4);
     step_by(a4, slice->a4_basis, (i32)(point % cover->a4_box[0]), (i32)(point / cover->a4_box[0]));
-    float sides[SIDES], e[2], corner[2];
-    if (!may_have_sheet(is_real, slice, family, cover, a4) || !find_sheet(is_real, slice, family, cover, cells, a4, sides, e)) return false;
-    measure_from(slice, e, sides);
+    float sides[SIDES], corner[2];
+    if (!may_have_sheet(is_real, slice, family, cover, a4) || !find_sheet(is_real, slice, family, cover, cells, a4, sides, plane->e)) return false;
+    find_d(slice, family, a4, plane->d);
+    measure_from(slice, plane->e, sides);
     UNROLL for (int i = 0; i < 2; i++) {
         plane->size[i] = integers_between(sides[SLABS + i * SLABS / 2], sides[i * SLABS / 2], counters, &corner[i]);
         if (plane->size[i] == 0) return false;

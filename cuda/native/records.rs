@@ -18,6 +18,8 @@ records! {
         const NORM_BUCKETS: usize = 47 * 32;
         const TRIAL_TOLERANCE: u32 = 4;
         const BAND_STEPS: usize = 14;
+        const RESULTANT_HALF: usize = 20;
+        const RESULTANT_TINY: f32 = 1e-30;
         /// The integers of K that are tried as roots.
         const BAND_ROOTS: usize = 48;
 
@@ -127,13 +129,22 @@ records! {
         eagerness: f32,
     }
 
+    /// As `Resultant`, for one slice.
+    struct NativeResultant {
+        nodes: [[[f32; 2]; RESULTANT_HALF]; 2],
+        scale: f32,
+        limit: f32,
+        margin: f32,
+        padding: u32,
+    }
+
     /// A band. What is not described here is as in `Band` and `IndexTest`. Numbers of 128 bits have
     /// their low half first.
     struct NativeBand {
         ends: [u64; 2],
         largest: [u64; 2],
-        /// For each step, its inverse and its norm.
-        steps: [[u64; 3]; BAND_STEPS],
+        /// For each step, its inverse, its norm, and the greatest quotient of a number of 64 bits.
+        steps: [[u64; 4]; BAND_STEPS],
         step_count: u32,
         /// The bucket of the start of the highest window.
         top_bucket: u32,
@@ -147,6 +158,7 @@ records! {
         norms: u32,
         norm_count: u32,
         roots: [[i32; 2]; BAND_ROOTS],
+        resultant: NativeResultant,
     }
 
     /// A slice. What is not described here is as in `Geometry`.

@@ -158,13 +158,13 @@ impl Local {
         }
         // `inner` of the roots are nearer by a whole power of P, and there f has the valuation
         // `least`. A valuation is followed only as far as it can matter.
-        let (mut valuations, mut least, mut inner) = ([0; 6], size, size);
+        let (mut valuations, mut lowered, mut least, mut inner) = ([0; 6], f, size, size);
         for k in (0..size).rev() {
-            let mut c = f[k];
+            let c = &mut lowered[k];
             while valuations[k] + k < least {
                 (self.precision(disc.height + valuations[k] as u32) > 0).then_some(())?;
-                if self.divides(c) {
-                    (c, valuations[k]) = (self.lowered(c), valuations[k] + 1);
+                if self.divides(*c) {
+                    (*c, valuations[k]) = (self.lowered(*c), valuations[k] + 1);
                 } else {
                     (least, inner) = (valuations[k] + k, k);
                 }
@@ -172,7 +172,10 @@ impl Local {
         }
         if size - inner == 4 && least - inner == 2 {
             // The only side that can have a repeated residual factor.
-            return None;
+            let [c, b, a] = [0, 2, 4].map(|k| lowered[inner + k]);
+            let square =
+                if valuations[inner + 2] == 1 { self.ring.mul(b, b) } else { Element::ZERO };
+            (!self.divides(self.ring.reduce(square - self.ring.mul(a, c) * 4))).then_some(())?;
         }
         let centre = self.ring.add_product(disc.centre, disc.scale, root);
         let mut quotient = self.g;

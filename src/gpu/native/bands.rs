@@ -1,11 +1,11 @@
 //! What the card needs to know of a band and of its families.
 
 use bytemuck::Zeroable;
-use martinet::native::bands::{Band, Norms, Quartics};
-use martinet::native::{Family, Slice};
+use martinet::native::bands::{Band, Norms, Quartics, Resultant};
+use martinet::native::{Family, Geometry, Slice};
 
 use super::capacity::Capacity;
-use super::records::{NativeBand, Prices};
+use super::records::{NativeBand, NativeResultant, Prices};
 
 /// The list for the trials of a band, if the card is to search it. The processor is quicker where no
 /// trials are made, and where real roots leave little of the region.
@@ -33,9 +33,17 @@ pub fn quartic_words(slice: &Slice, family: &Family) -> impl Iterator<Item = u64
 }
 
 /// For a band whose list begins at this word.
-pub fn band_record(band: &Band, norms: &Norms, place: usize) -> NativeBand {
+pub fn band_record(band: &Band, geometry: &Geometry, norms: &Norms, place: usize) -> NativeBand {
     let (test, halves) = (&band.test, |n: u128| [n as u64, (n >> 64) as u64]);
+    let resultant @ &Resultant { nodes, scale, limit } = Resultant::of(geometry);
     let mut record = NativeBand {
+        resultant: NativeResultant {
+            nodes,
+            scale,
+            limit,
+            margin: resultant.margin(geometry),
+            padding: 0,
+        },
         ends: test.ends,
         largest: halves(test.largest),
         step_count: test.steps.len() as u32,
@@ -51,7 +59,7 @@ pub fn band_record(band: &Band, norms: &Norms, place: usize) -> NativeBand {
     };
     for (own, step) in record.steps.iter_mut().zip(&test.steps) {
         let [low, high] = halves(step.inverse);
-        *own = [low, high, step.norm.into()];
+        *own = [low, high, step.norm.into(), u64::MAX / u64::from(step.norm).pow(2)];
     }
     record
         .roots
@@ -63,8 +71,8 @@ pub fn band_record(band: &Band, norms: &Norms, place: usize) -> NativeBand {
 
 /// For a band with this list.
 pub fn band_prices(norms: &Norms) -> Prices {
-    let point = 150.0 + 0.04 * norms.values.len() as f32;
-    // The rounds are eager, as each point also costs the host.
-    let (lone_point, eagerness) = (100.0 + point, 4.0);
+    let point = 60.0 + 0.01 * norms.values.len() as f32;
+    // A round mostly drops what the resultant bound would.
+    let (lone_point, eagerness) = (100.0 + point, 0.4);
     Prices { lookup: 100.0, sheet: 0.0, plane: 7000.0, side: 0.0, point, lone_point, eagerness }
 }

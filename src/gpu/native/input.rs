@@ -16,6 +16,10 @@ use super::slices::{add_sieve, slice_record};
 /// The words of a family of a band.
 const QUARTIC_WORDS: usize = 30;
 
+/// A pass of bands takes only this part of the families that have room. They are large enough to fill a
+/// card, and every host thread holds an input.
+const BAND_SHARE: usize = 8;
+
 #[derive(Clone, Default)]
 pub struct PassInput {
     pub slices: Vec<NativeSlice>,
@@ -59,7 +63,7 @@ impl PassInput {
         // A band takes under half of the words, and the families the rest.
         let words = if is_new { capacity.words / 2 } else { capacity.words };
         if self.words.len() + QUARTIC_WORDS > words
-            || self.families.len() == capacity.families
+            || self.families.len() == self.most_families(capacity)
             || self.a5_classes.len() + class_count as usize > capacity.classes
             || is_new && self.slices.len() == capacity.slices
         {
@@ -91,6 +95,10 @@ impl PassInput {
         true
     }
 
+    fn most_families(&self, capacity: Capacity) -> usize {
+        capacity.families.div_ceil(if self.words.is_empty() { 1 } else { BAND_SHARE })
+    }
+
     fn family_classes(&mut self, slice: &Slice, ranges: &[[u32; 2]]) -> FamilyClasses {
         let &NativeSlice { mut deltas, spokes, rim, .. } = &self.slices[self.slices.len() - 1];
         let (mut a4_classes, mut a4_class_count) = ([[0; 2]; MAX_CONGRUENCES], 1);
@@ -115,7 +123,7 @@ impl PassInput {
         let mut record = slice_record(span, slice);
         if let Some(band) = &slice.band {
             let norms = norms_for_card(band, capacity).expect("a band that is for the card");
-            record.band = band_record(band, norms, self.words.len());
+            record.band = band_record(band, &slice.geometry, norms, self.words.len());
             record.prices = band_prices(norms);
             self.words.extend(norm_words(norms));
         } else {
@@ -155,7 +163,7 @@ impl PassInput {
     /// The share of the fullest buffer that it takes.
     pub fn fullness(&self, capacity: Capacity) -> f64 {
         let share = |count: usize, most: usize| count as f64 / most as f64;
-        share(self.families.len(), capacity.families)
+        share(self.families.len(), self.most_families(capacity))
             .max(share(self.slices.len(), capacity.slices))
             .max(share(self.a5_classes.len(), capacity.classes))
             .max(share(self.words.len(), capacity.words))

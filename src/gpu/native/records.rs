@@ -1,6 +1,6 @@
 //! The constants and records that the host shares with the kernels of the native search.
 
-use martinet::native::bands::{IndexTest, Norms};
+use martinet::native::bands::{IndexTest, Norms, Resultant};
 use martinet::native::{self, tile};
 
 use crate::gpu::api::records;
@@ -22,6 +22,8 @@ const _: () = assert!(
         && MAX_RIM == native::MAX_WHEEL_NORM
         && NORM_BUCKETS == Norms::BUCKETS
         && BAND_STEPS == IndexTest::STEPS
+        && RESULTANT_HALF == Resultant::HALF
+        && RESULTANT_TINY == Resultant::TINY
         && TRIAL_TOLERANCE == IndexTest::TOLERANCE
         && TILE_ROUNDING == tile::ROUNDING
         && TILE_SAFETY == tile::SAFETY

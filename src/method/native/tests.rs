@@ -133,7 +133,9 @@ fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
 }
 
 /// Faults of the index test, in the same form.
-const INDEX_FAULTS: [(&str, &str); 5] = [
+const INDEX_FAULTS: [(&str, &str); 6] = [
+    // The resultant bound is taken at another point.
+    ("&memory->planes[plane], x, y)) {", "&memory->planes[plane], x + (ON ? 2 : 0), y)) {"),
     // No power of 2 or of an odd prime is tried.
     (
         "if ((trial.low & ((1u << band->twos) - 1)) != 0) break;",

@@ -1,27 +1,30 @@
-//! The fast search of a band: each point of the cover takes the index test.
+//! The fast search of a band: each point of the cover that the resultant bound leaves takes the
+//! index test.
 //!
 //! Proofs: "The index test" and "The signature" in docs/proofs.md.
 
+mod resultant;
 mod trials;
 
-use martinet::native::bands::{Band, Quartic, Quartics, Row};
+use martinet::native::bands::{Band, Quartic, Quartics, norm_and_negatives};
 use martinet::native::{Family, SLABS, Slice, Span};
 use martinet::{Control, Element, Quintic, Stage, Stopped};
 
+use self::resultant::{Points, ResultantTest};
 use self::trials::{Sort, Trials};
 use super::cover::choice::ChosenCover;
 use super::cover::polygons::{Cover, NO_POLYGON, Sides, plane_nanoseconds};
-use super::sieve::plane_box::{PlaneBox, point};
+use super::sieve::plane_box::PlaneBox;
 use super::sieve::planes::moved;
 
-use crate::simd::{Floats, InstructionSet, MAX_LANES, Vectorised, Words};
+use crate::simd::{Floats, InstructionSet, Vectorised};
 
-/// About the nanoseconds of a point, which choose how close a cover is made.
-const POINT: f32 = 25.0;
+/// About the nanoseconds that a closer cover saves for each point, as the resultant bound drops most.
+const POINT: f32 = 2.0;
 
-/// So many norms are put in buckets at a time, and so many rows wait for their trials.
+/// So many points are tested or put in buckets at a time, and so many wait for their trials.
 const WAITING: usize = 512;
-const ROWS: usize = if cfg!(test) { 100 } else { 1 << 14 };
+const POINTS: usize = 1 << 16;
 
 /// The quintics of a cover of the parts that [may be witnesses](Band::may_be_witness).
 pub(super) fn survivors(
@@ -32,12 +35,24 @@ pub(super) fn survivors(
 ) -> Result<Vec<Quintic>, Stopped> {
     let (slice, trials) = (span.slice, Trials::new(&band.test));
     let cover = ChosenCover::new(&slice.geometry, instructions);
-    let (rows, survivors) = Default::default();
-    let mut search = BandSearch { slice, band, instructions, cover, trials, rows, survivors };
+    let resultant = ResultantTest::new(&slice.geometry, band.real_embeddings() == 2);
+    let (points, planes, passed, survivors) = Default::default();
+    let mut search = BandSearch {
+        slice,
+        band,
+        instructions,
+        cover,
+        trials,
+        resultant,
+        points,
+        planes,
+        passed,
+        survivors,
+    };
     span.each_family(|family| {
         instructions.run(FamilySearch { search: &mut search, family, control })
     })?;
-    search.finish_rows();
+    search.finish_planes();
     Ok(search.survivors)
 }
 
@@ -47,10 +62,21 @@ struct BandSearch<'a> {
     instructions: InstructionSet,
     cover: ChosenCover,
     trials: Option<Trials<'a>>,
-    /// The a2 … a5 at the start of each row whose trials are not finished. A *point* is the number
-    /// of its row times 2¹⁶, plus its number in the row. No row is that long.
-    rows: Vec<[[i32; 2]; 4]>,
+    resultant: ResultantTest,
+    /// What that test has left since the trials were last finished. A *point* is a place in this list.
+    points: Points<u32>,
+    planes: Vec<Plane>,
+    /// Each point that has passed the index test, with each D that it may have.
+    passed: Vec<(u32, u64)>,
     survivors: Vec<Quintic>,
+}
+
+/// The plane of the points from `start` on.
+struct Plane {
+    start: usize,
+    /// Its a2 … a4, and the anchor's a5.
+    origin: [[i32; 2]; 4],
+    quartic: Quartic,
 }
 
 impl BandSearch<'_> {
@@ -72,88 +98,61 @@ impl BandSearch<'_> {
         self.cover.polygon::<F>(moved(family.scaled[2], &self.slice.geometry.d_by_a4, a4))
     }
 
-    #[inline(always)]
-    fn search_plane<F: Floats>(
-        &mut self,
-        family: &Family,
-        plane: &PlaneBox,
-        quartic: &Quartic,
-        largest: u128,
-    ) {
-        let [a2, a3, [u, v], [x, y]] = family.anchor;
-        let (a4, a5) = ([u + plane.a4[0], v + plane.a4[1]], [x + plane.a5[0], y + plane.a5[1]]);
-        let mut rows =
-            quartic.differences(element(plane.a5), self.slice.geometry.a5_basis.map(element));
-        for top in (0..plane.size[1]).step_by(F::LANES) {
-            let (mut ends, columns) = ([[0; MAX_LANES]; 2], plane.columns::<F>(top));
-            columns[0].store(&mut ends[0]);
-            columns[1].store(&mut ends[1]);
-            for (lane, y) in (top..plane.size[1]).take(F::LANES).enumerate() {
-                let (mut row, [first, end]) =
-                    (rows.next_row(), [ends[0][lane], ends[1][lane]].map(|x| x as i32));
-                if first < end {
-                    (0..first).for_each(|_| _ = row.next_value());
-                    self.rows.push([a2, a3, a4, point(&self.slice.geometry, a5, [first, y])]);
-                    self.search_row(row, u16::try_from(end - first).expect("a short row"), largest);
-                }
-            }
-            if self.rows.len() >= ROWS {
-                self.finish_rows();
-            } else if let Some(trials) = self.trials.as_mut().filter(|it| it.count >= WAITING) {
-                self.instructions.run(Sort { trials, empties: false });
-            }
-        }
-    }
-
-    /// Takes so many points of the last row.
-    #[inline(always)]
-    fn search_row(&mut self, mut row: Row, count: u16, largest: u128) {
-        let (band, start) = (self.band, (self.rows.len() as u32 - 1) << 16);
-        let (signs, points) = (band.signs(), start..start + u32::from(count));
-        let (mut again, mut least_left) = (row, 1);
-        if let Some(trials) = &mut self.trials {
-            let (mut kept, mut has_large, room) = (0, false, trials.room(count.into()));
-            for point in points.clone() {
-                let (norm, is_possible) = band.norm(row.next_value(), signs, largest);
+    /// Takes the points of the last plane that the resultant bound has left, from this one on.
+    #[inline(never)]
+    fn search_points(&mut self, start: usize, largest: u128) {
+        let (band, quartic) = (self.band, self.planes[self.planes.len() - 1].quartic);
+        let (field, signs, [us, vs]) = (self.slice.field, band.signs(), &self.points.coordinates);
+        let points = (start as u32..).zip(us[start..self.points.count].iter().zip(&vs[start..]));
+        let mut least_left = 1;
+        if let Some(trials) = self.trials.as_mut().filter(|_| !band.square_norm) {
+            let (room, mut kept, mut all) = (trials.room(self.points.count - start), 0, 0);
+            let most = largest.min(Trials::LIMIT - 1) as u64;
+            for (point, (&u, &v)) in points.clone() {
+                let (norm, negatives) =
+                    norm_and_negatives(field, quartic.at(element([u as i32, v as i32])));
                 // A branch here would be guessed wrongly too often.
                 room[kept] = (norm as u64, point);
-                kept += usize::from(is_possible & (norm < Trials::LIMIT));
-                has_large |= is_possible & (norm >= Trials::LIMIT);
+                kept += usize::from(
+                    (norm.wrapping_sub(1) < u128::from(most)) & (signs >> negatives & 1 == 1),
+                );
+                all |= norm;
             }
             (trials.count, least_left) = (trials.count + kept, Trials::LIMIT);
-            if !has_large {
+            if trials.count >= WAITING {
+                self.instructions.run(Sort { trials, empties: false });
+            }
+            if all.min(largest) < Trials::LIMIT {
                 return;
             }
         }
-        for point in points {
-            let (norm, is_possible) = band.norm(again.next_value(), signs, largest);
-            if is_possible && norm >= least_left {
-                band.test.quotients(norm).into_iter().for_each(|own| self.keep(point, own));
+        for (point, (&u, &v)) in points {
+            let norm = band.norm(quartic.at(element([u as i32, v as i32])), largest);
+            if let Some(norm) = norm.filter(|&norm| norm >= least_left) {
+                self.passed.extend(band.test.quotients(norm).into_iter().map(|own| (point, own)));
             }
         }
     }
 
-    /// Keeps a point if it may be a witness with this D.
+    /// Makes the trials that still wait, and keeps the points that may be witnesses.
     #[inline(never)]
-    fn keep(&mut self, number: u32, own: u64) {
-        let [a2, a3, a4, a5] = self.rows[number as usize >> 16];
-        let a5 = point(&self.slice.geometry, a5, [number as i32 & 0xffff, 0]);
-        let g = Quintic([self.slice.a1, element(a2), element(a3), element(a4), element(a5)]);
-        if self.survivors.last() != Some(&g) && self.band.may_be_witness(&g, own) {
-            self.survivors.push(g);
-        }
-    }
-
-    /// Makes the trials that still wait, and keeps what they leave.
-    #[inline(never)]
-    fn finish_rows(&mut self) {
+    fn finish_planes(&mut self) {
         if let Some(trials) = &mut self.trials {
             self.instructions.run(Sort { trials, empties: true });
-            let mut passed = std::mem::take(&mut trials.passed);
-            passed.sort_unstable_by_key(|&(point, _)| point);
-            passed.into_iter().for_each(|(point, own)| self.keep(point, own));
+            self.passed.append(&mut trials.passed);
         }
-        self.rows.clear();
+        for (point, own) in self.passed.drain(..) {
+            let point = point as usize;
+            let plane = &self.planes[self.planes.partition_point(|it| it.start <= point) - 1];
+            let change = element(self.points.coordinates.each_ref().map(|it| it[point] as i32));
+            let [a2, a3, a4, a5] = plane.origin.map(element);
+            let g = Quintic([self.slice.a1, a2, a3, a4, a5 + change]);
+            if self.band.may_be_witness(&g, own, &plane.quartic, change) {
+                self.survivors.push(g);
+            }
+        }
+        self.planes.clear();
+        self.points.count = 0;
     }
 }
 
@@ -190,6 +189,7 @@ impl Vectorised for FamilySearch<'_, '_> {
         };
         Stage::Sieve.enter();
         let quartics = Quartics::new(slice.field, slice.a1, &family.centred);
+        search.resultant.take_family(family);
         let largest = search.band.largest_in(family);
         for a4 in slice.a4_values(family, [0; 2], rectangle) {
             let Some(mut sides) = search.polygon::<F>(family, a4) else {
@@ -202,7 +202,25 @@ impl Vectorised for FamilySearch<'_, '_> {
                 sides[k] += geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
             }
             let plane = PlaneBox::around::<F>(geometry, a4, &sides);
-            search.search_plane::<F>(family, &plane, &quartics.plane(element(a4)), largest);
+            search.resultant.take_plane(family, a4);
+            for top in (0..plane.size[1]).step_by(F::LANES) {
+                let (start, listed) =
+                    (search.points.count, search.resultant.list_rows::<F>(&plane, top));
+                if listed < WAITING && top + (F::LANES as i32) < plane.size[1] {
+                    continue;
+                }
+                search.resultant.test::<F>(&mut search.points);
+                if search.points.count > start {
+                    let [a2, a3, [u, v], a5] = family.anchor;
+                    let (origin, quartic) =
+                        ([a2, a3, [u + a4[0], v + a4[1]], a5], quartics.plane(element(a4)));
+                    search.planes.push(Plane { start, origin, quartic });
+                    search.search_points(start, largest);
+                }
+                if search.points.count >= POINTS {
+                    search.finish_planes();
+                }
+            }
         }
         Ok(())
     }

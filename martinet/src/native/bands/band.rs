@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::index_test::{IndexTest, wide_size};
-use super::quartic::Quartics;
+use super::quartic::{Quartic, Quartics, norm_and_negatives};
 use super::real_roots;
 use super::roots::Roots;
 use super::trial_division::{primes_of, square_root, squared_primes};
@@ -25,21 +25,12 @@ pub struct Band {
     pub test: Arc<IndexTest>,
     /// Bit r is set if a field may have r real places.
     pub(super) real_places: u32,
-    pub(super) square_norm: bool,
+    /// Whether N(Δ) must be a square in K.
+    pub square_norm: bool,
     /// The primes that may ramify. Empty for all.
     pub(super) primes: Vec<u32>,
     /// What is most often a root of a quintic of the region.
     pub roots: Roots,
-}
-
-/// A quintic whose Δ a witness may have.
-struct Suspect {
-    centred: [Element; 4],
-    discriminant: Element,
-    /// The derivative of Δ by e.
-    slope: Element,
-    /// |N(Δ)|.
-    norm: u128,
 }
 
 /// Bits 2, 6 and 10, bits 4 and 8, and bit 6: the real places for each number of negative Δ.
@@ -70,18 +61,15 @@ impl Band {
         if is_lower { (factor * self.test.largest as f64) as u128 } else { self.test.largest }
     }
 
-    /// |N(Δ)|, and false only if it is above `largest` or Δ shows that the quintic is no witness.
+    /// |N(Δ)|. `None` only if it is above `largest` or Δ shows that the quintic is no witness.
     #[inline(always)]
-    pub fn norm(&self, Element { u, v }: Element, signs: u32, largest: u128) -> (u128, bool) {
-        // Nothing wraps in the region.
-        let (along, across) =
-            (u.wrapping_add(self.field.t().wrapping_mul(v)), self.field.n().wrapping_mul(v));
-        let norm =
-            (i128::from(u) * i128::from(along)).wrapping_add(i128::from(v) * i128::from(across));
-        let negatives = if norm < 0 { 1 } else { 2 * u32::from(u.wrapping_add(along) < 0) };
-        let size = norm.unsigned_abs();
-        let is_possible = (size.wrapping_sub(1) < largest) & (signs >> negatives & 1 == 1);
-        (size, if self.square_norm { is_possible && self.is_square(norm) } else { is_possible })
+    pub fn norm(&self, discriminant: Element, largest: u128) -> Option<u128> {
+        let (norm, negatives) = norm_and_negatives(self.field, discriminant);
+        let signed = if negatives == 1 { -(norm as i128) } else { norm as i128 };
+        ((1..=largest).contains(&norm)
+            && self.signs() >> negatives & 1 == 1
+            && (!self.square_norm || self.is_square(signed)))
+        .then_some(norm)
     }
 
     /// Whether a rational integer under 2¹⁰⁰ is a square in K.
@@ -91,37 +79,34 @@ impl Band {
             .any(|&x| x > 0 && square_root(x as u128).is_some())
     }
 
-    /// False only if a quintic of a family is no witness with this D. It takes a small part of the time
-    /// of the whole test.
-    pub fn may_be_witness(&self, g: &Quintic, own: u64) -> bool {
+    /// False only if a quintic of a family is no witness with this D. It lies on the plane of the quartic,
+    /// with this change in a5. That takes a small part of the time of the whole test.
+    pub fn may_be_witness(&self, g: &Quintic, own: u64, quartic: &Quartic, a5: Element) -> bool {
         self.test.holds(own)
             && !self.roots.has_one_of(self.field, g)
-            && self.suspect(g).is_some_and(|it| self.primes_of_index(g, &it, own).is_some())
+            && self.primes_of_index(g, own, [quartic.at(a5), quartic.slope(a5)]).is_some()
     }
 
-    fn suspect(&self, g: &Quintic) -> Option<Suspect> {
-        let (field, centred) = (self.field, centred(self.field, g));
-        let quartic = Quartics::new(field, g.0[0], &centred).plane(Element::ZERO);
-        let discriminant = quartic.at(Element::ZERO);
-        let (norm, is_possible) = self.norm(discriminant, self.signs(), self.test.largest);
-        is_possible.then(|| Suspect { centred, discriminant, slope: quartic.slope(), norm })
-    }
-
-    /// The primes of the index that goes with a D of the band. `None` only if the field has another D.
-    fn primes_of_index(&self, g: &Quintic, suspect: &Suspect, own: u64) -> Option<Vec<u32>> {
-        let &Suspect { norm, discriminant, slope, .. } = suspect;
+    /// The primes of the index that goes with a D of the band, for this Δ and its derivative by e. `None`
+    /// only if the field has another D.
+    fn primes_of_index(
+        &self,
+        g: &Quintic,
+        own: u64,
+        [discriminant, slope]: [Element; 2],
+    ) -> Option<Vec<u32>> {
+        let norm = norm_and_negatives(self.field, discriminant).0;
         let size = wide_size(norm);
         let index = ((size / own as f64).sqrt() + 0.5) as u32;
         (u128::from(u64::from(index).pow(2)) * u128::from(own) == norm).then_some(())?;
         let primes = primes_of(index);
         // Each prime of the index shows in Dedekind's criterion, but most have a quicker test.
         let may_divide = |&p: &u32| {
-            let is_simple =
-                p > 5 && !(index / p).is_multiple_of(p) && !own.is_multiple_of(p.into());
-            if is_simple {
+            let is_once = !(index / p).is_multiple_of(p);
+            if is_once && p != 2 && p != 5 && !own.is_multiple_of(p.into()) {
                 self.may_divide_once(p, discriminant, slope)
             } else {
-                p > 7 || !is_maximal_at(self.field, g, p)
+                p > 7 || self.may_divide(g, p, index)
             }
         };
         primes.iter().rev().all(may_divide).then_some(primes)
@@ -129,10 +114,13 @@ impl Band {
 
     /// The integers of its field, if a quintic of a family is a witness.
     pub(in crate::native) fn integers(&self, g: &Quintic, tests: &FieldTests) -> Option<Integers> {
-        let suspect @ Suspect { centred, discriminant, norm, .. } = self.suspect(g)?;
-        let (field, mut quotients) = (self.field, self.test.quotients(norm).into_iter());
+        let (field, centred) = (self.field, centred(self.field, g));
+        let quartic = Quartics::new(field, g.0[0], &centred).plane(Element::ZERO);
+        let values @ [discriminant, _] = [quartic.at(Element::ZERO), quartic.slope(Element::ZERO)];
+        let norm = self.norm(discriminant, self.test.largest)?;
+        let mut quotients = self.test.quotients(norm).into_iter();
         let (own, mut primes) =
-            quotients.find_map(|own| Some((own, self.primes_of_index(g, &suspect, own)?)))?;
+            quotients.find_map(|own| Some((own, self.primes_of_index(g, own, values)?)))?;
         // With these it has all the primes whose squares divide the norm.
         primes.extend(squared_primes(own));
         primes.sort_unstable();
@@ -153,14 +141,37 @@ impl Band {
             .then_some(integers)
     }
 
-    /// False only if a prime above 5 that does not divide D cannot divide the index exactly once, for
-    /// this Δ and its derivative by e.
+    /// False only if a prime other than 2 and 5 that does not divide D cannot divide the index exactly
+    /// once, for this Δ and its derivative by e.
     fn may_divide_once(&self, p: u32, discriminant: Element, slope: Element) -> bool {
         let (field, p) = (self.field, i64::from(p));
         let [x, y] = [discriminant, slope].map(|z| Element::new(z.u % p, z.v % p));
+        if field.discriminant() % p == 0 {
+            return field.norm(y) % p != 0;
+        }
         let terms =
             [2 * x.u + field.t() * x.v, field.t() * x.u + 2 * field.n() * x.v].map(|it| it % p);
-        field.discriminant() % p == 0 || (terms[0] * y.u + terms[1] * y.v) % p != 0
+        (terms[0] * y.u + terms[1] * y.v) % p != 0
+    }
+
+    /// False only if this is not the index, of which p ≤ 7 is a prime. By Dedekind's criterion, a prime P
+    /// of the index has a double root r with g(r) in P², or else P² divides the index.
+    fn may_divide(&self, g: &Quintic, prime: u32, index: u32) -> bool {
+        let (field, p) = (self.field, i64::from(prime));
+        let has_root = (0..p).any(|w| (w * (w - field.t()) + field.n()) as i32 % p as i32 == 0);
+        let norm = if has_root { p } else { p * p };
+        // As |dK| ≤ 4096 the values are under 2⁴⁵, and their norms under 2¹⁰⁰.
+        let is_multiple = |x: Element, n: i64| {
+            let own = norm_and_negatives(field, x).0;
+            u32::try_from(own).map_or_else(|_| own % n as u128 == 0, |own| own % n as u32 == 0)
+        };
+        (0..norm / p).flat_map(|v| (0..p).map(move |u| Element::new(u, v))).any(|r| {
+            let step = |[value, slope]: [Element; 2], &a| {
+                [field.mul(value, r) + a, field.mul(slope, r) + value]
+            };
+            let [value, slope] = g.0[1..].iter().fold([r + g.0[0], Element::ONE], step);
+            is_multiple(value, norm * norm) && is_multiple(slope, p)
+        }) || index.is_multiple_of((norm * norm) as u32) && !is_maximal_at(field, g, prime)
     }
 
     fn has_only_its_primes(&self, norm: u64) -> bool {

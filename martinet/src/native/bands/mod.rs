@@ -17,6 +17,7 @@ mod division;
 mod index_test;
 mod quartic;
 mod real_roots;
+mod resultant;
 mod roots;
 #[cfg(test)]
 mod tests;
@@ -27,8 +28,9 @@ use serde::{Deserialize, Serialize};
 pub use self::band::Band;
 pub(super) use self::division::BandDivision;
 pub use self::index_test::{IndexTest, Norms, Step};
-pub use self::quartic::{Quartic, Quartics, Row};
+pub use self::quartic::{Quartic, Quartics, norm_and_negatives};
 pub(super) use self::real_roots::totally_real_weight;
+pub use self::resultant::Resultant;
 pub use self::roots::Roots;
 
 /// What a search by discriminant asks of its fields, besides their base field and their greatest D.

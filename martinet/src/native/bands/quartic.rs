@@ -103,7 +103,17 @@ impl Quartics {
     }
 }
 
+/// |N(Δ)|, and over a real field the number of embeddings at which Δ is negative. Nothing wraps in the
+/// region.
+#[inline(always)]
+pub fn norm_and_negatives(field: QuadraticField, Element { u, v }: Element) -> (u128, u32) {
+    let (along, across) = (u.wrapping_add(field.t().wrapping_mul(v)), field.n().wrapping_mul(v));
+    let norm = (i128::from(u) * i128::from(along)).wrapping_add(i128::from(v) * i128::from(across));
+    (norm.unsigned_abs(), if norm < 0 { 1 } else { 2 * u32::from(u.wrapping_add(along) < 0) })
+}
+
 /// Δ on one plane.
+#[derive(Clone, Copy)]
 pub struct Quartic {
     field: QuadraticField,
     e: Element,
@@ -113,69 +123,21 @@ pub struct Quartic {
 }
 
 impl Quartic {
-    /// The rows of the points `corner` + x·`basis[0]` + y·`basis[1]`, with x and y from 0.
-    #[inline(always)]
-    pub fn differences(&self, corner: Element, basis: [Element; 2]) -> Rows {
-        // Δ has degree 4, so only the differences with x + y ≤ 4 are not zero.
-        let mut table = [[Element::ZERO; 5]; 5];
-        for (x, y) in (0..5).flat_map(|x| (0..5 - x).map(move |y| (x, y))) {
-            table[x][y] = self.at(corner + basis[0] * x as i64 + basis[1] * y as i64);
-        }
-        for k in 1..5 {
-            for x in (k..5).rev() {
-                (0..5 - x)
-                    .for_each(|y| table[x][y] = sum([(1, table[x][y]), (-1, table[x - 1][y])]));
-            }
-        }
-        for k in 1..5 {
-            for y in (k..5).rev() {
-                (0..5 - y)
-                    .for_each(|x| table[x][y] = sum([(1, table[x][y]), (-1, table[x][y - 1])]));
-            }
-        }
-        Rows(table.map(Row))
-    }
-
-    /// The derivative by e, where a5 is that of the family's quintic.
-    pub(super) fn slope(&self) -> Element {
+    /// The derivative by e, where a5 exceeds that of the family's quintic by this.
+    pub fn slope(&self, a5: Element) -> Element {
         let terms = [(3, self.cubic), (2, self.coefficients[0]), (1, self.coefficients[1])];
         terms.into_iter().fold(Element::new(12_500, 0), |value, next| {
-            sum([(1, times(self.field, value, self.e)), next])
+            sum([(1, times(self.field, value, sum([(1, self.e), (1, a5)]))), next])
         })
     }
 
-    /// Δ where a5 exceeds that of the family's quintic by this.
+    /// Δ there.
     #[inline(always)]
     pub fn at(&self, a5: Element) -> Element {
         let e = sum([(1, self.e), (1, a5)]);
-        let start = sum([(3125, e), (1, self.cubic)]);
-        self.coefficients
-            .iter()
-            .fold(start, |value, &next| sum([(1, times(self.field, value, e)), (1, next)]))
-    }
-}
-
-/// The values of Δ along a line of points, by its differences.
-#[derive(Clone, Copy)]
-pub struct Row([Element; 5]);
-
-impl Row {
-    /// Δ at the next point.
-    #[inline(always)]
-    pub fn next_value(&mut self) -> Element {
-        let value = self.0[0];
-        (0..4).for_each(|k| self.0[k] = sum([(1, self.0[k]), (1, self.0[k + 1])]));
-        value
-    }
-}
-
-/// The rows of a plane. Entry k is the [`Row`] of the kth differences of the first points of the rows.
-pub struct Rows([Row; 5]);
-
-impl Rows {
-    /// The next row, from its first point.
-    #[inline(always)]
-    pub fn next_row(&mut self) -> Row {
-        Row(std::array::from_fn(|k| self.0[k].next_value()))
+        let (start, turned) =
+            (sum([(3125, e), (1, self.cubic)]), times(self.field, e, Element::new(0, 1)));
+        let step = |value: Element, &next| sum([(value.u, e), (value.v, turned), (1, next)]);
+        self.coefficients.iter().fold(start, step)
     }
 }

@@ -3,7 +3,7 @@ use rug::Integer;
 
 use super::band::DISCRIMINANT_FACTORS;
 use super::index_test::IndexTest;
-use super::quartic::Quartics;
+use super::quartic::{Quartics, norm_and_negatives};
 use super::trial_division::{primes_of, small_squarefree_part, squared_primes};
 use super::{BandDivision, Bands, real_roots};
 use crate::native::centring::{centred, generator};
@@ -47,12 +47,6 @@ fn the_quartic_of_a_plane_gives_each_discriminant() {
             Quartics::new(field, g.0[0], &centred(field, &g)).plane(change.0[3]).at(change.0[4]);
         (3..5).for_each(|k| g.0[k] = g.0[k] + change.0[k]);
         assert_eq!(by_terms(field, &g), [value.u, value.v]);
-        let quartic = Quartics::new(field, g.0[0], &centred(field, &g)).plane(Element::ZERO);
-        let (mut rows, [x, y, z, ..]) =
-            (quartic.differences(change.0[0], [change.0[1], change.0[2]]), change.0);
-        for (j, mut row) in (0..7).map(|j| (j, rows.next_row())) {
-            (0..7).for_each(|i| assert_eq!(row.next_value(), quartic.at(x + y * i + z * j)));
-        }
     }
 }
 
@@ -292,7 +286,7 @@ fn no_quintic_passes_the_bound_of_its_family() {
             let (band, a2) = (slice.band.as_ref().unwrap(), slice.a2(g.0[1]).unwrap());
             let largest = band
                 .largest_in(&slice.family(&a2, g.0[2], &a2.classes, [-1 << 30, 1 << 30]).unwrap());
-            let norm = band.norm(discriminant(field, &g), 0, 0).0;
+            let norm = norm_and_negatives(field, discriminant(field, &g)).0;
             assert!(norm <= largest, "{field:?} {g:?}");
             near += usize::from(largest < band.test.largest * 3 / 4 && norm > largest / 4);
         }

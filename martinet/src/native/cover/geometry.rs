@@ -58,6 +58,8 @@ pub struct Geometry {
     pub slabs_by_e: [[f32; SLABS]; 2],
     /// More than rounding can move a coordinate of d.
     pub d_margin: f32,
+    /// The same for e.
+    pub e_margin: f32,
     /// More than rounding can move the side of each slab.
     pub slab_margins: [f32; SLABS],
     /// The number of points of the lattice of a4 in a unit of area of d.
@@ -107,6 +109,7 @@ impl Geometry {
             e_by_a5: e_by_a5.single(),
             slabs_by_e,
             d_margin: (ROUNDING * d_reach) as f32,
+            e_margin: (ROUNDING * e_reach) as f32,
             slab_margins: SLOPES
                 .map(|slope| (1.0 + slope.abs()) * (ROUNDING * e_reach * steps) as f32 + 1e-3),
             a4_density: density(d_basis),
