@@ -20,14 +20,14 @@ use crate::{BaseField, Decic, Element, FieldTests, QuadraticField, Quintic};
 // Seconds on one core with AVX2.
 const SLICE: f64 = 2e-4;
 const FAMILY: f64 = 1e-5;
-const CANDIDATE: f64 = 4e-7;
+const CANDIDATE: f64 = 2e-7;
 /// For each unit of the largest index, and for each unit of D where that is looked for.
 const TRIALS: f64 = 3e-12;
 const DIVISIONS: f64 = 8e-10;
 
 /// The shares of the region with five real roots at none, one and both embeddings, and the relative
 /// cost of such a quintic.
-const REAL_ROOTS: [[f64; 2]; 3] = [[1.0, 1.0], [1e-2, 5.0], [2.7e-5, 0.3]];
+const REAL_ROOTS: [[f64; 2]; 3] = [[1.0, 1.0], [1e-2, 7.0], [2.7e-5, 0.6]];
 
 /// The bands of one base field, from the lowest.
 pub(in crate::native) struct BandDivision {
@@ -145,7 +145,7 @@ impl Division for BandDivision {
             false => DIVISIONS * own.test.ends[1] as f64,
         };
         let candidates = volume.candidates * share;
-        let each = if own.square_norm { CANDIDATE / 4.0 } else { CANDIDATE + test };
+        let each = if own.square_norm { CANDIDATE / 2.0 } else { CANDIDATE + test };
         Rough {
             seconds: SLICE + FAMILY * volume.families + candidates * factor * each,
             candidates,
