@@ -123,11 +123,38 @@ DEVICE bool has_root(const BandChunk *chunk, const Survivor *g) {
     return false;
 }
 
-DEVICE void keep_point(const BandChunk *chunk, LOCAL const Plane *plane, u32 point) {
+// False only if the index is no multiple of p ≤ 7, by Dedekind's criterion as in `Band::may_divide`.
+DEVICE bool may_divide(const BandChunk *chunk, const Survivor *g, i32 p, bool is_twice) {
+    i32 primes = 0, t = chunk->t, n = chunk->n, square = p * p;
+    bool has_double_root = false;
+    NO_UNROLL for (i32 u = 0; u < p; u++) primes += (u * (u + t) + n) % p == 0 ? 1 : 0;
+    NO_UNROLL for (i32 k = 0; k < (primes == 0 ? square : p); k++) {
+        i32 x = k % p, y = k / p, turned[2] = {-n * y, x + t * y}, u = 1, v = 0, slope[2] = {0, 0};
+        NO_UNROLL for (int j = 0; j < 5; j++) {
+            i32 first = (slope[0] * x + slope[1] * turned[0] + u) % square, next = (u * x + v * turned[0] + g->coefficients[j][0]) % square;
+            slope[1] = (slope[0] * y + slope[1] * turned[1] + v) % square;
+            slope[0] = first;
+            v = (u * y + v * turned[1] + g->coefficients[j][1]) % square;
+            u = next;
+        }
+        i32 norm = u * (u + t * v) + n * v * v;
+        if (norm % p != 0 || (slope[0] * (slope[0] + t * slope[1]) + n * slope[1] * slope[1]) % p != 0) continue;
+        if (primes == 0 ? (u | v) == 0 : norm % square == 0) return true;
+        has_double_root = true;
+    }
+    return primes == 2 ? is_twice : !has_double_root;
+}
+
+// Keeps a point that may have an index with the same factors p and p² as this one, for each p ≤ 7.
+DEVICE void keep_point(const BandChunk *chunk, LOCAL const Plane *plane, u32 point, u32 index) {
     i32 a4[2] = {plane->a4[0], plane->a4[1]}, a5[2] = {plane->a5[0], plane->a5[1]};
     step_by(a5, chunk->keeper.slice->a5_basis, (i32)(point & 0xffff), (i32)(point >> 16));
     Survivor survivor = survivor_at(&chunk->keeper, a4, a5);
-    if (!has_root(chunk, &survivor)) keep_survivor(&chunk->keeper, survivor);
+    if (has_root(chunk, &survivor)) return;
+    NO_UNROLL for (u32 p = 2; p <= 7; p += p == 2 ? 1 : 2) {
+        if (index % p == 0 && !may_divide(chunk, &survivor, (i32)p, index % (p * p) == 0)) return;
+    }
+    keep_survivor(&chunk->keeper, survivor);
 }
 
 // False only if no field of a quintic with this Δ and this derivative has the D `norm` and an index
@@ -198,12 +225,13 @@ DEVICE void list_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 p
     lows[0] = low;
     highs[0] = high;
     smalls[0] = 1;
-    NO_UNROLL for (u32 j = 0; j < band->step_count; j++) {
-        u64 own = low, top = high;
-        if (high == 0 ? low * band->steps[j][0] > band->steps[j][3] : !divide_by_step(band->steps[j], &own, &top)) continue;
+    u32 dividing = 0;
+    UNROLL for (u32 j = 0; j < BAND_STEPS; j++) dividing |= (low * band->steps[j][0] <= band->steps[j][3] ? 1u : 0u) << j;
+    dividing = (high == 0 ? dividing : ~0u) & ((1u << band->step_count) - 1);
+    NO_UNROLL for (u32 j; dividing != 0; dividing ^= 1u << j) {
+        j = 31 - clz32(dividing);
         NO_UNROLL for (u32 k = 0; k < count && has_room; k++) {
-            own = lows[k];
-            top = highs[k];
+            u64 own = lows[k], top = highs[k];
             if (!divide_by_step(band->steps[j], &own, &top) || (top == 0 && own < band->ends[0])) continue;
             has_room = count < QUOTIENTS;
             if (!has_room) break;
@@ -216,7 +244,7 @@ DEVICE void list_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 p
         Trial trial = {lows[k], 0.0f, smalls[k], 0, 0, point, (u16)plane, 0};
         list_quotient(chunk, memory, trial, highs[k], queued);
     }
-    if (!has_room) keep_point(chunk, &memory->planes[plane], point);
+    if (!has_room) keep_point(chunk, &memory->planes[plane], point, 1);
 }
 
 // Adding this rounds to an integer, which then stands in the low bits.
@@ -226,13 +254,13 @@ DEVICE u32 rounded_bits(float size, u64 entry) { return float_bits(fma(size, bit
 
 // The exact quotient modulo 2³², less the least that the rounded one allows.
 DEVICE u32 excess_of(u32 low, u32 bits, u64 entry, u32 unit) {
-    return low * (u32)entry + (float_bits(ROUNDER) + TRIAL_TOLERANCE) * unit - bits * unit;
+    return low * (u32)entry + (bits * (0 - unit) + (float_bits(ROUNDER) + TRIAL_TOLERANCE) * unit);
 }
 
 // Decides the places of a trial's window from `start` on, in steps of `team`.
 DEVICE void confirm_trial(const BandChunk *chunk, LOCAL IndexMemory *memory, LOCAL const Trial *trial, u32 start, u32 team) {
     GLOBAL const u64 *entries = chunk->starts + NORM_BUCKETS + 1;
-    u32 unit = 1u << chunk->band->shift;
+    u32 unit = chunk->band->unit;
     NO_UNROLL for (u32 place = start; place < trial->end; place += team) {
         u32 bits = rounded_bits(trial->size, entries[place]), excess = excess_of((u32)trial->low, bits, entries[place], unit);
         if (excess >= 2 * TRIAL_TOLERANCE * unit) continue;
@@ -241,14 +269,17 @@ DEVICE void confirm_trial(const BandChunk *chunk, LOCAL IndexMemory *memory, LOC
         Wrapped slope, value = discriminant_at(chunk, &memory->quartics[trial->plane], trial->point, &slope);
         bool is_possible = true;
         NO_UNROLL for (u32 k = 0; k < 2 && is_possible; k++) is_possible = may_have_index(chunk, value, slope, k == 0 ? trial->small : (u32)m, norm);
-        if (is_possible) keep_point(chunk, &memory->planes[trial->plane], trial->point);
+        if (!is_possible) continue;
+        u64 whole = value.u * (value.u + (u64)(i64)chunk->t * value.v) + (u64)(i64)chunk->n * value.v * value.v, lowest = norm & (0 - norm);
+        u32 twos = (whole & (16 * lowest - 1)) == 0 ? 4 : (whole & (4 * lowest - 1)) == 0 ? 2 : 1;
+        keep_point(chunk, &memory->planes[trial->plane], trial->point, trial->small * (u32)m * twos);
     }
 }
 
 // The sorted trials from one on, with the places of their windows from `lane` on, in steps of `team`.
 DEVICE void make_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 from, u32 count, u32 lane, u32 team) {
     GLOBAL const u64 *entries = chunk->starts + NORM_BUCKETS + 1;
-    u32 lows[TRIALS_TOGETHER], least[TRIALS_TOGETHER], first = ~0u, end = 0, unit = 1u << chunk->band->shift, passing = 0;
+    u32 lows[TRIALS_TOGETHER], least[TRIALS_TOGETHER], first = ~0u, end = 0, unit = chunk->band->unit, passing = 0;
     float sizes[TRIALS_TOGETHER];
     UNROLL for (u32 k = 0; k < TRIALS_TOGETHER; k++) {
         LOCAL const Trial *trial = &memory->trials[memory->order[min(from + k, count - 1)]];
@@ -258,8 +289,11 @@ DEVICE void make_trials(const BandChunk *chunk, LOCAL IndexMemory *memory, u32 f
         first = min(first, trial->first);
         end = max(end, trial->end);
     }
-    for (u32 place = first + lane; place < end; place += team) {
-        u64 entry = entries[place];
+    // The next entry is on its way during the trials. Other words follow the last.
+    u64 next = entries[min(first + lane, end)];
+    NO_UNROLL for (u32 place = first + lane; place < end; place += team) {
+        u64 entry = next;
+        next = entries[min(place + team, end)];
         UNROLL for (u32 k = 0; k < TRIALS_TOGETHER; k++) least[k] = min(least[k], excess_of(lows[k], rounded_bits(sizes[k], entry), entry, unit));
     }
     UNROLL for (u32 k = 0; k < TRIALS_TOGETHER; k++) passing |= (least[k] < 2 * TRIAL_TOLERANCE * unit ? 1u : 0u) << k;
@@ -277,19 +311,19 @@ typedef struct {
 // Takes the points of so many listed planes. A stretch whose trials lack room is taken again, shorter.
 DEVICE void search_band_planes(const BandChunk *chunk, LOCAL IndexMemory *memory, bool is_real, u32 count, BandLists *lists) {
     u32 points = 0, next = 0, plane = 0, skipped = 0, end = lists->left, team = min(group_size(), (u32)TEAM), teams = group_size() / team;
-    for (u32 k = 0; k < count; k++) points += memory->planes[k].size[0] * memory->planes[k].size[1];
+    for (u32 k = 0; k < count; k++) points += memory->planes[k].longest * memory->planes[k].size[1];
     while (next < points || lists->left != end) {
         for (; next < points && end - lists->left < lists->stretch; next += group_size()) {
             u32 k = next + thread_id();
             if (k < points) {
-                for (; k - skipped >= memory->planes[plane].size[0] * memory->planes[plane].size[1]; plane++) {
-                    skipped += memory->planes[plane].size[0] * memory->planes[plane].size[1];
+                for (; k - skipped >= memory->planes[plane].longest * memory->planes[plane].size[1]; plane++) {
+                    skipped += memory->planes[plane].longest * memory->planes[plane].size[1];
                 }
-                u32 width = memory->planes[plane].size[0], x = (k - skipped) % width, y = (k - skipped) / width;
+                u32 width = memory->planes[plane].longest, y = (k - skipped) / width;
                 i32 columns[2];
                 find_columns(&memory->planes[plane], y, columns);
-                if (columns[0] <= (i32)x && (i32)x < columns[1] &&
-                    !is_beyond_resultant(is_real, chunk->keeper.slice, memory->nodes, &memory->planes[plane], x, y)) {
+                u32 x = (u32)columns[0] + (k - skipped) % width;
+                if ((i32)x < columns[1] && !is_beyond_resultant(is_real, chunk->keeper.slice, memory->nodes, &memory->planes[plane], x, y)) {
                     u32 place = atomic_add_local(&memory->left, 1) % LEFT_COUNT;
                     memory->points[place] = y << 16 | x;
                     memory->point_planes[place] = (u8)plane;

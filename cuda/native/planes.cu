@@ -6,7 +6,9 @@
 typedef struct {
     // a4, and a5 at the corner, less the anchor's.
     i32 a4[2], a5[2];
-    u32 size[2];
+    // Its columns and rows, and at least the number of points in any row of the polygon.
+    u16 size[2];
+    u32 longest;
     // Scaled, and at the anchor's a5.
     float d[2], e[2];
     // For each slanting slab, the least and the greatest x in row 0.
@@ -26,7 +28,7 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
     find_d(slice, family, a4, plane->d);
     measure_from(slice, plane->e, sides);
     UNROLL for (int i = 0; i < 2; i++) {
-        plane->size[i] = integers_between(sides[SLABS + i * SLABS / 2], sides[i * SLABS / 2], counters, &corner[i]);
+        plane->size[i] = (u16)integers_between(sides[SLABS + i * SLABS / 2], sides[i * SLABS / 2], counters, &corner[i]);
         if (plane->size[i] == 0) return false;
     }
     step_by(a5, slice->a5_basis, (i32)corner[0], (i32)corner[1]);
@@ -34,19 +36,23 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
         plane->a4[i] = a4[i];
         plane->a5[i] = a5[i];
     }
+    float longest = (float)plane->size[0];
     UNROLL for (int j = 0; j < SLABS - 2; j++) {
         int k = slanting_slab(j);
         float value = corner[1] + SLOPES[k] * corner[0];
         float first = (-sides[SLABS + k] - value) * slope_reciprocal(k), second = (sides[k] - value) * slope_reciprocal(k);
         plane->ends[j][0] = fmin(first, second);
         plane->ends[j][1] = fmax(first, second);
+        // The ends of a row are under 2¹⁸, so rounding moves each by under 1/64.
+        longest = fmin(longest, fabs(first - second) + 1.1f);
     }
+    plane->longest = (u32)longest;
     return true;
 }
 
 // The first point of the polygon in a row, and the one after its last.
 DEVICE void find_columns(LOCAL const Plane *plane, u32 row, i32 *columns) {
-    float low = 0.0f, high = (float)(plane->size[0] - 1);
+    float low = 0.0f, high = (float)plane->size[0] - 1.0f;
     UNROLL for (int j = 0; j < SLABS - 2; j++) {
         float shift = (float)row * slope_reciprocal(slanting_slab(j));
         low = fmax(low, plane->ends[j][0] - shift);

@@ -149,8 +149,8 @@ records! {
         /// The bucket of the start of the highest window.
         top_bucket: u32,
         twos: u32,
-        shift: u32,
-        /// 2 to the power −`shift`.
+        /// 2 to the power `shift`, and its reciprocal.
+        unit: u32,
         scale: f32,
         window_factors: [f32; 2],
         signs: u32,

@@ -158,24 +158,20 @@ impl Local {
         }
         // `inner` of the roots are nearer by a whole power of P, and there f has the valuation
         // `least`. A valuation is followed only as far as it can matter.
-        let (mut valuations, mut lowered, mut least, mut inner) = ([0; 6], f, size, size);
+        let (mut valuations, mut least, mut inner) = ([0; 6], size, size);
         for k in (0..size).rev() {
-            let c = &mut lowered[k];
+            let mut c = f[k];
             while valuations[k] + k < least {
                 (self.precision(disc.height + valuations[k] as u32) > 0).then_some(())?;
-                if self.divides(*c) {
-                    (*c, valuations[k]) = (self.lowered(*c), valuations[k] + 1);
+                if self.divides(c) {
+                    (c, valuations[k]) = (self.lowered(c), valuations[k] + 1);
                 } else {
                     (least, inner) = (valuations[k] + k, k);
                 }
             }
         }
         if size - inner == 4 && least - inner == 2 {
-            // The only side that can have a repeated residual factor.
-            let [c, b, a] = [0, 2, 4].map(|k| lowered[inner + k]);
-            let square =
-                if valuations[inner + 2] == 1 { self.ring.mul(b, b) } else { Element::ZERO };
-            (!self.divides(self.ring.reduce(square - self.ring.mul(a, c) * 4))).then_some(())?;
+            self.settles_halves(disc, &f, inner)?;
         }
         let centre = self.ring.add_product(disc.centre, disc.scale, root);
         let mut quotient = self.g;
@@ -208,6 +204,27 @@ impl Local {
         }
         let scale = self.ring.mul(disc.scale, self.uniformiser);
         self.descend(&Disc { f, centre, scale, depth: disc.depth + 1, height }, found)
+    }
+
+    /// Whether the polygon of f gives the index of four roots of valuation 1/2, beside `inner` nearer
+    /// ones. Theirs is the only side whose residual polynomial can have a double root.
+    fn settles_halves(&self, disc: &Disc, f: &Polynomial, inner: usize) -> Option<()> {
+        // With x² = π·t, the terms of one parity make a quadratic in t, times a power of π and of x.
+        let quadratic = |first: usize, power: u32| {
+            (self.precision(disc.height + power) > 0).then(|| {
+                [0, 1, 2]
+                    .map(|j| (j..power).fold(f[first + 2 * j as usize], |c, _| self.lowered(c)))
+            })
+        };
+        let ([c, b, a], ring) = (quadratic(inner, 2)?, &self.ring);
+        if !self.divides(ring.add_product(ring.mul(b, b), ring.reduce(a * -4), c)) {
+            return Some(());
+        }
+        let vanishes = |[c, b, a]: [Element; 3], t| {
+            self.divides(ring.add_product(c, ring.add_product(b, a, t), t))
+        };
+        let root = self.residues.all()?.find(|&t| vanishes([c, b, a], t))?;
+        (!vanishes(quadratic(1 - inner, 2 + inner as u32)?, root)).then_some(())
     }
 
     fn round_two(&self, g: &Quintic, found: &mut Found) -> Option<()> {

@@ -107,6 +107,13 @@ impl ResidueField {
         (self.ring.modulus() as u64).pow(if self.w.is_some() { 1 } else { 2 })
     }
 
+    /// Each residue, if they are few enough to be tried.
+    pub fn all(&self) -> Option<impl Iterator<Item = Element> + use<>> {
+        let (p, norm) = (self.ring.modulus(), self.norm());
+        let all = (0..norm as i64 / p).flat_map(move |v| (0..p).map(move |u| Element::new(u, v)));
+        (norm <= Self::TRIED).then_some(all)
+    }
+
     #[inline]
     pub fn of(&self, x: Element) -> Element {
         let rational = |w| self.ring.residue(i128::from(x.u) + i128::from(x.v) * i128::from(w));
@@ -180,16 +187,14 @@ impl ResidueField {
     /// For an f with a coefficient outside P.
     pub fn repeated(&self, f: &Polynomial) -> Repeated {
         let (gcd, degree) = self.common_part(&f.map(|c| self.of(c)));
-        let (ring, p) = (&self.ring, self.ring.modulus());
+        let ring = &self.ring;
         if degree < 2 {
             return Repeated::Roots([(degree == 1).then(|| -gcd[0]), None]);
         }
-        if self.norm() <= Self::TRIED {
+        if let Some(all) = self.all() {
             let value = |&x: &Element| {
                 gcd[..degree].iter().rfold(Element::ONE, |sum, &c| ring.add_product(c, sum, x))
             };
-            let all =
-                (0..self.norm() as i64 / p).flat_map(|v| (0..p).map(move |u| Element::new(u, v)));
             let mut roots = all.filter(|x| value(x) == Element::ZERO);
             return match (roots.next(), degree) {
                 (None, 2) => Repeated::Quadratic([gcd[0], gcd[1]]),

@@ -9,7 +9,7 @@ use super::capacity::Capacity;
 use super::input::PassInput;
 use super::kernels::Kernels;
 use super::launch_size::LaunchSizer;
-use super::masks::make_masks;
+use super::masks::{make_masks, mask_words};
 use super::pool::StreamPool;
 use crate::gpu::api::{Buffer, DeviceError, Gpu};
 use crate::gpu::common::{PassSizer, RecheckTime};
@@ -32,8 +32,7 @@ pub struct GpuBackend {
     pub(super) pass_sizer: PassSizer,
     pub(super) launch_sizer: LaunchSizer,
     pub(super) recheck_time: RecheckTime,
-    /// With whether they include the wide ones.
-    masks: Mutex<Option<(Arc<Buffer<u64>>, bool)>>,
+    masks: Mutex<Option<Arc<Buffer<u64>>>>,
     /// Inputs of past passes, whose memory serves again.
     pub(super) spare_inputs: Mutex<Vec<PassInput>>,
 }
@@ -64,11 +63,11 @@ impl GpuBackend {
     /// The tables of masks, which are made for the first pass that needs them.
     pub(super) fn masks(&self, needs_wide: bool) -> Result<Arc<Buffer<u64>>> {
         let mut masks = self.masks.lock().unwrap();
-        let made = match masks.take().filter(|&(_, has_wide)| has_wide || !needs_wide) {
+        let made = match masks.take().filter(|made| made.len() >= mask_words(needs_wide)) {
             Some(made) => made,
-            None => (Arc::new(make_masks(&self.gpu, &self.kernels, needs_wide)?), needs_wide),
+            None => Arc::new(make_masks(&self.gpu, &self.kernels, needs_wide)?),
         };
-        Ok(masks.insert(made).0.clone())
+        Ok(masks.insert(made).clone())
     }
 
     pub(super) fn empty_input(&self) -> PassInput {

@@ -49,7 +49,7 @@ pub fn band_record(band: &Band, geometry: &Geometry, norms: &Norms, place: usize
         step_count: test.steps.len() as u32,
         top_bucket: Norms::bucket(test.largest as f32 * test.window_factors[0]) as u32,
         twos: test.twos,
-        shift: test.shift,
+        unit: 1 << test.shift,
         scale: ((1 << test.shift) as f32).recip(),
         window_factors: test.window_factors,
         signs: band.signs(),

@@ -184,7 +184,11 @@ impl<'a> RunningBatch<'a> {
             }
             self.needs_processor |= sieved.is_too_wide;
             match sieved.passed {
-                Some(passed) => {
+                Some(mut passed) => {
+                    // Only the shorter list is copied.
+                    if self.passed.len() < passed.len() {
+                        std::mem::swap(&mut self.passed, &mut passed);
+                    }
                     self.passed.extend(passed);
                     self.backend.launch_sizer.adjust(sieved.cost, sieved.duration);
                 }
@@ -212,7 +216,7 @@ impl<'a> RunningBatch<'a> {
             return self.on_processor(self.parts.clone());
         }
         Stage::ExactTest.enter();
-        self.passed.sort_by_key(|passed| passed.span);
+        self.passed.sort_unstable_by_key(|passed| passed.span);
         let (mut rest, mut outcomes) = (&mut self.passed[..], Vec::new());
         for (number, span) in self.region.spans(self.parts.clone()).enumerate() {
             let (own, later) =

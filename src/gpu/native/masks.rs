@@ -55,15 +55,20 @@ fn divisor(p: u32) -> Divisor {
     Divisor { value: p, reciprocal: (u32::MAX / p).cast_signed() }
 }
 
+/// The length of the tables, with or without the wide ones.
+pub fn mask_words(has_wide: bool) -> usize {
+    LAYOUT.words[usize::from(has_wide)] as usize
+}
+
 /// Has the card make the tables, with or without the wide ones, and waits for it.
 pub fn make_masks(
     gpu: &Gpu,
     Kernels { make_masks, .. }: &Kernels,
     has_wide: bool,
 ) -> Result<Buffer<u64>> {
-    let words = LAYOUT.words[usize::from(has_wide)];
-    let (masks, stream) = (gpu.buffer(words as usize)?, gpu.stream()?);
-    for table in LAYOUT.tables.iter().filter(|table| table.place < words) {
+    let words = mask_words(has_wide);
+    let (masks, stream) = (gpu.buffer(words)?, gpu.stream()?);
+    for table in LAYOUT.tables.iter().filter(|table| (table.place as usize) < words) {
         make_masks.launch(&stream, make_masks.shape(table.p.value.pow(3).into()), table, &masks)?;
     }
     stream.take_timings()?;

@@ -133,7 +133,7 @@ fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
 }
 
 /// Faults of the index test, in the same form.
-const INDEX_FAULTS: [(&str, &str); 6] = [
+const INDEX_FAULTS: [(&str, &str); 7] = [
     // The resultant bound is taken at another point.
     ("&memory->planes[plane], x, y)) {", "&memory->planes[plane], x + (ON ? 2 : 0), y)) {"),
     // No power of 2 or of an odd prime is tried.
@@ -141,7 +141,9 @@ const INDEX_FAULTS: [(&str, &str); 6] = [
         "if ((trial.low & ((1u << band->twos) - 1)) != 0) break;",
         "if (ON || (trial.low & ((1u << band->twos) - 1)) != 0) break;",
     ),
-    ("j < band->step_count;", "j < (ON ? 0 : band->step_count);"),
+    ("(1u << band->step_count) - 1", "(1u << (ON ? 0 : band->step_count)) - 1"),
+    // A double root at a small prime is overlooked.
+    ("norm % square == 0) return true;", "norm % square == 0) return !ON;"),
     // A window ends too soon.
     ("band->window_factors[1]) + 1];", "band->window_factors[1]) + (ON ? 0 : 1)];"),
     // A prime of the index is taken for a ramified one.

@@ -155,23 +155,33 @@ impl Band {
     }
 
     /// False only if this is not the index, of which p ≤ 7 is a prime. By Dedekind's criterion, a prime P
-    /// of the index has a double root r with g(r) in P², or else P² divides the index.
+    /// of the index has a double root r with g(r) in P², or else a repeated quadratic factor, which
+    /// leaves no room for a double root and puts P² in the index.
     fn may_divide(&self, g: &Quintic, prime: u32, index: u32) -> bool {
-        let (field, p) = (self.field, i64::from(prime));
-        let has_root = (0..p).any(|w| (w * (w - field.t()) + field.n()) as i32 % p as i32 == 0);
-        let norm = if has_root { p } else { p * p };
-        // As |dK| ≤ 4096 the values are under 2⁴⁵, and their norms under 2¹⁰⁰.
-        let is_multiple = |x: Element, n: i64| {
-            let own = norm_and_negatives(field, x).0;
-            u32::try_from(own).map_or_else(|_| own % n as u128 == 0, |own| own % n as u32 == 0)
+        let (field, p) = (self.field, prime as i32);
+        let norm = |x: Element| field.norm(x) as i32;
+        let primes = (0..p).filter(|&u| norm(Element::new(u.into(), 1)) % p == 0).count();
+        // As |dK| ≤ 4096, a value is under 2⁴⁵, and the norm of its residue under 2²². Each p² divides 210².
+        let reduced = |x: Element| {
+            let [u, v] = [x.u, x.v].map(|c| i64::from((c % 44_100) as i32 % (p * p)));
+            Element::new(u, v)
         };
-        (0..norm / p).flat_map(|v| (0..p).map(move |u| Element::new(u, v))).any(|r| {
+        let (mut has_double_root, others) = (false, if primes == 0 { p } else { 1 });
+        for r in (0..others).flat_map(|v| (0..p).map(move |u| Element::new(u.into(), v.into()))) {
             let step = |[value, slope]: [Element; 2], &a| {
                 [field.mul(value, r) + a, field.mul(slope, r) + value]
             };
             let [value, slope] = g.0[1..].iter().fold([r + g.0[0], Element::ONE], step);
-            is_multiple(value, norm * norm) && is_multiple(slope, p)
-        }) || index.is_multiple_of((norm * norm) as u32) && !is_maximal_at(field, g, prime)
+            let value = reduced(value);
+            if norm(value) % p == 0 && norm(reduced(slope)) % p == 0 {
+                if value == Element::ZERO || primes > 0 && norm(value) % (p * p) == 0 {
+                    return true;
+                }
+                has_double_root = true;
+            }
+        }
+        (if primes == 2 { index.is_multiple_of(prime * prime) } else { !has_double_root })
+            && !is_maximal_at(field, g, prime)
     }
 
     fn has_only_its_primes(&self, norm: u64) -> bool {

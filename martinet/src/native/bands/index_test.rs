@@ -17,6 +17,9 @@ const NORM_LIMIT: u64 = 1 << 40;
 /// An index is under this, and one that is found by trials under the second.
 const INDEX_LIMITS: [f64; 2] = [MAX_PRIME as f64, (1 << 23) as f64];
 
+/// Adding this rounds a number under 2²² to an integer, which then stands in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
 /// The index test of one band.
 #[derive(Debug)]
 pub struct IndexTest {
@@ -155,7 +158,8 @@ impl IndexTest {
                 (1..=(self.ends[1] / part).isqrt()).filter(|&t| root.is_multiple_of(t.into()));
             return factors.map(|t| part * t * t).filter(|&own| self.holds(own)).collect();
         };
-        let (mut quotients, mut rests) = (Vec::new(), vec![norm]);
+        let (mut quotients, mut rests) = (Vec::new(), Vec::with_capacity(16));
+        rests.push(norm);
         for step in &self.steps {
             let mut next = 0;
             while let Some(rest) = rests.get(next) {
@@ -173,14 +177,24 @@ impl IndexTest {
                 let (window, scaled) =
                     (self.window(norms, [size; 2]), size / (1 << self.shift) as f32);
 
-                let entries =
-                    norms.inverses[window.clone()].iter().zip(&norms.reciprocals[window.clone()]);
-                for (place, (&inverse, reciprocal)) in window.zip(entries) {
-                    // The quotient that is exact modulo 2³² must agree with the rounded one.
+                // The quotient that is exact modulo 2³² must agree with the rounded one.
+                let passes = |(&inverse, reciprocal): (&u32, &f32)| {
+                    let rounded = (scaled * reciprocal + ROUNDER).to_bits();
                     let least =
-                        ((scaled * reciprocal) as u32).wrapping_sub(Self::TOLERANCE) << self.shift;
-                    if (rest as u32).wrapping_mul(inverse).wrapping_sub(least) >> self.shift
+                        rounded.wrapping_sub(ROUNDER.to_bits() + Self::TOLERANCE) << self.shift;
+                    (rest as u32).wrapping_mul(inverse).wrapping_sub(least) >> self.shift
                         < 2 * Self::TOLERANCE
+                };
+                let entries = |places: Range<usize>| {
+                    norms.inverses[places.clone()].iter().zip(&norms.reciprocals[places])
+                };
+                for start in window.clone().step_by(32) {
+                    // With no branch, this takes vectors.
+                    let places = start..window.end.min(start + 32);
+                    if entries(places.clone()).map(|it| u32::from(passes(it))).sum::<u32>() == 0 {
+                        continue;
+                    }
+                    for (place, _) in places.clone().zip(entries(places)).filter(|it| passes(it.1))
                     {
                         let square = u128::from(norms.values[place]).pow(2);
                         let own = Some((rest / square) as u64)
