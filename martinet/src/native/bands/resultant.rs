@@ -18,6 +18,7 @@ pub struct Resultant {
 }
 
 #[rustfmt::skip]
+#[allow(clippy::approx_constant, reason = "a fitted node is near log e by chance")]
 const IMAGINARY: Resultant = Resultant {
     scale: 32.0,
     limit: 5.074e-5,
