@@ -136,8 +136,8 @@ impl ResultantTest {
             let kept = !beyond & u32::MAX >> (32 - (count - first).min(2 * F::LANES));
             for (j, a5) in a5.iter().enumerate() {
                 let lanes = kept >> (j * F::LANES) & ((1 << F::LANES) - 1);
-                for i in 0..2 {
-                    a5[i].truncate().compress(lanes).store(&mut left.coordinates[i][left.count..]);
+                for (values, own) in a5.iter().zip(&mut left.coordinates) {
+                    values.truncate().compress(lanes).store(&mut own[left.count..]);
                 }
                 left.count += lanes.count_ones() as usize;
             }
