@@ -150,7 +150,8 @@ fn failure(field: &Field, scope: &Scope) -> Option<Failure> {
         false => format!("with the Galois group 10T{group}"),
     };
     let failure = |is_of_primes| move |clause| Failure { clause, is_of_primes };
-    let others = || field.foreign_to(scope).or_else(|| (!field.is_within(scope)).then(by_group));
+    let others =
+        || field.foreign_subfields(scope).or_else(|| (!field.is_within(scope)).then(by_group));
     (beyond().map(failure(false)))
         .or_else(|| scope.excludes_primes(&field.ramified()).map(failure(true)))
         .or_else(|| others().map(failure(false)))

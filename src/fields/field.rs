@@ -160,10 +160,13 @@ impl Field {
 
     /// Why the field is outside a scope, whatever its bound. Needs the subfields.
     pub(crate) fn foreign_to(&self, scope: &Scope) -> Option<String> {
+        scope.excludes_primes(&self.ramified()).or_else(|| self.foreign_subfields(scope))
+    }
+
+    /// The same, by its subfields alone.
+    pub(super) fn foreign_subfields(&self, scope: &Scope) -> Option<String> {
         let own = self.subfields();
-        scope.excludes_primes(&self.ramified()).or_else(|| {
-            scope.excludes_subfields(own.quadratic_discriminant().as_ref(), own.quintic.is_some())
-        })
+        scope.excludes_subfields(own.quadratic_discriminant().as_ref(), own.quintic.is_some())
     }
 
     /// Whether a field that is not foreign to a scope meets its bounds, signatures and groups.

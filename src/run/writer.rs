@@ -101,6 +101,8 @@ impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
         self.counts.add_decics(|| unit.new_decics());
         self.finished.push(unit.listed.clone());
         self.counts.outcome.result = unit.finish(self.out_dir, self.counts.total.from_manifest)?;
+        // Each thread's heap would otherwise stay at the size of its richest batch.
+        crate::os::release_free_heap();
         Ok(())
     }
 

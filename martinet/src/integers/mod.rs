@@ -92,40 +92,38 @@ impl Integers {
     /// `None` outside the ranges of this module, and perhaps if |N(Δ)| ≥ 2⁹² or a coordinate of Δ
     /// does not fit 128 bits.
     pub fn new(field: QuadraticField, g: &Quintic, primes: &[u32]) -> Option<Self> {
-        let discriminant = is_in_range(field, primes).then(|| Discriminant::new(field, g))??;
-        Self::maximal_at(field, g, &discriminant, primes.iter().map(|&p| p.into()))
+        Self::while_possible(field, g, primes, |_, _| true)?
     }
 
-    /// The same, unless `is_possible` fails for a prime and its power in the index.
-    ///
-    /// # Panics
-    ///
-    /// Where [`Self::new`] gives `None`.
+    /// The same, with an inner `None` once `is_possible` fails for a prime and its power in the index.
     pub(crate) fn while_possible(
         field: QuadraticField,
         g: &Quintic,
         primes: &[u32],
-        is_possible: impl Fn(u32, u128) -> bool,
-    ) -> Option<Self> {
-        let discriminant = is_in_range(field, primes).then(|| Discriminant::new(field, g));
-        let discriminant = discriminant.flatten().expect("a field and a discriminant in range");
-        let mut this = Self { field, g: *g, index: 1, fractions: Vec::new() };
-        let mut enlarge =
-            |p: u32| this.enlarge(&discriminant, p.into()).expect("an index in range");
-        primes.iter().all(|&p| is_possible(p, enlarge(p))).then_some(this)
+        is_possible: impl Fn(u64, u128) -> bool,
+    ) -> Option<Option<Self>> {
+        let discriminant = is_in_range(field, primes).then(|| Discriminant::new(field, g))??;
+        let mut this = Self::of_root(field, g);
+        for p in primes.iter().map(|&p| p.into()) {
+            if !is_possible(p, this.enlarge(&discriminant, p)?) {
+                return Some(None);
+            }
+        }
+        Some(Some(this))
+    }
+
+    fn of_root(field: QuadraticField, g: &Quintic) -> Self {
+        Self { field, g: *g, index: 1, fractions: Vec::new() }
     }
 
     fn maximal_at(
         field: QuadraticField,
         g: &Quintic,
         discriminant: &Discriminant,
-        primes: impl Iterator<Item = u64>,
+        mut primes: impl Iterator<Item = u64>,
     ) -> Option<Self> {
-        let mut this = Self { field, g: *g, index: 1, fractions: Vec::new() };
-        for p in primes {
-            this.enlarge(discriminant, p)?;
-        }
-        Some(this)
+        let mut this = Self::of_root(field, g);
+        primes.all(|p| this.enlarge(discriminant, p).is_some()).then_some(this)
     }
 
     /// Makes it maximal at p, and gives the power of p that this adds to the index.

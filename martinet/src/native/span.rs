@@ -128,24 +128,22 @@ impl Span<'_> {
     /// further tests are made on this thread.
     pub fn outcomes(
         &self,
-        survivors: impl IntoIterator<Item = Quintic>,
+        mut survivors: Vec<Quintic>,
         control: &Control,
     ) -> Result<Vec<Outcome>, Stopped> {
         if let Some(band) = &self.slice.band {
             Stage::ExactTest.enter();
-            let mut found = Vec::new();
-            for g in survivors {
-                control.check()?;
-                found.extend(
-                    band.integers(&g, self.tests).map(|integers| (g, !integers.has_shorter())),
-                );
-            }
-            found.sort_unstable_by_key(|(g, _)| g.0);
-            found.dedup();
-            let (witnesses, is_listed): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-            return self.outcomes_by(&witnesses, control, |_, i, _| is_listed[i]);
+            survivors.sort_unstable_by_key(|g| g.0);
+            survivors.dedup();
+            let mut is_listed = Vec::new();
+            survivors.retain(|g| {
+                let integers = control.check().ok().and_then(|()| band.integers(g, self.tests));
+                integers.map(|it| is_listed.push(!it.has_shorter())).is_some()
+            });
+            control.check()?;
+            return self.outcomes_by(&survivors, control, |_, i, _| is_listed[i]);
         }
-        self.outcomes_by(&self.witnesses(Vec::from_iter(survivors)), control, |tests, _, g| {
+        self.outcomes_by(&self.witnesses(survivors), control, |tests, _, g| {
             tests.has_square_discriminant(g) && tests.judge(g) == Verdict::Unramified
         })
     }

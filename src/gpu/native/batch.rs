@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use getdecics_cpu::native::Sieve;
 use martinet::native::{Backend, Outcome, Region};
-use martinet::{Control, Stage};
+use martinet::{Control, Quintic, Stage};
 
 use super::backend::GpuBackend;
 use super::bands::norms_for_card;
@@ -74,7 +74,12 @@ impl<'a> RunningBatch<'a> {
         for (number, span) in region.spans(parts).enumerate() {
             let own = part..part + span.part_count();
             part = own.end;
-            let survivor = |quintic| CardSurvivor { span: number, quintic, is_square: None };
+            let narrow = |x: i64| x.try_into().expect("a coefficient of the region is under 2³¹");
+            let survivor = |g: Quintic| CardSurvivor {
+                span: number as u32,
+                coefficients: g.0.map(|a| [a.u, a.v].map(narrow)),
+                is_square: None,
+            };
             let is_for_host = |band| norms_for_card(band, backend.capacity).is_none();
             let is_for_host = span.slice.band.as_ref().is_some_and(is_for_host);
             if is_for_host {
@@ -250,7 +255,7 @@ impl<'a> RunningBatch<'a> {
         let (mut rest, mut outcomes) = (&mut self.passed[..], Vec::new());
         for (number, span) in self.region.spans(self.parts.clone()).enumerate() {
             let (own, later) =
-                rest.split_at_mut(rest.partition_point(|passed| passed.span == number));
+                rest.split_at_mut(rest.partition_point(|passed| passed.span as usize == number));
             outcomes.extend(outcomes_of(&span, own, self.control)?);
             rest = later;
         }

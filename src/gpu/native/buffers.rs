@@ -23,10 +23,17 @@ const _: () = assert!(SIEVE_CHUNKS.0 as usize <= MAX_BUNDLE);
 /// A quintic that passed the sieve on the card.
 pub struct CardSurvivor {
     /// The place of its span in the batch.
-    pub span: usize,
-    pub quintic: Quintic,
+    pub span: u32,
+    /// As the card gave them, in half the room of a [`Quintic`].
+    pub coefficients: [[i32; 2]; 5],
     /// Whether its decic passed the first field test, if the card applied that test.
     pub is_square: Option<bool>,
+}
+
+impl CardSurvivor {
+    pub fn quintic(&self) -> Quintic {
+        Quintic(self.coefficients.map(|[u, v]| Element::new(u.into(), v.into())))
+    }
 }
 
 /// What a launch of the sieve gave.
@@ -292,9 +299,9 @@ impl StreamBuffers {
 
     fn passed(&mut self, count: usize, squares: usize) -> Result<Vec<CardSurvivor>> {
         let impossible = || DeviceError::wrong_answer("an impossible list of survivors");
-        let passed = |survivor: &Survivor| CardSurvivor {
-            span: survivor.span as usize,
-            quintic: Quintic(survivor.coefficients.map(|[u, v]| Element::new(u.into(), v.into()))),
+        let passed = |&Survivor { span, coefficients }| CardSurvivor {
+            span,
+            coefficients,
             is_square: Some(false),
         };
         let mut all: Vec<_> = self.survivors.read(0..count)?.iter().map(passed).collect();

@@ -18,29 +18,29 @@ pub fn outcomes_of(
 ) -> Result<Vec<Outcome>> {
     Stage::ExactTest.enter();
     let wrong = |passed: &CardSurvivor| {
-        DeviceError::wrong_answer(format!("it passed {:?}", passed.quintic))
+        DeviceError::wrong_answer(format!("it passed {:?}", passed.quintic()))
     };
     if span.slice.band.is_some() {
         passed
             .iter()
-            .try_for_each(|it| span.admits(&it.quintic).then_some(()).ok_or_else(|| wrong(it)))?;
-        return Ok(span.outcomes(passed.iter().map(|it| it.quintic), control)?);
+            .try_for_each(|it| span.admits(&it.quintic()).then_some(()).ok_or_else(|| wrong(it)))?;
+        return Ok(span.outcomes(passed.iter().map(|it| it.quintic()).collect(), control)?);
     }
-    passed.sort_unstable_by_key(|passed| passed.quintic.0);
+    passed.sort_unstable_by_key(|passed| passed.quintic().0);
     let mut witnesses: Vec<&CardSurvivor> = Vec::new();
     for passed in &*passed {
         control.check()?;
-        let g = &passed.quintic;
+        let g = &passed.quintic();
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
-            let is_new = witnesses.last().is_none_or(|last| last.quintic != *g);
+            let is_new = witnesses.last().is_none_or(|last| last.quintic() != *g);
             // A quintic may pass for several δ, and in several pieces.
             ensure!(span.slice.passes_sieve_and_power_test(g), wrong(passed));
             witnesses.extend((is_new && span.passes_local_tests(g)).then_some(passed));
         }
     }
     let (quintics, refuted): (Vec<_>, _) =
-        (witnesses.iter().map(|passed| passed.quintic).collect(), Cell::new(None));
+        (witnesses.iter().map(|passed| passed.quintic()).collect(), Cell::new(None));
     let outcomes = span.outcomes_by(&quintics, control, |tests, i, generator| {
         // The card tested the decic of the witness, which is not always that of its generator.
         let is_tested = *generator == quintics[i] && witnesses[i].is_square.is_some();

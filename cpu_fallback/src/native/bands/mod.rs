@@ -167,7 +167,7 @@ struct WithoutRoot<'a>(&'a [u32]);
 impl Choice<2> for WithoutRoot<'_> {
     #[inline(always)]
     fn lanes<W: Words>(&self, &[u, v]: &[W; 2]) -> u32 {
-        // As `Roots::digest`, but with 0 moved to the greatest `i32`.
+        // The digest of the change in a5, with 0 moved to the greatest `i32`.
         let top = W::splat(i32::MAX as u32);
         let (own, mut greatest) = (u + (v << 16) + top, W::splat(0));
         for &digest in self.0 {

@@ -110,12 +110,11 @@ impl Band {
         let values @ [discriminant, _] = quartic.with_slope(Element::ZERO);
         let norm = self.norm(discriminant, self.test.largest)?;
         let quotients = self.test.quotients(norm).into_iter();
-        let (indices, mut primes): (Vec<_>, Vec<_>) =
-            quotients.filter_map(|own| self.index_of(g, own, values)).unzip();
-        // With these it has all the primes whose squares divide the norm. The dearest come last.
-        let mut primes = primes.pop()?;
-        primes
-            .extend(squared_primes((norm / u128::from(indices[indices.len() - 1]).pow(2)) as u64));
+        let mut indices = Vec::from_iter(quotients.filter_map(|it| self.index_of(g, it, values)));
+        // One index and its D have all the primes whose squares divide the norm. The dearest come last.
+        let (index, primes) = indices.last_mut()?;
+        let mut primes = std::mem::take(primes);
+        primes.extend(squared_primes((norm / u128::from(*index).pow(2)) as u64));
         primes.sort_unstable_by_key(|&p| Reverse(p));
         primes.dedup();
 
@@ -124,13 +123,14 @@ impl Band {
         {
             return None;
         }
-        let is_possible = |p: u32, part: u128| {
+        let is_possible = |p: u64, part: u128| {
             let has_part = |index: u128| {
                 index.is_multiple_of(part) && !(index / part).is_multiple_of(p.into())
             };
-            indices.iter().any(|&index| has_part(index.into()))
+            indices.iter().any(|&(index, _)| has_part(index.into()))
         };
-        let integers = Integers::while_possible(field, g, &primes, is_possible)?;
+        let integers = Integers::while_possible(field, g, &primes, is_possible)
+            .expect("a band is in range")?;
         let relative = u64::try_from(norm / integers.index().pow(2)).ok()?;
         (self.test.holds(relative)
             && self.has_only_its_primes(relative)

@@ -10,7 +10,8 @@ use crate::{Element, QuadraticField};
 /// So many have digests.
 const DIGESTED: usize = 32;
 
-/// The digest of g at each root.
+/// The digest of g at each root. That of u + v·w is u + 2¹⁶·v modulo 2³², and so is 0 for no other
+/// element with coordinates under 2¹⁶.
 pub type Digests = [u32; DIGESTED];
 
 /// The integers that can be roots of the quintics of a region with one a1.
@@ -18,7 +19,7 @@ pub type Digests = [u32; DIGESTED];
 pub struct Roots {
     /// The likeliest first.
     pub list: Vec<Element>,
-    /// At so many of them, g is 0 in the region only if its [digest](Self::digest) is.
+    /// At so many of them, g is 0 in the region only if its [digest](Digests) is.
     pub digested: usize,
     /// That is an affine form in the coordinates of a2 … a5. The constant comes last.
     forms: [Digests; 9],
@@ -34,7 +35,7 @@ impl Roots {
         let is_near = |root: &Element| length(root) as f64 / 25.0 + bound / 5.0 <= 40.0;
         let (digested, mut forms) = (list.partition_point(is_near).min(DIGESTED), [[0; _]; 9]);
         for (i, &root) in list[..digested].iter().enumerate() {
-            let (digest, mut power) = (|x: Element| Self::digest([x.u, x.v]), Element::ONE);
+            let (digest, mut power) = (|x: Element| (x.u + (x.v << 16)) as u32, Element::ONE);
             for k in (0..4).rev() {
                 forms[2 * k][i] = digest(power);
                 forms[2 * k + 1][i] = digest(field.mul(power, Element::new(0, 1)));
@@ -43,12 +44,6 @@ impl Roots {
             forms[8][i] = digest(field.mul(power, root + a1));
         }
         Self { list, digested, forms }
-    }
-
-    /// Of the element with these coordinates. It is additive, and 0 for no other under 2¹⁶.
-    #[inline(always)]
-    pub fn digest([u, v]: [i64; 2]) -> u32 {
-        (u + (v << 16)) as u32
     }
 
     /// Those of the anchor of a family.
