@@ -2,13 +2,14 @@
 //
 // Over an imaginary field a cell is the sides of its polygon, which the first cover lacks, and then its box.
 // Over a real one each axis has its own cells. One holds the start and the width of its tiles, its least
-// grade, and then a pair of bytes for each grade: the first and the last tile up to that grade.
+// grade, and then pairs of bytes, each a first and a last tile. The first so many are *runs*, and hold by turns
+// where Δ can be positive and where it can be negative. Each of the rest holds the tiles up to a grade.
 //
 // Proof: "The cover by cells" in docs/proofs.md.
 
 #define UNBOUNDED 1e30f
 #define SIDES (2 * SLABS)
-#define COARSE_TILES 32
+#define SIGN_RUNS 5
 
 DEVICE Interval empty_interval(void) { return interval(UNBOUNDED, -UNBOUNDED); }
 
@@ -22,7 +23,7 @@ DEVICE float cell_centre(const CellGrid *grid, int axis, u32 cell) {
     return grid->start[axis] + ((float)cell + 0.5f) * grid->width[axis];
 }
 
-DEVICE u32 real_cell_words(u32 tiles) { return 3 + (tiles + 1) / 2; }
+DEVICE u32 real_cell_words(u32 tiles) { return 3 + (SIGN_RUNS + tiles + 1) / 2; }
 
 DEVICE u32 real_cell_place(const CellGrid *grid, u32 axis, u32 cell) {
     return grid->place + (axis * grid->cells + cell) * real_cell_words(grid->tiles);
@@ -32,10 +33,26 @@ DEVICE u32 imaginary_cell_place(const CellGrid *grid, u32 column, u32 row) {
     return grid->place + (row * grid->cells + column) * CELL_WORDS;
 }
 
-// The values of e in the tiles of a real cell up to a grade, which is not under its least.
-DEVICE Interval tiles_up_to(GLOBAL const float *cell, u32 grade) {
-    GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 3) + 2 * grade;
+DEVICE GLOBAL const float *real_cell_at(const CellGrid *grid, GLOBAL const float *cells, int axis, const float *d) {
+    return cells + real_cell_place(grid, axis, cell_at(grid, axis, d[axis]));
+}
+
+// The values of e that a pair of bytes of a real cell holds.
+DEVICE Interval sign_run(GLOBAL const float *cell, u32 pair) {
+    GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 3) + 2 * pair;
     return interval(cell[0] + (float)ends[0] * cell[1], cell[0] + (float)(ends[1] + 1) * cell[1]);
+}
+
+// Those up to a grade, which is not under the cell's least.
+DEVICE Interval tiles_up_to(GLOBAL const float *cell, u32 grade) { return sign_run(cell, SIGN_RUNS + grade); }
+
+// Empties the pairs of a real cell with so many tiles. Without signs, its first run is then all of them.
+DEVICE void clear_real_cell(GLOBAL float *cell, u32 tiles, bool has_signs) {
+    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 3);
+    NO_UNROLL for (u32 pair = 0; pair < SIGN_RUNS + tiles; pair++) {
+        ends[2 * pair] = pair == 0 && !has_signs ? 0 : 255;
+        ends[2 * pair + 1] = pair == 0 && !has_signs ? (u8)(tiles - 1) : 0;
+    }
 }
 
 DEVICE Interval grade_interval(GLOBAL const float *cell, u32 grade) {
@@ -54,21 +71,15 @@ DEVICE void widen_polygon(GLOBAL const NativeSlice *slice, float *sides, Interva
     }
 }
 
-// The polygon of a pair of real cells, if they have one. The other slabs bound nothing.
-DEVICE bool pair_cells(GLOBAL const NativeSlice *slice, GLOBAL const float *first, GLOBAL const float *second, u32 grades, int every, float *sides) {
-    u32 least[2] = {(u32)first[2], (u32)second[2]};
-    UNROLL for (int k = 0; k < SIDES; k++) sides[k] = k % every == 0 ? -UNBOUNDED : UNBOUNDED;
-    NO_UNROLL for (u32 grade = least[0]; grade + least[1] < grades; grade++) {
-        widen_polygon(slice, sides, tiles_up_to(first, grade), tiles_up_to(second, grades - 1 - grade), every);
-    }
-    return least[0] + least[1] < grades;
+// Whether the cell that holds d has a polygon.
+DEVICE bool has_polygon(bool is_real, const CellGrid *grid, GLOBAL const float *cells, const float *d) {
+    if (is_real) return real_cell_at(grid, cells, 0, d)[2] + real_cell_at(grid, cells, 1, d)[2] < (float)grid->tiles;
+    return grid->cells == 1 || cells[imaginary_cell_place(grid, cell_at(grid, 0, d[0]), cell_at(grid, 1, d[1]))] > -0.5f * UNBOUNDED;
 }
 
-// Returns whether the cell that holds d has a polygon. Over an imaginary field, d must meet the ellipsoid,
-// which narrows the polygon.
-DEVICE bool find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
+// That polygon. Over an imaginary field, d must meet the ellipsoid, which narrows it.
+DEVICE void find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
                          const CellGrid *grid, GLOBAL const float *cells, const float *d, float *sides) {
-    u32 column = cell_at(grid, 0, d[0]), row = cell_at(grid, 1, d[1]);
     if (!is_real) {
         Complex centre;
         float radius = e_disc(&family->ellipsoid, complex_of(d[0], d[1]), 0.0f, &centre);
@@ -77,14 +88,14 @@ DEVICE bool find_polygon(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL c
             sides[k] = radius * slice->slab_lengths[k] + middle;
             sides[SLABS + k] = radius * slice->slab_lengths[k] - middle;
         }
-        if (grid->cells == 1) return true;
-        GLOBAL const float *cell = cells + imaginary_cell_place(grid, column, row);
-        if (cell[0] < -0.5f * UNBOUNDED) return false;
+        if (grid->cells == 1) return;
+        GLOBAL const float *cell = cells + imaginary_cell_place(grid, cell_at(grid, 0, d[0]), cell_at(grid, 1, d[1]));
         UNROLL for (int k = 0; k < SIDES; k++) sides[k] = fmin(sides[k], cell[k]);
-        return true;
+        return;
     }
-    GLOBAL const float *first = cells + real_cell_place(grid, 0, column), *second = cells + real_cell_place(grid, 1, row);
-    // A coarse cover belongs to a small family, whose planes do not repay every slab unless it is one of a band.
-    if (grid->tiles <= COARSE_TILES && slice->ideal_count != 0) return pair_cells(slice, first, second, grid->tiles, 2, sides);
-    return pair_cells(slice, first, second, grid->tiles, 1, sides);
+    GLOBAL const float *first = real_cell_at(grid, cells, 0, d), *second = real_cell_at(grid, cells, 1, d);
+    UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
+    NO_UNROLL for (u32 grade = (u32)first[2], end = grid->tiles - (u32)second[2]; grade < end; grade++) {
+        widen_polygon(slice, sides, tiles_up_to(first, grade), tiles_up_to(second, grid->tiles - 1 - grade), 1);
+    }
 }

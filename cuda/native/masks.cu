@@ -1,4 +1,4 @@
-// The first stage of the sieve, and the wheel. The *mask* of an ideal on a sheet has 64 or 128 bits, one for each
+// The first two stages of the sieve, and the wheel. The *mask* of an ideal on a sheet has 64 or 128 bits, one for each
 // position along a row, with the period p. A bit is set where Δ is not zero and lacks a given character.
 // A *block* is 32 columns of `BLOCK_ROWS` rows of a plane, and each of its rows is a stretch of the mask.
 //
@@ -56,7 +56,7 @@ typedef struct {
 
 // All threads of a group call this together.
 DEVICE void load_masked_ideals(GLOBAL const NativeSlice *slice, LOCAL MaskMemory *memory) {
-    for (u32 i = thread_id(); i < slice->first_stage + slice->wheel; i += group_size()) {
+    for (u32 i = thread_id(); i < slice->both_stages + slice->wheel; i += group_size()) {
         GLOBAL const MaskedIdeal *ideal = &slice->masked[i];
         UNROLL for (int k = 0; k < 2; k++) {
             memory->forms[i].d_by_a4[k] = ideal->d_by_a4[k];
@@ -84,9 +84,10 @@ DEVICE MaskAnchor mask_anchor(GLOBAL const MaskedIdeal *ideal, GLOBAL const Nati
     return anchor;
 }
 
-// The fractions give true residues if the sizes of the coordinates of a4 and a5 add up to less than 2²⁵.
-DEVICE bool is_near_anchor(const i32 *a4, const i32 *a5) {
-    u32 sum = 0;
+// The fractions give true residues if the sizes of the coordinates of a4 and a5 add up to less than 2²⁵. Returns
+// whether they do in the whole block with this corner.
+DEVICE bool is_near_anchor(const i32 *a4, const i32 *a5, GLOBAL const NativeSlice *slice) {
+    u32 sum = slice->block_reach;
     UNROLL for (int i = 0; i < 2; i++) sum += (u32)max(a4[i], -a4[i]) + (u32)max(a5[i], -a5[i]);
     return sum < 1u << 25;
 }
@@ -97,31 +98,46 @@ typedef struct {
     u32 position, p;
 } Window;
 
-// Returns the number of a quintic's mask among those of its family, and finds its position.
-DEVICE u32 find_mask(MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta, u32 *position) {
-    u32 d = anchor.fractions, x = anchor.fractions << 16;
-    UNROLL for (int i = 0; i < 2; i++) {
-        d += (u32)a4[i] * forms.d_by_a4[i];
-        x += (u32)a4[i] * forms.position_by_a4[i] + (u32)a5[i] * forms.position_by_a5[i];
+// A quintic with a δ, which may be the corner of a block, and where its masks are.
+typedef struct {
+    GLOBAL const u64 *masks;
+    LOCAL const MaskMemory *memory;
+    LOCAL const MaskAnchor *anchors;
+    i32 a4[2], a5[2];
+    u32 delta;
+} Block;
+
+// Returns the number of its mask at ideal i among those of its family, and finds its position.
+DEVICE u32 find_mask(const Block *block, u32 i, u32 *position) {
+    MaskForms forms = block->memory->forms[i];
+    u32 d = block->anchors[i].fractions, x = d << 16;
+    UNROLL for (int k = 0; k < 2; k++) {
+        d += (u32)block->a4[k] * forms.d_by_a4[k];
+        x += (u32)block->a4[k] * forms.position_by_a4[k] + (u32)block->a5[k] * forms.position_by_a5[k];
     }
     *position = mul_hi32(x, forms.p);
-    return 2 * mul_hi32(d, forms.p) + (forms.characters >> delta & 1);
+    return 2 * mul_hi32(d, forms.p) + (forms.characters >> block->delta & 1);
 }
 
-DEVICE Window window_at(GLOBAL const u64 *masks, MaskForms forms, MaskAnchor anchor, const i32 *a4, const i32 *a5, u32 delta) {
-    Window window = {0, 0, forms.p};
-    window.mask = masks[anchor.place + find_mask(forms, anchor, a4, a5, delta, &window.position)];
+DEVICE Window window_at(const Block *block, u32 i) {
+    Window window = {0, 0, block->memory->forms[i].p};
+    window.mask = block->masks[block->anchors[i].place + find_mask(block, i, &window.position)];
     return window;
 }
 
 // The 64 bits from that position on.
 DEVICE u64 window_bits(Window window) { return window.mask >> window.position | window.mask << (window.p - window.position); }
 
-// Sets the bits of `struck` that two ideals rule out. `are_small` is a constant, true only if both norms are
-// under 32. Ideals go in pairs, since one instruction takes the OR of three words.
-DEVICE void strike_block(const Window *windows, LOCAL const MaskRows *rows, bool are_small, u32 *struck) {
+// Sets the bits of `struck` that ideals i and i + 1 rule out, and fetches the next pair before `end` in the
+// place of their windows. `are_small` is a constant, true only if both norms are under 32. Ideals go in pairs,
+// since one instruction takes the OR of three words.
+DEVICE void strike_block(const Block *block, u32 i, u32 end, bool are_small, Window *windows, u32 *struck) {
     u64 bits[2] = {window_bits(windows[0]), window_bits(windows[1])};
     u32 next[2] = {(u32)(bits[0] >> (64 - windows[0].p)), (u32)(bits[1] >> (64 - windows[1].p))};
+    if (i + 2 < end) {
+        UNROLL for (u32 k = 0; k < 2; k++) windows[k] = window_at(block, i + 2 + k);
+    }
+    LOCAL const MaskRows *rows = &block->memory->rows[i];
     struck[0] |= (u32)bits[0] | (u32)bits[1];
     UNROLL for (int row = 1; row < BLOCK_ROWS; row++) {
         u32 words[2];
@@ -150,30 +166,34 @@ DEVICE void strike_by_wide_mask(WideMask mask, u32 position, u32 p, LOCAL const 
     }
 }
 
-// The first stage for the block whose corner is this quintic. Each pair of masks is fetched while the one
-// before is used.
-DEVICE void sieve_block(GLOBAL const u64 *masks, LOCAL const MaskMemory *memory, LOCAL const MaskAnchor *anchors,
-                        GLOBAL const NativeSlice *slice, const i32 *a4, const i32 *a5, u32 delta, u32 *struck) {
+// The first stage for a block.
+DEVICE void sieve_block(const Block *block, GLOBAL const NativeSlice *slice, u32 *struck) {
     u32 small = slice->small_ideals, count = slice->narrow_ideals;
     Window windows[2] = {{0, 0, 1}, {0, 0, 1}};
-    NO_UNROLL for (u32 i = 0; i <= count; i += 2) {
-        Window earlier[2] = {windows[0], windows[1]};
-        if (i < count) {
-            UNROLL for (u32 k = 0; k < 2; k++) windows[k] = window_at(masks, memory->forms[i + k], anchors[i + k], a4, a5, delta);
-        }
-        if (i > small) {
-            strike_block(earlier, &memory->rows[i - 2], false, struck);
-        } else if (i > 0) {
-            strike_block(earlier, &memory->rows[i - 2], true, struck);
-        }
+    if (count > 0) {
+        UNROLL for (u32 k = 0; k < 2; k++) windows[k] = window_at(block, k);
     }
+    NO_UNROLL for (u32 i = 0; i < small; i += 2) strike_block(block, i, count, true, windows, struck);
+    NO_UNROLL for (u32 i = small; i < count; i += 2) strike_block(block, i, count, false, windows, struck);
     NO_UNROLL for (u32 i = count; i < slice->first_stage; i += 2) {
         WideMask wide[2];
         u32 positions[2];
         UNROLL for (u32 k = 0; k < 2; k++) {
-            u32 number = find_mask(memory->forms[i + k], anchors[i + k], a4, a5, delta, &positions[k]);
-            wide[k] = ((GLOBAL const WideMask *)masks)[anchors[i + k].place / 2 + number];
+            wide[k] = ((GLOBAL const WideMask *)block->masks)[block->anchors[i + k].place / 2 + find_mask(block, i + k, &positions[k])];
         }
-        UNROLL for (u32 k = 0; k < 2; k++) strike_by_wide_mask(wide[k], positions[k], memory->forms[i + k].p, &memory->rows[i + k], struck);
+        UNROLL for (u32 k = 0; k < 2; k++) strike_by_wide_mask(wide[k], positions[k], block->memory->forms[i + k].p, &block->memory->rows[i + k], struck);
     }
+}
+
+// The second stage, for the corner alone. Its masks are fetched four at a time.
+DEVICE bool passes_masks(const Block *point, GLOBAL const NativeSlice *slice) {
+    u32 struck = 0;
+    NO_UNROLL for (u32 i = slice->first_stage; (i < slice->both_stages) & ((struck & 1) == 0); i += 4) {
+        UNROLL for (u32 k = 0; k < 4; k++) {
+            u32 position, number = find_mask(point, i + k, &position);
+            u32 place = point->anchors[i + k].place + number * mask_words(point->memory->forms[i + k].p) + position / 64;
+            struck |= (u32)(point->masks[place] >> position % 64);
+        }
+    }
+    return (struck & 1) == 0;
 }

@@ -24,8 +24,11 @@ DEVICE bool find_plane(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL con
     move_to_box(slice, family, cover, a4);
     step_by(a4, slice->a4_basis, (i32)(point % cover->a4_box[0]), (i32)(point / cover->a4_box[0]));
     float sides[SIDES], corner[2];
-    if (!may_have_sheet(is_real, slice, family, cover, a4) || !find_sheet(is_real, slice, family, cover, cells, a4, sides, plane->e)) return false;
+    if (!has_sheet(is_real, slice, family, cover, cells, a4)) return false;
+    CellGrid grid = cover->grid;
     find_d(slice, family, a4, plane->d);
+    find_e(slice, family, a4, plane->e);
+    find_polygon(is_real, slice, family, &grid, cells, plane->d, sides);
     measure_from(slice, plane->e, sides);
     UNROLL for (int i = 0; i < 2; i++) {
         plane->size[i] = (u16)integers_between(sides[SLABS + i * SLABS / 2], sides[i * SLABS / 2], counters, &corner[i]);

@@ -24,9 +24,11 @@ records! {
         /// The integers of K that are tried as roots.
         const BAND_ROOTS: usize = 48;
 
-        /// The most ideals of the first stage, and the most together with those of the wheel.
-        const MAX_FIRST_STAGE: usize = 16;
-        const MAX_MASKED: usize = MAX_FIRST_STAGE + MAX_CONGRUENCES;
+        /// The most ideals of the first stage, the most together with those of the second, and with those
+        /// of the wheel too.
+        const MAX_FIRST_STAGE: usize = 14;
+        const MAX_BOTH_STAGES: usize = 22;
+        const MAX_MASKED: usize = MAX_BOTH_STAGES + MAX_CONGRUENCES;
         /// From this norm on a mask is *wide*, and has two words.
         const WIDE_NORM: u32 = 60;
         /// The largest norm of an ideal of the wheel.
@@ -100,7 +102,7 @@ records! {
         place: u32,
     }
 
-    /// An ideal of the first stage or of the wheel.
+    /// An ideal of the first two stages or of the wheel.
     struct MaskedIdeal {
         prime: NativePrime,
         /// That of its table.
@@ -188,6 +190,10 @@ records! {
         first_stage: u32,
         small_ideals: u32,
         narrow_ideals: u32,
+        /// Together with those of the second stage, whose number is a multiple of 4.
+        both_stages: u32,
+        /// The most that the points of a block add to the sizes of the coordinates of its a5.
+        block_reach: u32,
         /// The share of the points that the first stage is expected to pass.
         rate: f32,
         prices: Prices,
@@ -199,6 +205,7 @@ records! {
         steps_by_d: [[f32; 2]; 2],
         e_by_a4: [[f32; 2]; 2],
         e_by_a5: [[f32; 2]; 2],
+        e_by_step: [[f32; 2]; 2],
         slabs_by_e: [[f32; SLABS]; 2],
         /// What each slab bounds on the unit disc.
         slab_lengths: [f32; SLABS],
@@ -206,7 +213,7 @@ records! {
         slab_margins: [f32; SLABS],
         a4_density: f32,
         a5_density: f32,
-        /// Those of the first stage, and then those of the wheel.
+        /// Those of the first two stages, and then those of the wheel.
         masked: [MaskedIdeal; MAX_MASKED],
         ideals: [NativeIdeal; MAX_IDEALS],
     }

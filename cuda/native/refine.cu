@@ -89,11 +89,8 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
         range = hull_of(range, grade_interval(cells + real_cell_place(&parent, axis, i), parent.tiles - 1));
     }
     GLOBAL float *cell = cells + real_cell_place(&grid, axis, place);
-    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 3);
-    for (u32 grade = 0; grade < tiles; grade++) {
-        ends[2 * grade] = 255;
-        ends[2 * grade + 1] = 0;
-    }
+    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 3) + 2 * SIGN_RUNS;
+    clear_real_cell(cell, tiles, slice->has_signs != 0);
     float width = close_divide(range.high - range.low, (float)tiles);
     cell[0] = range.low;
     cell[1] = width;
@@ -126,6 +123,7 @@ DEVICE void refine_real_cell(GLOBAL const NativeSlice *slice, GLOBAL const Nativ
     }
     cell[2] = (float)empty;
     if (first <= last) {
+        if (slice->has_signs != 0) find_signs(g[0].x, g[1].x, interval(d - d_radius, d + d_radius), first, last, cell);
         mark_remaining_cell(cover, axis, place, grid.cells);
         atomic_max_global(&cover->found[axis][2], (u32)((2.0f - lowest) * 1048576.0f) + 2);
     }

@@ -8,9 +8,9 @@
 #define TILE_COST 400.0f
 #define A4_CLASS_COST 150.0f
 // What a walk through a sheet should cost, and a task on average and at most.
-#define WALK_COST 3e5f
+#define WALK_COST 6e4f
 #define LARGEST_TASK 3e6f
-#define TASK_COST 3e4f
+#define TASK_COST 6e4f
 
 #define TOO_MANY_TASKS 0xffffffffu
 
@@ -27,9 +27,11 @@ DEVICE void start_cover(bool is_real, GLOBAL const NativeFamily *family, Cover *
         cover->rectangle[i][1] = family->d_ranges[i][1];
         cover->grid.width[i] = cover->rectangle[i][1] - cover->rectangle[i][0];
         if (is_real) {
-            cell[4 * i] = -radius;
-            cell[4 * i + 1] = 2.0f * radius;
-            cell[4 * i + 2] = cell[4 * i + 3] = 0.0f;
+            // It has one tile, which each pair of bytes holds.
+            GLOBAL float *own = cell + i * real_cell_words(1);
+            own[0] = -radius;
+            own[1] = 2.0f * radius;
+            for (u32 k = 2; k < real_cell_words(1); k++) own[k] = 0.0f;
         } else {
             cell[SIDES + 2 * i] = -radius;
             cell[SIDES + 2 * i + 1] = radius;

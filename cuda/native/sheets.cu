@@ -37,29 +37,24 @@ DEVICE void move_to_box(GLOBAL const NativeSlice *slice, GLOBAL const NativeFami
     step_by(a4, slice->a4_basis, place[0], place[1]);
 }
 
-// Whether an a4 lies in the family's range and in the cover's rectangle or ellipsoid.
-DEVICE bool may_have_sheet(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
-                           GLOBAL const Cover *cover, const i32 *a4) {
+// Whether an a4 lies in the family's range and has a polygon in its cover, and is not that of a square plane.
+DEVICE bool has_sheet(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family,
+                      GLOBAL const Cover *cover, GLOBAL const float *cells, const i32 *a4) {
     float d[2];
     find_d(slice, family, a4, d);
     bool is_within = (a4[1] >= family->a4_range[0]) & (a4[1] < family->a4_range[1]);
-    UNROLL for (int i = 0; i < 2; i++) is_within &= (d[i] >= cover->rectangle[i][0]) & (d[i] <= cover->rectangle[i][1]);
-    return is_within & (is_real || meets_ellipsoid(&family->ellipsoid, complex_of(d[0], d[1]), 0.0f));
+    UNROLL for (int i = 0; i < 2; i++) {
+        is_within &= (d[i] >= cover->rectangle[i][0]) & (d[i] <= cover->rectangle[i][1]);
+        is_within &= (a4[0] != family->square_planes[i][0]) | (a4[1] != family->square_planes[i][1]);
+    }
+    CellGrid grid = cover->grid;
+    return is_within && (is_real || meets_ellipsoid(&family->ellipsoid, complex_of(d[0], d[1]), 0.0f)) && has_polygon(is_real, &grid, cells, d);
 }
 
-// The polygon of such an a4, and its e at the a5 of the anchor. False if it has none, or is that of a
-// square plane.
-DEVICE bool find_sheet(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, GLOBAL const Cover *cover,
-                       GLOBAL const float *cells, const i32 *a4, float *sides, float *e) {
-    UNROLL for (int k = 0; k < 2; k++) {
-        if (a4[0] == family->square_planes[k][0] && a4[1] == family->square_planes[k][1]) return false;
-    }
-    float d[2];
-    find_d(slice, family, a4, d);
+// The e of a sheet at the a5 of the anchor.
+DEVICE void find_e(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, const i32 *a4, float *e) {
     UNROLL for (int i = 0; i < 2; i++) e[i] = family->scaled[3][i];
     move_by(e, slice->e_by_a4, a4);
-    CellGrid grid = cover->grid;
-    return find_polygon(is_real, slice, family, &grid, cells, d, sides);
 }
 
 // Turns a polygon into one that holds the steps from the origin of a plane, whose e this is.

@@ -2,20 +2,22 @@
 // have work at each step.
 //
 // - A *task* is a stretch of the box of a4, in one class and for one share of each sheet.
-// - Each sheet of a task gets a walk, which cuts its pieces into *strips* of 32 columns.
-// - Each block of a strip takes the first stage, in each plane of its spoke. The rows that have points left wait for the last.
+// - Each sheet of a task gets a walk, which lists the runs of patches in each strip of each spoke.
+// - Each block of such a *run* takes the first stage, in each plane of its spoke. The columns that have points left
+//   wait for the second.
 //
 // Proofs: "From a cover to lattice points" and "The first stage for one δ" in docs/proofs.md.
 
 // The entries of the first two lists. Each has a number of *items*: sheets, or blocks.
-#define ENTRIES 128
-#define QUEUE_LENGTH 384
-// A tally counts entries in so many low bits, and items above them. It never passes 512 entries.
+#define TASKS 128
+#define RUNS 512
+#define QUEUE_LENGTH 768
+// A tally counts entries in so many low bits, and items above them. It never passes 768 entries.
 #define ENTRY_BITS 10
-#define MAX_ITEMS 8191
+#define MAX_ITEMS 5000
 
 typedef struct {
-    // The corner of the box, and a bit for each point of the stretch that may have a sheet.
+    // The corner of the box, and a bit for each point of the stretch that has a sheet.
     i32 a4[2];
     u32 sheets, number;
 } Task;
@@ -26,37 +28,38 @@ typedef struct {
     u16 rows;
     // In 5 bits each: the columns less 1, the δ, and the family's place in the chunk.
     u16 marks;
-} NativeStrip;
+} Run;
 
 // The memory of a group, under 32 kB. The three counts only rise, and each thread knows where the present
 // lists begin. An *end* is the number of the items of an entry and of those before it.
 typedef struct {
     MaskMemory masks;
     MaskAnchor anchors[MAX_BUNDLE][MAX_MASKED];
-    Task tasks[ENTRIES];
-    NativeStrip strips[ENTRIES];
-    u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[ENTRIES], strip_ends[ENTRIES];
+    Task tasks[TASKS];
+    Run runs[RUNS];
+    u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[TASKS], run_ends[RUNS];
     // For each residue at the rim, what it adds to a5.
     i32 rim[MAX_RIM][2];
-    // A row·2¹³ + a residue at the rim·2⁸ + a strip, and the points that are left in that row.
+    // A column·2¹⁴ + a residue at the rim·2⁹ + a run. Then the first row of its block·2⁸, and the quarters and
+    // the residues modulo 4 of the rows that may have a point left.
     u32 queue[QUEUE_LENGTH][2];
-    u8 task_families[ENTRIES];
-    u32 chunk, task_tally, strip_tally, queued;
+    u8 task_families[TASKS];
+    u32 chunk, task_tally, run_tally, queued;
 } SieveMemory;
 
 typedef struct {
     // Its families and covers begin with the first that is being sieved.
     SliceTables tables;
     // The values of the three counts at which the lists begin.
-    u32 task_tally, strip_tally, queued;
+    u32 task_tally, run_tally, queued;
 } Sieve;
 
 DEVICE u32 entries_of(u32 tally) { return tally & ((1u << ENTRY_BITS) - 1); }
 
-// Returns the place of a new entry, which is `ENTRIES` or more if the list is full.
-DEVICE u32 add_entry(LOCAL u32 *tally, u32 start, LOCAL u32 *ends, u32 items) {
+// Returns the place of a new entry, which is `length` or more if the list is full.
+DEVICE u32 add_entry(LOCAL u32 *tally, u32 start, LOCAL u32 *ends, u32 length, u32 items) {
     u32 before = atomic_add_local(tally, items << ENTRY_BITS | 1) - start, place = entries_of(before);
-    if (place < ENTRIES) ends[place] = (before >> ENTRY_BITS) + items;
+    if (place < length) ends[place] = (before >> ENTRY_BITS) + items;
     return place;
 }
 
@@ -75,100 +78,124 @@ DEVICE u32 find_entry(LOCAL const u32 *ends, u32 length, u32 count, u32 *item) {
     return place;
 }
 
-// The last stage, for an entry of the queue.
-DEVICE void sieve_strip_row(const Sieve *sieve, LOCAL const SieveMemory *memory, u32 place, u32 points) {
-    LOCAL const NativeStrip *strip = &memory->strips[place & 255];
-    LOCAL const i32 *rim = memory->rim[place >> 8 & 31];
-    Keeper keeper = {sieve->tables.slice, &sieve->tables.families[strip->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
-    NO_UNROLL for (; points != 0; points &= points - 1) {
-        i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0] + rim[0], strip->a5[1] + rim[1]};
-        step_by(a5, keeper.slice->a5_basis, (i32)lowest_bit(points), (i32)(place >> 13));
-        if (passes_every_ideal(keeper.slice, keeper.family, a4, a5, strip->marks >> 5 & 31)) keep_survivor(&keeper, survivor_at(&keeper, a4, a5));
-    }
+// The first point of a run, in the plane with this residue at the rim.
+DEVICE Block block_of_run(const Sieve *sieve, LOCAL const SieveMemory *memory, LOCAL const Run *run, u32 residue) {
+    u32 marks = run->marks;
+    Block block = {sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], {run->a4[0], run->a4[1]},
+                   {run->a5[0] + memory->rim[residue][0], run->a5[1] + memory->rim[residue][1]}, marks >> 5 & 31};
+    return block;
 }
 
-// The first stage, for one block of so many strips. A row that finds the queue full is sieved at once.
-DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 strips, u32 block) {
-    GLOBAL const NativeSlice *slice = sieve->tables.slice;
-    u32 place = find_entry(memory->strip_ends, ENTRIES, strips, &block), struck[BLOCK_ROWS], rows = 0;
-    LOCAL const NativeStrip *strip = &memory->strips[place];
-    u32 residue = nth_bit(strip->rim, take_digit(&block, popcount32(strip->rim))), bottom = block * BLOCK_ROWS;
-    i32 a4[2] = {strip->a4[0], strip->a4[1]}, a5[2] = {strip->a5[0] + memory->rim[residue][0], strip->a5[1] + memory->rim[residue][1]};
-    step_by(a5, slice->a5_basis, 0, (i32)bottom);
-    if (!is_near_anchor(a4, a5)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
-    u32 marks = strip->marks;
-    UNROLL for (int row = 0; row < BLOCK_ROWS; row++) struck[row] = ~1u << (marks & 31);
-    sieve_block(sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], slice, a4, a5, marks >> 5 & 31, struck);
-
-    UNROLL for (int row = 0; row < BLOCK_ROWS; row++) rows |= struck[row] != ~0u ? 1u << row : 0;
-    NO_UNROLL for (rows &= (1u << min(strip->rows - bottom, (u32)BLOCK_ROWS)) - 1; rows != 0; rows &= rows - 1) {
-        u32 row = lowest_bit(rows), own = (bottom + row) << 13 | residue << 8 | place, points = 0;
-        u32 queued = atomic_add_local(&memory->queued, 1) - sieve->queued;
-        UNROLL for (u32 k = 0; k < BLOCK_ROWS; k++) points = k == row ? ~struck[k] : points;
-        if (queued < QUEUE_LENGTH) {
-            memory->queue[queued][0] = own;
-            memory->queue[queued][1] = points;
-        } else {
-            sieve_strip_row(sieve, memory, own, points);
+// The second and the last stage, for an entry of the queue.
+DEVICE void sieve_column(const Sieve *sieve, LOCAL const SieveMemory *memory, u32 place, u32 rows) {
+    LOCAL const Run *run = &memory->runs[place % RUNS];
+    Keeper keeper = {sieve->tables.slice, &sieve->tables.families[run->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
+    // The first product spreads the bits of the quarters four apart.
+    NO_UNROLL for (u32 left = ((rows >> 4 & 15) * 0x249 & 0x1111) * (rows & 15); left != 0; left &= left - 1) {
+        Block point = block_of_run(sieve, memory, run, place >> 9 & 31);
+        step_by(point.a5, keeper.slice->a5_basis, (i32)(place >> 14), (i32)((rows >> 8) + lowest_bit(left)));
+        if (passes_masks(&point, keeper.slice) && passes_every_ideal(keeper.slice, keeper.family, point.a4, point.a5, point.delta)) {
+            keep_survivor(&keeper, survivor_at(&keeper, point.a4, point.a5));
         }
     }
 }
 
-// Sieves the listed strips, and returns whether the list had room for all. A barrier must follow.
-DEVICE bool sieve_strips(Sieve *sieve, LOCAL SieveMemory *memory) {
+// The first stage, for one block of so many runs. A column that finds the queue full is sieved at once.
+DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 runs, u32 number) {
+    GLOBAL const NativeSlice *slice = sieve->tables.slice;
+    u32 place = find_entry(memory->run_ends, RUNS, runs, &number), struck[BLOCK_ROWS];
+    LOCAL const Run *run = &memory->runs[place];
+    // The quotient is too far from any integer for rounding to matter.
+    u32 planes = popcount32(run->rim), row = (u32)close_divide((float)number + 0.5f, (float)planes);
+    u32 residue = nth_bit(run->rim, number - row * planes), bottom = row * BLOCK_ROWS;
+    Block block = block_of_run(sieve, memory, run, residue);
+    step_by(block.a5, slice->a5_basis, 0, (i32)bottom);
+    if (!is_near_anchor(block.a4, block.a5, slice)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+    UNROLL for (int k = 0; k < BLOCK_ROWS; k++) struck[k] = 0;
+    sieve_block(&block, slice, struck);
+
+    // What is left in the rows with each residue modulo 4, and then in each quarter that the run reaches.
+    u32 left[8], columns = 0;
+    UNROLL for (u32 k = 0; k < 4; k++) {
+        left[k] = ~(struck[k] & struck[k + 4] & struck[k + 8] & struck[k + 12]);
+        left[k + 4] = bottom + 4 * k < run->rows ? ~(struck[4 * k] & struck[4 * k + 1] & struck[4 * k + 2] & struck[4 * k + 3]) : 0;
+        columns |= left[k + 4];
+    }
+    columns &= ~(~1u << (run->marks & 31));
+    u32 queued = columns == 0 ? 0 : atomic_add_local(&memory->queued, popcount32(columns)) - sieve->queued;
+    NO_UNROLL for (; columns != 0; queued++) {
+        u32 column = 31 - clz32(columns), own = column << 14 | residue << 9 | place, rows = bottom << 8;
+        columns ^= 1u << column;
+        UNROLL for (u32 k = 0; k < 8; k++) rows |= (left[k] >> column & 1) << k;
+        if (queued < QUEUE_LENGTH) {
+            memory->queue[queued][0] = own;
+            memory->queue[queued][1] = rows;
+        } else {
+            sieve_column(sieve, memory, own, rows);
+        }
+    }
+}
+
+// Sieves the listed runs, and returns whether the list had room for all. A barrier must follow.
+DEVICE bool sieve_runs(Sieve *sieve, LOCAL SieveMemory *memory) {
     sync_group();
-    u32 tally = memory->strip_tally - sieve->strip_tally, strips = min(entries_of(tally), (u32)ENTRIES);
-    u32 blocks = strips == 0 ? 0 : memory->strip_ends[strips - 1];
-    sieve->strip_tally += tally;
-    // So many blocks are expected to fill half the queue.
-    float fitting = rough_divide(0.7f * QUEUE_LENGTH, sieve->tables.slice->rate * (float)(32 * BLOCK_ROWS * group_size()));
+    u32 tally = memory->run_tally - sieve->run_tally, runs = min(entries_of(tally), (u32)RUNS);
+    u32 blocks = runs == 0 ? 0 : memory->run_ends[runs - 1];
+    sieve->run_tally += tally;
+    // So many blocks are expected to fill most of the queue.
+    float fitting = rough_divide(0.85f * QUEUE_LENGTH, sieve->tables.slice->rate * (float)(32 * BLOCK_ROWS * group_size()));
     u32 stretch = group_size() * (u32)fmin(fmax(fitting, 1.0f), 65536.0f);
     NO_UNROLL for (u32 start = 0; start < max(blocks, 1u); start += stretch) {
         NO_UNROLL for (u32 block = start + thread_id(); block < min(start + stretch, blocks); block += group_size()) {
-            sieve_listed_block(sieve, memory, strips, block);
+            sieve_listed_block(sieve, memory, runs, block);
         }
         sync_group();
         u32 length = memory->queued - sieve->queued;
         NO_UNROLL for (u32 k = thread_id(); k < min(length, (u32)QUEUE_LENGTH); k += group_size()) {
-            sieve_strip_row(sieve, memory, memory->queue[k][0], memory->queue[k][1]);
+            sieve_column(sieve, memory, memory->queue[k][0], memory->queue[k][1]);
         }
         sieve->queued += length;
         if (start + stretch < blocks) sync_group();
     }
-    return entries_of(tally) <= ENTRIES;
+    return entries_of(tally) <= RUNS;
 }
 
-// Lists the strips of a walk's piece from a column on. False if the list is full before their end.
-DEVICE bool list_strips(const Sieve *sieve, LOCAL SieveMemory *memory, const Walk *walk, u32 family, u32 *column) {
-    i32 origin[2];
-    float sides[SIDES], left, bottom;
-    find_piece(&sieve->tables, walk, origin, sides);
-    NO_UNROLL for (u32 width = integers_between(sides[SLABS], sides[0], sieve->tables.counters, &left); *column < width; *column += 32) {
-        u32 last = min(width - *column, 32u) - 1;
-        float x[2] = {left + (float)*column, left + (float)(*column + last)}, above = sides[SLABS / 2], below = sides[SLABS + SLABS / 2];
-        UNROLL for (int j = 0; j < SLABS - 2; j++) {
-            int k = slanting_slab(j), rising = k < SLABS / 2 ? 1 : 0;
-            above = fmin(above, sides[k] - SLOPES[k] * x[1 - rising]);
-            below = fmin(below, sides[SLABS + k] + SLOPES[k] * x[rising]);
+// Lists the runs of a walk's spoke. `strip` counts those that it has begun, and `rest` has the patches that are
+// left of the last. False if the list is full before their end.
+DEVICE bool list_runs(const Sieve *sieve, LOCAL SieveMemory *memory, const Walk *walk, u32 (*patches)[4], u32 *strip, u32 *rest) {
+    GLOBAL const NativeSlice *slice = sieve->tables.slice;
+    u32 delta = lowest_bit(walk->deltas), signs = (slice->negative[0] >> delta & 1) + 2 * (slice->negative[1] >> delta & 1);
+    u32 height = walk->layout.height, columns = min(walk->layout.columns - walk->layout.first_column, 32u * STRIPS);
+    i32 corner[2];
+    find_corner(&sieve->tables, walk, corner);
+    NO_UNROLL for (;;) {
+        NO_UNROLL for (; *rest == 0; *rest = patches[(*strip)++][signs]) {
+            if (32 * *strip >= columns) return true;
         }
-        u32 rows = integers_between(below, above, sieve->tables.counters, &bottom);
-        u32 blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS * popcount32(walk->rim);
+        // A run takes in the next patches if its last block reaches them.
+        u32 bottom = lowest_bit(*rest) * height, later = *rest, rows, blocks;
+        NO_UNROLL_DO do {
+            u32 own = later & ~(later + (later & (0 - later)));
+            later ^= own;
+            rows = (32 - clz32(own)) * height - bottom;
+            blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+        } while (later != 0 && lowest_bit(later) * height <= bottom + blocks * BLOCK_ROWS);
+        blocks *= popcount32(walk->rim);
         if (blocks > MAX_ITEMS) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
-        if (blocks == 0 || blocks > MAX_ITEMS) continue;
-        u32 place = add_entry(&memory->strip_tally, sieve->strip_tally, memory->strip_ends, blocks);
-        if (place >= ENTRIES) return false;
-        i32 a5[2] = {origin[0], origin[1]};
-        step_by(a5, sieve->tables.slice->a5_basis, (i32)left + (i32)*column, (i32)bottom);
-        LOCAL NativeStrip *strip = &memory->strips[place];
+        u32 place = add_entry(&memory->run_tally, sieve->run_tally, memory->run_ends, RUNS, min(blocks, (u32)MAX_ITEMS)), column = 32 * (*strip - 1);
+        if (place >= RUNS) return false;
+        *rest = later;
+        i32 a5[2] = {corner[0], corner[1]};
+        step_by(a5, slice->a5_basis, (i32)(walk->layout.first_column + column), (i32)bottom);
+        LOCAL Run *run = &memory->runs[place];
         UNROLL for (int i = 0; i < 2; i++) {
-            strip->a4[i] = walk->a4[i];
-            strip->a5[i] = a5[i];
+            run->a4[i] = walk->a4[i];
+            run->a5[i] = a5[i];
         }
-        strip->rim = walk->rim;
-        strip->rows = (u16)rows;
-        strip->marks = (u16)(family << 10 | lowest_bit(walk->deltas) << 5 | last);
+        run->rim = walk->rim;
+        run->rows = (u16)rows;
+        run->marks = (u16)(walk->family << 10 | delta << 5 | (min(columns - column, 32u) - 1));
     }
-    return true;
 }
 
 // Splits the number of a task into its share and its class of a4, and returns the first point of its stretch.
@@ -178,7 +205,7 @@ DEVICE u32 split_task(GLOBAL const NativeFamily *family, GLOBAL const Cover *cov
     return number * cover->stretch;
 }
 
-// Lists a task of one of the families, if it may have a sheet.
+// Lists a task of one of the families, if it has a sheet.
 DEVICE void list_task(bool is_real, const Sieve *sieve, LOCAL SieveMemory *memory, u32 own, u32 number) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
     GLOBAL const NativeFamily *family = &sieve->tables.families[own];
@@ -195,46 +222,50 @@ DEVICE void list_task(bool is_real, const Sieve *sieve, LOCAL SieveMemory *memor
     NO_UNROLL for (u32 bit = 0; bit < cover->stretch && y < cover->a4_box[1]; bit++) {
         i32 a4[2] = {task.a4[0], task.a4[1]};
         step_by(a4, slice->a4_basis, (i32)x, (i32)y);
-        task.sheets |= (may_have_sheet(is_real, slice, family, cover, a4) ? 1u : 0u) << bit;
+        task.sheets |= (has_sheet(is_real, slice, family, cover, sieve->tables.cells, a4) ? 1u : 0u) << bit;
         x = x + 1 == cover->a4_box[0] ? 0 : x + 1;
         y += x == 0 ? 1 : 0;
     }
     if (task.sheets == 0) return;
-    u32 place = add_entry(&memory->task_tally, sieve->task_tally, memory->task_ends, popcount32(task.sheets));
+    u32 place = add_entry(&memory->task_tally, sieve->task_tally, memory->task_ends, TASKS, popcount32(task.sheets));
     memory->tasks[place] = task;
     memory->task_families[place] = (u8)own;
 }
 
 // Sieves the sheets of the listed tasks, one for each thread at a time.
-DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, GLOBAL const float *cells) {
+DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory) {
     sync_group();
     u32 tally = memory->task_tally - sieve->task_tally, sheets = tally >> ENTRY_BITS;
     sieve->task_tally += tally;
     NO_UNROLL for (u32 start = 0; start < sheets; start += group_size()) {
         Walk walk;
-        u32 sheet = start + thread_id(), own = 0, column = 0;
-        bool is_walking = sheet < sheets, has_piece = false;
+        u32 patches[STRIPS][4], sheet = start + thread_id(), strip = 0, rest = 0;
+        bool is_walking = sheet < sheets, has_spoke = false;
         if (is_walking) {
-            u32 place = find_entry(memory->task_ends, ENTRIES, entries_of(tally), &sheet), share, a4_class;
+            u32 place = find_entry(memory->task_ends, TASKS, entries_of(tally), &sheet), share, a4_class;
             LOCAL const Task *task = &memory->tasks[place];
-            own = memory->task_families[place];
-            GLOBAL const NativeFamily *family = &sieve->tables.families[own];
-            GLOBAL const Cover *cover = &sieve->tables.covers[own];
-            u32 y = split_task(family, cover, task->number, &share, &a4_class) + nth_bit(task->sheets, sheet), x = take_digit(&y, cover->a4_box[0]);
+            walk.family = memory->task_families[place];
+            GLOBAL const Cover *cover = &sieve->tables.covers[walk.family];
+            u32 y = split_task(&sieve->tables.families[walk.family], cover, task->number, &share, &a4_class) + nth_bit(task->sheets, sheet);
+            u32 x = take_digit(&y, cover->a4_box[0]);
             UNROLL for (int i = 0; i < 2; i++) walk.a4[i] = task->a4[i];
             step_by(walk.a4, sieve->tables.slice->a4_basis, (i32)x, (i32)y);
-            is_walking = start_walk(is_real, &sieve->tables, family, cover, cells, a4_class, share, &walk);
+            start_walk(&sieve->tables, a4_class, share, &walk);
         }
-        NO_UNROLL for (bool is_done = false; !is_done; is_done = sieve_strips(sieve, memory)) {
+        NO_UNROLL for (bool is_done = false; !is_done; is_done = sieve_runs(sieve, memory)) {
             // This barrier must stand between the heads of the two loops. Without it NVIDIA's compiler joins
             // them, and code for cards before sm_70 then reaches the next barrier with only some threads.
             sync_group();
-            NO_UNROLL for (bool has_room = true; is_walking & has_room; has_piece = !has_room) {
-                if (!has_piece) {
-                    is_walking = next_piece(&sieve->tables, &memory->masks, memory->anchors[own], &walk);
-                    column = 0;
+            NO_UNROLL for (bool has_room = true; is_walking & has_room; has_spoke = !has_room) {
+                if (!has_spoke) {
+                    has_spoke = next_spoke(&sieve->tables, &memory->masks, memory->anchors[walk.family], &walk);
+                    strip = 0;
                 }
-                if (is_walking) has_room = list_strips(sieve, memory, &walk, own, &column);
+                if (has_spoke) {
+                    has_room = list_runs(sieve, memory, &walk, patches, &strip, &rest);
+                } else {
+                    is_walking = next_strips(is_real, &sieve->tables, &walk, patches);
+                }
             }
         }
     }
@@ -242,9 +273,9 @@ DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, G
 }
 
 // Sieves the tasks that a chunk has in so many families of one slice.
-DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, GLOBAL const float *cells, ChunkWork work, u32 count) {
+DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory, ChunkWork work, u32 count) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
-    u32 ideals = slice->first_stage + slice->wheel;
+    u32 ideals = slice->both_stages + slice->wheel;
     for (u32 own = thread_id(); own < count; own += group_size()) {
         GLOBAL const Cover *cover = &sieve->tables.covers[own];
         if (cover->tasks == TOO_MANY_TASKS) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
@@ -261,19 +292,19 @@ DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory
     }
     sync_group();
     u32 tasks = memory->family_ends[count - 1];
-    NO_UNROLL for (u32 start = 0; start < tasks; start += ENTRIES) {
-        NO_UNROLL for (u32 k = start + thread_id(); k < min(start + ENTRIES, tasks); k += group_size()) {
+    NO_UNROLL for (u32 start = 0; start < tasks; start += TASKS) {
+        NO_UNROLL for (u32 k = start + thread_id(); k < min(start + TASKS, tasks); k += group_size()) {
             u32 task = k, own = find_entry(memory->family_ends, MAX_BUNDLE, count, &task);
             list_task(is_real, sieve, memory, own, number_in_chunk(work, &sieve->tables.covers[own], task));
         }
-        sieve_tasks(is_real, sieve, memory, cells);
+        sieve_tasks(is_real, sieve, memory);
     }
 }
 
 DEVICE void load_slice(const SliceTables *tables, LOCAL SieveMemory *memory) {
     GLOBAL const NativeSlice *slice = tables->slice;
     load_masked_ideals(slice, &memory->masks);
-    u32 wheel = slice->wheel, residues = wheel == 0 ? 1 : slice->masked[slice->first_stage + wheel - 1].prime.p.value;
+    u32 wheel = slice->wheel, residues = wheel == 0 ? 1 : slice->masked[slice->both_stages + wheel - 1].prime.p.value;
     for (u32 residue = thread_id(); residue < residues; residue += group_size()) {
         UNROLL for (int k = 0; k < 2; k++) {
             memory->rim[residue][k] = wheel == 0 ? 0 : tables->a5_classes[slice->wheel_classes[wheel - 1] + residue].a5[k];
@@ -288,10 +319,10 @@ KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlic
                          GLOBAL const float *RESTRICT cells, GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters,
                          GLOBAL Survivor *survivors) {
     SHARED SieveMemory memory;
-    Sieve sieve = {{slices, families, covers, a4_classes, a5_classes, masks, counters, survivors, pass.survivors}, 0, 0, 0};
+    Sieve sieve = {{slices, families, covers, cells, a4_classes, a5_classes, masks, counters, survivors, pass.survivors}, 0, 0, 0};
     if (thread_id() == 0) {
         if (global_id() == 0) report_launch(pass, cover_counters, counters);
-        memory.task_tally = memory.strip_tally = memory.queued = 0;
+        memory.task_tally = memory.run_tally = memory.queued = 0;
         memory.chunk = take_chunk(pass, cover_counters, counters);
     }
     sync_group();
@@ -305,7 +336,7 @@ KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlic
             sieve.tables.covers = &covers[first];
             if (slice != loaded) load_slice(&sieve.tables, &memory);
             loaded = slice;
-            sieve_families(pass.is_real, &sieve, &memory, cells, work, end - first);
+            sieve_families(pass.is_real, &sieve, &memory, work, end - first);
         }
         if (thread_id() == 0) memory.chunk = take_chunk(pass, cover_counters, counters);
         sync_group();

@@ -1,77 +1,61 @@
-// Over a real field, the values of e at which Δ can have each sign on a sheet. The range of e at an
-// embedding is cut into 64 *intervals*, and a set of them is a word with a bit for each.
+// Over a real field, the tiles of a cell in which Δ can have each sign.
 //
 // Proof: "The signs of Δ" in docs/proofs.md.
 
-#define SIGN_INTERVALS 64
-// Two runs of intervals are joined if fewer points than this lie in a line across their gap.
-#define NARROW_GAP 12.0f
-
-typedef struct {
-    float low, width;
-    // Where Δ can be positive, and where it can be negative.
-    u64 intervals[2];
-} Signs;
-
-DEVICE u32 lowest_bit64(u64 bits) { return 63 - clz64(bits & (0 - bits)); }
-DEVICE u64 without_first_run(u64 bits) { return bits & (bits + (bits & (0 - bits))); }
-DEVICE u32 end_of_first_run(u64 bits) { return 64 - clz64(bits ^ without_first_run(bits)); }
-
-// The values of e in the first run of some intervals.
-DEVICE Interval first_run(const Signs *signs, u64 intervals) {
-    return interval(signs->low + (float)lowest_bit64(intervals) * signs->width - 1e-7f,
-                    signs->low + (float)end_of_first_run(intervals) * signs->width + 1e-7f);
-}
-
-DEVICE u64 with_gaps_filled(u64 intervals, float widest) {
-    NO_UNROLL for (u64 rest = intervals; without_first_run(rest) != 0; rest = without_first_run(rest)) {
-        u32 end = end_of_first_run(rest), next = lowest_bit64(without_first_run(rest));
-        if ((float)(next - end) < widest) intervals |= ((u64)1 << next) - ((u64)1 << end);
-    }
-    return intervals;
-}
-
-// The coefficients of 1, e, e² and e³ in Δ. If `minus` is 1, every term is taken with a plus sign.
-DEVICE void find_real_quartic(float b, float c, float d, float minus, float *k) {
+// The coefficients of 1, e, e² and e³ in Δ, from what stands for each power of d. If `minus` is 1, every
+// term is taken with a plus sign.
+DEVICE void find_real_quartic(float b, float c, const float *d, float minus, float *k) {
     float b2 = b * b, b3 = b2 * b, c2 = c * c;
-    float cubic = ((256.0f * d + minus * 128.0f * b2) * d + b * (16.0f * b3 + 144.0f * c2)) * d;
-    k[0] = (cubic + minus * c2 * (4.0f * b3 + 27.0f * c2)) * d * d;
-    float quadratic = (minus * 1600.0f * d + 560.0f * b2) * d + minus * b * (72.0f * b3 + 630.0f * c2);
-    k[1] = c * (quadratic * d + c2 * (16.0f * b3 + 108.0f * c2));
-    k[2] = (2000.0f * b * d + 2250.0f * c2 + minus * 900.0f * b3) * d + b2 * (108.0f * b3 + 825.0f * c2);
+    k[0] = 256.0f * d[5] + minus * 128.0f * b2 * d[4] + b * (16.0f * b3 + 144.0f * c2) * d[3] + minus * c2 * (4.0f * b3 + 27.0f * c2) * d[2];
+    float upper = minus * 1600.0f * d[3] + 560.0f * b2 * d[2] + minus * b * (72.0f * b3 + 630.0f * c2) * d[1];
+    k[1] = c * (upper + c2 * (16.0f * b3 + 108.0f * c2));
+    k[2] = 2000.0f * b * d[2] + (2250.0f * c2 + minus * 900.0f * b3) * d[1] + b2 * (108.0f * b3 + 825.0f * c2);
     k[3] = minus * 3750.0f * b * c;
+}
+
+// For each k, the mean product of k among five values, of which so many are the upper end and the rest the lower.
+DEVICE void find_mean_products(Interval ends, int upper, float *means) {
+    UNROLL for (int k = 0; k < 6; k++) means[k] = k == 0 ? 1.0f : 0.0f;
+    UNROLL for (int i = 0; i < 5; i++) {
+        UNROLL for (int k = 5; k > 0; k--) means[k] += (i < upper ? ends.high : ends.low) * means[k - 1];
+    }
+    UNROLL for (int k = 1; k < 5; k++) means[k] *= k == 1 || k == 4 ? 0.2f : 0.1f;
 }
 
 DEVICE float real_quartic_at(const float *k, float e) { return (((3125.0f * e + k[3]) * e + k[2]) * e + k[1]) * e + k[0]; }
 
-// At one embedding, for a sheet with this d and this polygon.
-DEVICE Signs find_signs(GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, u32 embedding, float d, const float *sides) {
-    float centre = 0.0f, radius = 1e-5f;
-    UNROLL for (int k = 0; k < 2; k++) {
-        float step = (float)slice->a5_basis[k][0] * slice->e_by_a5[0][embedding] + (float)slice->a5_basis[k][1] * slice->e_by_a5[1][embedding];
-        float above = sides[k * SLABS / 2], below = sides[SLABS + k * SLABS / 2];
-        centre += 0.5f * (above - below) * step;
-        radius += (0.5f * (above + below) + slice->slab_margins[k * SLABS / 2]) * fabs(step);
+// Sets the runs of a cell, for its tiles from the first to the last and for these values of d.
+DEVICE void find_signs(float b, float c, Interval d, u32 first, u32 last, GLOBAL float *cell) {
+    float k[6][4], sizes[4], means[6], size = fmax(-d.low, d.high), width = cell[1] + 1e-8f;
+    UNROLL for (int j = 0; j < 6; j++) {
+        find_mean_products(d, j, means);
+        find_real_quartic(b, c, means, -1.0f, k[j]);
     }
-    Signs signs = {fmax(centre - radius, -0.018f), 0.0f, {0, 0}};
-    signs.width = fmax(fmin(centre + radius, 0.018f) - signs.low, 0.0f) * (1.0f / SIGN_INTERVALS);
+    find_mean_products(interval(size, size), 0, means);
+    find_real_quartic(fabs(b) + 1e-6f, fabs(c) + 1e-6f, means, 1.0f, sizes);
 
-    float b = family->scaled[0][embedding], c = family->scaled[1][embedding], k[4], sizes[4];
-    float d_size = fabs(d) + 1000.0f * slice->d_margin, share = 7.5f * rough_divide(slice->d_margin, d_size) + 1e-5f;
-    find_real_quartic(b, c, d, -1.0f, k);
-    find_real_quartic(fabs(b) + 1e-6f, fabs(c) + 1e-6f, d_size, 1.0f, sizes);
-    float sag = 0.14f * signs.width * signs.width, least_error = 75000.0f * sag * sag + 1e-25f, left = 0.0f, left_error = 0.0f;
-    NO_UNROLL for (u32 point = 0; point <= SIGN_INTERVALS; point++) {
-        float e = signs.low + (float)point * signs.width, right = real_quartic_at(k, e);
-        float error = sag * fabs((37500.0f * e + 6.0f * k[3]) * e + 2.0f * k[2]) + least_error;
-        error += share * real_quartic_at(sizes, fabs(e) + signs.width);
-        // The bit of the point before the first is pushed out again.
-        signs.intervals[0] = signs.intervals[0] >> 1 | (u64)(fmax(left, right) > -fmax(left_error, error) ? 1 : 0) << 63;
-        signs.intervals[1] = signs.intervals[1] >> 1 | (u64)(fmin(left, right) < fmax(left_error, error) ? 1 : 0) << 63;
-        left = right;
+    GLOBAL u8 *ends = (GLOBAL u8 *)(cell + 3);
+    float sag = 0.14f * width * width, least_error = 75000.0f * sag * sag + 1e-25f, left[2] = {0.0f, 0.0f}, left_error = 0.0f;
+    u32 runs[2] = {0, 1};
+    NO_UNROLL for (u32 point = first; point <= last + 1; point++) {
+        float e = cell[0] + (float)point * cell[1], right[2] = {-UNBOUNDED, -UNBOUNDED}, second = 0.0f;
+        UNROLL for (int j = 0; j < 6; j++) {
+            float value = real_quartic_at(k[j], e);
+            right[0] = fmax(right[0], value);
+            right[1] = fmax(right[1], -value);
+            second = fmax(second, fabs((37500.0f * e + 6.0f * k[j][3]) * e + 2.0f * k[j][2]));
+        }
+        float error = sag * second + least_error + 1e-5f * real_quartic_at(sizes, fabs(e) + width);
+        UNROLL for (int sign = 0; sign < 2; sign++) {
+            GLOBAL u8 *run = ends + 2 * runs[sign];
+            if (point > first && fmax(left[sign], right[sign]) > -fmax(left_error, error)) {
+                run[0] = (u8)min((u32)run[0], point - 1);
+                run[1] = (u8)(point - 1);
+            } else if (run[0] <= run[1] && runs[sign] + 2 < SIGN_RUNS) {
+                runs[sign] += 2;
+            }
+            left[sign] = right[sign];
+        }
         left_error = error;
     }
-    float widest = rough_divide(NARROW_GAP, signs.width * rough_sqrt(slice->a5_density) + 1e-9f);
-    UNROLL for (int sign = 0; sign < 2; sign++) signs.intervals[sign] = with_gaps_filled(signs.intervals[sign], widest);
-    return signs;
 }

@@ -117,15 +117,6 @@ impl Kernel {
         }
     }
 
-    /// The same with twice as many groups of half the size, for a kernel whose threads often wait for
-    /// a few of their group.
-    pub fn resident_half_groups(&self, each: u32) -> LaunchShape {
-        LaunchShape {
-            group_size: (self.group_size / 2).max(self.small_group_size),
-            ..self.resident_groups(2 * each)
-        }
-    }
-
     /// Queues a launch, with arguments that must match the kernel's parameters. For [`kernel!`].
     pub fn launch_untyped(
         &self,

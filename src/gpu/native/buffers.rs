@@ -16,7 +16,7 @@ use crate::gpu::api::{
 use crate::gpu::common::discriminant::PrimeSet;
 
 /// The families in a bundle, and the cost of a chunk of full size: for the sieve, and in a band.
-const SIEVE_CHUNKS: (u32, f32) = (16, 8e6);
+const SIEVE_CHUNKS: (u32, f32) = (16, 6e6);
 const BAND_CHUNKS: (u32, f32) = (1, 1.5e6);
 const _: () = assert!(SIEVE_CHUNKS.0 as usize <= MAX_BUNDLE);
 

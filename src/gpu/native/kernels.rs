@@ -109,7 +109,7 @@ impl Kernels {
 
     /// As many threads as NVIDIA's registers hold.
     pub fn sieve_shape(&self) -> LaunchShape {
-        self.sieve_planes.resident_half_groups(4)
+        self.sieve_planes.resident_groups(4)
     }
 
     pub fn index_shape(&self) -> LaunchShape {

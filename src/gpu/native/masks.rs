@@ -15,10 +15,9 @@ use super::kernels::Kernels;
 use super::records::{Divisor, LIMB_BITS, MaskTable, MaskedIdeal, NativePrime, WIDE_NORM};
 use crate::gpu::api::{Buffer, Gpu, Result};
 
-/// The norms that have tables. The narrow masks take 18 MB, and the wide ones 115 MB. Those of 71 would
-/// take 57 MB more.
-const NORMS: [u32; 21] =
-    [3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 73, 79, 83, 89];
+/// The norms that have tables. The narrow masks take 18 MB, and the wide ones 172 MB.
+const NORMS: [u32; 22] =
+    [3, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71, 73, 79, 83, 89];
 
 #[derive(Default)]
 struct Layout {

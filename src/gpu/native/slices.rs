@@ -5,19 +5,23 @@ use martinet::Element;
 use martinet::native::{Geometry, Ideal, Slice};
 
 use super::masks::{masked_record, prime_record};
-use super::records::{MAX_FIRST_STAGE, NativeIdeal, NativeSlice, Prices, WIDE_NORM};
+use super::records::{
+    MAX_BOTH_STAGES, MAX_FIRST_STAGE, MaskedIdeal, NativeIdeal, NativeSlice, Prices, WIDE_NORM,
+};
 
-/// The share of all quintics that the first stage of the sieve should pass.
-const RATE: f32 = 1.0 / 3000.0;
+/// The first stage takes two more narrow masks, or two wide ones, while it passes more than this share of all
+/// quintics.
+const RATES: [f32; 2] = [1.0 / 1300.0, 1.0 / 700.0];
 
-/// Two wide masks are taken while it passes more than this share of the points of whole blocks.
-const WIDE_RATE: f32 = 4e-4;
+/// Wide masks serve at all only while the ideals before them pass more than this share of the points of
+/// whole blocks.
+const WIDE_RATE: f32 = 1e-5;
 
 /// About the area of a polygon, over an imaginary and a real field.
 const POLYGON_AREA: [f32; 2] = [5e-4, 6e-5];
 
 /// The cost of a point that passes the first stage.
-const LAST_STAGE: f32 = 700.0;
+const LATER_STAGES: f32 = 250.0;
 /// That of a wide mask, for each point.
 const WIDE_MASK: f32 = 0.2;
 
@@ -35,6 +39,7 @@ pub fn slice_record(span: usize, slice: &Slice) -> NativeSlice {
         steps_by_d: geometry.steps_by_d,
         e_by_a4: geometry.e_by_a4,
         e_by_a5: geometry.e_by_a5,
+        e_by_step: geometry.e_by_step(),
         slabs_by_e: geometry.slabs_by_e,
         slab_lengths: geometry.slab_lengths(),
         d_margin: geometry.d_margin,
@@ -54,24 +59,38 @@ fn block_filling(geometry: &Geometry) -> f32 {
 /// Adds all of the sieve but the places of the wheel's classes.
 pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
     let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
-    let (mut masked, mut rate) = (Vec::new(), 1.0);
     let mut earlier: Vec<&Ideal> = slice.wheel.iter().flatten().collect();
-    for (norms, least) in
-        [(0..WIDE_NORM, RATE), (WIDE_NORM..96, WIDE_RATE / block_filling(&slice.geometry))]
-    {
-        record.narrow_ideals = masked.len() as u32;
-        for ideal in slice.ideals.iter().filter(|ideal| norms.contains(&ideal.p)) {
-            let is_wanted = masked.len() % 2 == 1 || rate > least && masked.len() < MAX_FIRST_STAGE;
-            if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
-                masked.push(own);
-                rate *= Ideal::passing(ideal.p) as f32;
-                earlier.push(ideal);
-            }
+    let (mut masked, mut rates) = (Vec::new(), vec![1.0]);
+    for ideal in &slice.ideals {
+        let rate = rates[masked.len()];
+        let is_wanted = masked.len() < MAX_BOTH_STAGES
+            && (ideal.p < WIDE_NORM || rate * block_filling(&slice.geometry) > WIDE_RATE);
+        if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
+            masked.push(own);
+            rates.push(rate * Ideal::passing(ideal.p) as f32);
+            earlier.push(ideal);
         }
-        masked.extend(masked.last().copied().filter(|_| masked.len() % 2 == 1));
     }
-    record.first_stage = masked.len() as u32;
-    record.small_ideals = masked.iter().filter(|it| it.prime.p.value < 32).count() as u32 & !1;
+    // The norms rise. An ideal is taken again wherever that fills a pair or a group of four.
+    let under = |masked: &[MaskedIdeal], norm| masked.partition_point(|it| it.prime.p.value < norm);
+    let mut narrow = under(&masked, WIDE_NORM);
+    if narrow % 2 == 1 {
+        masked.insert(narrow, masked[narrow - 1]);
+        rates.insert(narrow, rates[narrow]);
+        narrow += 1;
+    }
+    let is_paying =
+        |&i: &usize| rates[i] > RATES[usize::from(i + 2 > narrow)] && i + 2 <= MAX_FIRST_STAGE;
+    let first_stage = 2 * (0..masked.len()).step_by(2).take_while(is_paying).count();
+    let rate = rates[first_stage.min(masked.len())];
+    let room = (MAX_BOTH_STAGES - first_stage) & !3;
+    let second_stage = masked.len().saturating_sub(first_stage).next_multiple_of(4).min(room);
+    if let Some(&last) = masked.last() {
+        masked.resize(first_stage + second_stage, last);
+    }
+    (record.first_stage, record.both_stages) = (first_stage as u32, masked.len() as u32);
+    [record.small_ideals, record.narrow_ideals] =
+        [32, WIDE_NORM].map(|norm| under(&masked[..first_stage], norm) as u32 & !1);
     for ideal in slice.wheel.iter().flatten() {
         let own = masked_record(ideal, slice.a1, [Element::ONE; 2]);
         masked.push(own.expect("each ideal of a wheel has a table"));
@@ -89,7 +108,7 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
     }
     let by_a4 = [Element::ONE, Element::new(0, 1)].map(|x| slice.field.mul(slice.a1, x) * -625);
     let wide = (record.first_stage - record.narrow_ideals) as f32;
-    let point = (1.0 + WIDE_MASK * wide + LAST_STAGE * rate)
+    let point = (1.0 + WIDE_MASK * wide + LATER_STAGES * rate)
         * if slice.negative.is_some() { 0.5 } else { 1.0 };
     *record = NativeSlice {
         primes: slice.geometry.primes - record.wheel,
@@ -97,6 +116,9 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         has_signs: slice.negative.is_some().into(),
         negative: slice.negative.unwrap_or_default(),
         ideal_count: slice.ideals.len() as u32,
+        block_reach: (basis.iter().zip([31, 15]))
+            .map(|(step, count)| count * (step.u.abs() + step.v.abs()) as u32)
+            .sum(),
         rate,
         prices: Prices {
             lookup: 15.0,

@@ -34,7 +34,7 @@ pub fn outcomes_of(
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
             let is_new = witnesses.last().is_none_or(|last| last.quintic() != *g);
-            // A quintic may pass for several δ, and in several pieces.
+            // A quintic may pass for several δ.
             ensure!(span.slice.passes_sieve_and_power_test(g), wrong(passed));
             witnesses.extend((is_new && span.passes_local_tests(g)).then_some(passed));
         }

@@ -17,7 +17,7 @@ use self::norms::add_norms;
 use self::resultant::ResultantTest;
 use self::trials::{Sort, Trials};
 use super::cover::choice::ChosenCover;
-use super::cover::polygons::{Cover, NO_POLYGON, Sides, plane_nanoseconds};
+use super::cover::polygons::{Cover, NO_POLYGON, Sides, Weight, plane_nanoseconds};
 use super::sieve::plane_box::PlaneBox;
 use super::sieve::planes::moved;
 
@@ -205,7 +205,9 @@ impl Vectorised for FamilySearch<'_, '_> {
         let rectangle = match d_ranges {
             [Some(first), Some(second)] if real_embeddings == 2 => [first, second],
             _ if (d_ranges.iter().flatten().count() as u32) < real_embeddings => return Ok(()),
-            _ if search.cover.take::<F>(family, weight) => search.cover.rectangle(),
+            _ if search.cover.take::<F>(family, Weight { classes: weight, laid_out: 0.0 }) => {
+                search.cover.rectangle()
+            }
             _ => return Ok(()),
         };
         Stage::Sieve.enter();

@@ -14,8 +14,8 @@ use martinet::native::{BUDGET, Family, Geometry, Round};
 
 use super::ellipsoid::EllipsoidCover;
 use super::polygons::{
-    Axis, Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, Step, centred, greater, hull,
-    is_empty, is_polygon, lesser, subinterval,
+    Axis, Cover, Directions, EMPTY, NO_POLYGON, Rectangle, Sides, Step, Weight, centred, greater,
+    hull, is_empty, is_polygon, lesser, subinterval,
 };
 use super::tiles::{Cell, Cuts, Tiles};
 use crate::simd::{Floats, MAX_LANES};
@@ -43,6 +43,18 @@ const REAL: &[Round] = &[
     Round { cells: 128, tiles: 48, gain: 0.06 },
 ];
 
+/// The same if each pair of cells that has a sheet gets a layout.
+const LAID_OUT: &[Round] = &[
+    Round { cells: 6, tiles: 12, gain: 0.8 },
+    Round { cells: 12, tiles: 20, gain: 0.35 },
+    Round { cells: 22, tiles: 32, gain: 0.2 },
+    Round { cells: 42, tiles: 48, gain: 0.12 },
+    Round { cells: 96, tiles: 64, gain: 0.06 },
+];
+
+/// The nanoseconds of the layout of a cell.
+const LAYOUT: f32 = 120.0;
+
 const MOST_GRADES: usize = 48;
 
 /// The cells along each axis of a first cover that is made from an ellipsoid.
@@ -51,18 +63,18 @@ const ELLIPSOID_CELLS: usize = 32;
 /// A cover, with the memory that making one needs.
 #[derive(Default)]
 pub(super) struct CellCover {
-    axes: [Axis; 2],
+    pub axes: [Axis; 2],
     rectangle: Rectangle,
     /// b and c.
     centres: [[f32; 2]; 2],
     is_real: bool,
     /// Over an imaginary field, the greatest |d|², and the polygon of each cell.
     d_norm: f32,
-    polygons: Vec<Sides>,
+    pub polygons: Vec<Sides>,
     /// What holds e. Over an imaginary field there is one for each cell. Over a real one the first
     /// interval of entry i belongs to cell i of the first axis, and the second to that of the
     /// second.
-    boxes: Vec<Rectangle>,
+    pub boxes: Vec<Rectangle>,
     directions: Directions,
     unit_disc: Sides,
     cells: Vec<Cell>,
@@ -86,10 +98,12 @@ impl Cover for CellCover {
     #[inline(always)]
     fn polygon<F: Floats>(&self, d: [f32; 2]) -> Option<Sides> {
         if self.is_real {
+            let (count, step) = self.steps([self.axes[0].cell(d[0]), self.axes[1].cell(d[1])]);
             let mut polygon = NO_POLYGON;
-            self.each_step(d, MOST_GRADES, |[[x, x_radius], [y, y_radius]]| {
+            for k in 0..count {
+                let [[x, x_radius], [y, y_radius]] = step(k..k + 1);
                 self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
-            });
+            }
             return is_polygon(&polygon).then_some(polygon);
         }
         let [x, y] = [0, 1].map(|i| self.axes[i].cell(d[i]));
@@ -103,20 +117,21 @@ impl CellCover {
         Self { unit_disc, directions, is_real, ..Self::default() }
     }
 
-    /// Over a real field, visits at most so many steps that hold the values of e that go with d.
+    /// Over a real field, the number of steps that hold the values of e of a cell, and what gives one step
+    /// that holds a range of them. There is one, as the intervals of a cell are nested.
     #[inline(always)]
-    pub fn each_step(&self, d: [f32; 2], most: usize, mut visit: impl FnMut(Step)) {
-        let (n, [x, y]) = (self.axes[0].cells, [0, 1].map(|i| self.axes[i].cell(d[i])));
-        let (grades, lowest) = (self.grades, [self.lowest[x][0], self.lowest[y][1]]);
+    pub fn steps(&self, [x, y]: [usize; 2]) -> (usize, impl Fn(Range<usize>) -> Step) {
+        let (n, grades, lowest) =
+            (self.axes[0].cells, self.grades, [self.lowest[x][0], self.lowest[y][1]]);
         let count = grades.saturating_sub(lowest[0] + lowest[1]);
-        let (first, second) = (x * grades + lowest[0], (n + y) * grades + lowest[1]);
-        // The intervals of a cell are nested, so one step can stand for several grades.
-        let (stride, mut k) = (count.div_ceil(most), 0);
-        while k < count {
-            let end = count.min(k + stride);
-            visit([self.intervals[first + end - 1], self.intervals[second + count - 1 - k]]);
-            k = end;
-        }
+        let (first, second) = (x * grades + lowest[0], (n + y) * grades + lowest[1] + count);
+        (
+            count,
+            #[inline(always)]
+            move |Range { start, end }| {
+                [self.intervals[first + end - 1], self.intervals[second - 1 - start]]
+            },
+        )
     }
 
     /// The cover by the bounds in closed form, for the values of d in a rectangle.
@@ -155,18 +170,29 @@ impl CellCover {
         }
     }
 
-    /// Takes the rounds that repay a family with so many classes. Returns whether anything is left.
+    /// Takes the rounds that repay a family. Returns whether anything is left.
     #[inline(always)]
     pub fn refine<F: Floats>(
         &mut self,
         geometry: &Geometry,
         family: &Family,
-        classes: f32,
+        weight: Weight,
     ) -> bool {
         self.centres = [family.scaled[0], family.scaled[1]];
-        for round in if self.is_real { REAL } else { IMAGINARY } {
-            let nanoseconds = classes * self.nanoseconds::<F>(geometry, self.axes[0].cells.min(6));
-            if round.gain * nanoseconds < TILE * round.tiles_in_all(self.is_real) {
+        let is_laid_out = self.is_real && weight.laid_out > 0.0;
+        let real = if is_laid_out { LAID_OUT } else { REAL };
+        for round in if self.is_real { real } else { IMAGINARY } {
+            let nanoseconds =
+                weight.classes * self.nanoseconds::<F>(geometry, self.axes[0].cells.min(6));
+            let mut cost = TILE * round.tiles_in_all(self.is_real);
+            if is_laid_out {
+                let [[x0, x1], [y0, y1]] = self.rectangle;
+                let sheets = weight.laid_out * (x1 - x0) * (y1 - y0) * geometry.a4_density;
+                let layouts = |n: usize| (sheets.recip() + ((n * n) as f32).recip()).recip();
+                cost += LAYOUT * (layouts(round.cells * PARTS[1]) - layouts(self.axes[0].cells));
+            }
+            // Such a family has given up its scaled cover, and so takes the first round in any case.
+            if round.gain * nanoseconds < cost && !(is_laid_out && self.axes[0].cells == 1) {
                 break;
             }
             if !self.round::<F>(round, family.least, geometry.d_margin) {

@@ -4,23 +4,24 @@ use martinet::native::{Family, Geometry};
 
 use super::cells::CellCover;
 use super::ellipsoid::EllipsoidCover;
-use super::polygons::{Cover, Directions, NO_POLYGON, Rectangle, Sides, Step, is_empty};
+use super::polygons::{
+    Axis, Cover, Directions, Rectangle, STEPS, Sides, Step, Weight, is_empty, is_polygon,
+};
 use super::scaled::ScaledCover;
 use crate::simd::{Floats, InstructionSet};
 
 /// A family gets cells of its own if the search of its ellipsoid (over an imaginary field) or its
 /// scaled cover (over a real one) would take more nanoseconds than this.
 const LARGE: [f32; 2] = [1e7, 1.2e6];
+/// The same if its sheets get layouts.
+const LARGE_LAID_OUT: [f32; 2] = [1e7, 1e5];
 
-/// A family is searched within the bounds in closed form if that takes at most this many
+/// A family without layouts is searched within the bounds in closed form if that takes at most this many
 /// nanoseconds.
 const TINY: f32 = 1e3;
 
 /// Past so many nanoseconds within those bounds, a scaled cover is a fine one.
 const FINE: f32 = 1e5;
-
-/// The most steps in the staircase of a pair of cells.
-const MOST_STEPS: usize = 8;
 
 /// The three kinds of cover, of which one holds the current family.
 pub(in crate::native) struct ChosenCover {
@@ -48,19 +49,21 @@ impl ChosenCover {
         }
     }
 
-    /// Covers a family with so many classes. Returns whether anything is left of it.
+    /// Covers a family. Returns whether anything is left of it.
     #[inline(always)]
-    pub fn take<F: Floats>(&mut self, family: &Family, classes: f32) -> bool {
-        let geometry = &self.geometry;
+    pub fn take<F: Floats>(&mut self, family: &Family, weight: Weight) -> bool {
+        let (geometry, classes, is_laid_out) =
+            (&self.geometry, weight.classes, weight.laid_out > 0.0);
         self.cells.start(family, family.d_ranges, geometry.d_margin);
         let most = classes * self.cells.nanoseconds::<F>(geometry, 1);
         self.has_cells = false;
         match (&mut self.ellipsoid, &mut self.scaled) {
-            (Some(ellipsoid), _) if most > TINY => ellipsoid.take(family),
-            (_, Some(scaled)) if most > TINY => scaled.take(family, most > FINE),
+            (Some(ellipsoid), _) if most > TINY || is_laid_out => ellipsoid.take(family),
+            (_, Some(scaled)) if most > TINY || is_laid_out => scaled.take(family, most > FINE),
             _ => self.has_cells = true,
         }
-        let (rectangle, large) = (self.rectangle(), LARGE[geometry.is_real as usize]);
+        let large = if is_laid_out { LARGE_LAID_OUT } else { LARGE };
+        let (rectangle, large) = (self.rectangle(), large[geometry.is_real as usize]);
         if rectangle.iter().any(is_empty) {
             return false;
         } else if !self.has_cells
@@ -73,23 +76,45 @@ impl ChosenCover {
             }
             self.has_cells = true;
         }
-        !self.has_cells || self.cells.refine::<F>(geometry, family, classes)
+        !self.has_cells || self.cells.refine::<F>(geometry, family, weight)
     }
 
-    /// Over a real field, lists a staircase that holds the values of e that go with d. Gives the
-    /// polygon around it, unless it is empty.
+    /// The axes of its cells, if it has any.
     #[inline(always)]
-    pub fn staircase<F: Floats>(&self, d: [f32; 2], steps: &mut Vec<Step>) -> Option<Sides> {
-        steps.clear();
-        match &self.scaled {
-            Some(scaled) if !self.has_cells => scaled.each_step::<F>(d, |step| steps.push(step)),
-            _ => self.cells.each_step(d, MOST_STEPS, |step| steps.push(step)),
+    pub fn grid(&self) -> Option<&[Axis; 2]> {
+        self.has_cells.then_some(&self.cells.axes)
+    }
+
+    /// Over an imaginary field, if the sheets get layouts: the centre and the radius of a disc that holds
+    /// the values of e that go with d, if any do.
+    #[inline(always)]
+    pub fn disc(&self, d: [f32; 2]) -> Option<([f32; 2], f32)> {
+        self.ellipsoid.as_ref().expect("an imaginary field").e_disc(d, 0.0)
+    }
+
+    /// Over an imaginary field, the polygon of a cell, if it has one.
+    #[inline(always)]
+    pub fn cell_polygon(&self, [x, y]: [usize; 2]) -> Option<&Sides> {
+        Some(&self.cells.polygons[y * self.cells.axes[0].cells + x]).filter(|it| is_polygon(it))
+    }
+
+    /// At a real embedding, the values of d of a cell of its axis with the margin, and what holds its e.
+    #[inline(always)]
+    pub fn axis_cell(&self, embedding: usize, cell: usize) -> Rectangle {
+        let CellCover { axes, boxes, .. } = &self.cells;
+        [axes[embedding].interval(cell, self.geometry.d_margin), boxes[cell][embedding]]
+    }
+
+    /// Over a real field, a staircase that holds the values of e of a cell, if it has any.
+    #[inline(always)]
+    pub fn staircase(&self, cell: [usize; 2]) -> Option<[Step; STEPS]> {
+        let (count, step) = self.cells.steps(cell);
+        (count > 0).then_some(())?;
+        let mut steps = [Step::default(); STEPS];
+        for (k, own) in steps.iter_mut().enumerate() {
+            *own = step(k * count / STEPS..((k + 1) * count).div_ceil(STEPS));
         }
-        let mut polygon = NO_POLYGON;
-        for &[[x, x_radius], [y, y_radius]] in &*steps {
-            self.directions.widen(&mut polygon, [x, y], [x_radius, y_radius]);
-        }
-        (!steps.is_empty()).then_some(polygon)
+        Some(steps)
     }
 }
 

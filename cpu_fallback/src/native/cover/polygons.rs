@@ -14,6 +14,7 @@ pub(in crate::native) type Rectangle = [Interval; 2];
 /// Over a real field the values of e lie in a *staircase*, a union of rectangles. One such *step* is
 /// a centre and a radius at each embedding.
 pub(in crate::native) type Step = [[f32; 2]; 2];
+pub(in crate::native) const STEPS: usize = 8;
 
 const FAR: f32 = 1e30;
 pub(in crate::native) const EMPTY: Interval = [FAR, -FAR];
@@ -40,6 +41,15 @@ impl Directions {
             polygon[k] = greater(polygon[k], by_x[k] * x + by_y[k] * y + reach);
         }
     }
+}
+
+/// What the search of a family costs, beside that of its cover.
+#[derive(Clone, Copy)]
+pub(in crate::native) struct Weight {
+    /// The number of classes that would take as long, if all δ were taken together.
+    pub classes: f32,
+    /// The number of its classes of a4 if its sheets get layouts, and else 0.
+    pub laid_out: f32,
 }
 
 /// The values of d and e that a back end searches in a family.

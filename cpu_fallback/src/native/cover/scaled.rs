@@ -99,7 +99,7 @@ impl ScaledCover {
 
     /// Visits steps that hold the values of e that go with d.
     #[inline(always)]
-    pub fn each_step<F: Floats>(&self, d: [f32; 2], mut visit: impl FnMut(Step)) {
+    fn each_step<F: Floats>(&self, d: [f32; 2], mut visit: impl FnMut(Step)) {
         let mut holding = 0;
         for k in (0..self.pairs.len()).step_by(F::LANES) {
             let mut room = F::splat(1.0);

@@ -6,7 +6,7 @@ use martinet::native::{Family, Geometry, SLABS, SLOPES, UNIT_RADII};
 
 use super::cache::CACHE;
 use super::choice::ChosenCover;
-use super::polygons::Cover;
+use super::polygons::{Cover, Weight};
 use super::tiles::{Cell, Cuts, Tiles};
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
@@ -147,16 +147,17 @@ impl Vectorised for IsCovered {
             ..Zeroable::zeroed()
         };
         let mut cover = ChosenCover::new(&geometry, set);
-        if !cover.take::<F>(&family, classes) {
+        // Its last bit is as good as a coin.
+        let laid_out = (classes.to_bits() & 1) as f32;
+        if !cover.take::<F>(&family, Weight { classes, laid_out }) {
             return false;
         }
         let (rectangle, [by_x, by_y]) = (cover.rectangle(), cover.directions.0);
         let Some(sides) = cover.polygon::<F>(d) else {
             return false;
         };
-        let mut steps = Vec::new();
-        if geometry.is_real == 1 {
-            cover.staircase::<F>(d, &mut steps);
+        if let Some(axes) = cover.grid().filter(|_| geometry.is_real == 1) {
+            let steps = cover.staircase([0, 1].map(|i| axes[i].cell(d[i]))).unwrap();
             if !steps.iter().any(|step| (0..2).all(|i| (e[i] - step[i][0]).abs() <= step[i][1])) {
                 return false;
             }

@@ -2,17 +2,21 @@
 //!
 //! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes a plane
 //! in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if it
-//! is small. For one δ at a time it is the [`wheel`], which reads [`tables`], and over a real field
+//! is small. For one δ at a time it is the [`wheel`], which reads [`tables`] for the blocks of
+//! [`layouts`], in each plane that the labels and the [`spokes`] leave. Over a real field a layout
 //! follows the [`staircase`] of the cover and the [`signs`] of Δ. The few quintics that are left meet
 //! every ideal in the [`last_stage`].
 
+mod block_list;
 mod blocks;
 mod last_stage;
+mod layouts;
 mod patterns;
 pub(super) mod plane_box;
 pub(super) mod planes;
 mod points;
 mod signs;
+mod spokes;
 mod staircase;
 mod tables;
 #[cfg(test)]
@@ -25,7 +29,7 @@ use anyhow::Result;
 use martinet::native::{Backend, Pending, Region, Span, Tuning};
 use martinet::{Control, Device, Quintic, Stopped};
 
-use self::planes::{FamilySearch, Workspace};
+use self::planes::{FamilySearch, NewWorkspace};
 use super::batch::deferred;
 use crate::simd::InstructionSet;
 
@@ -49,7 +53,7 @@ impl Sieve {
             return super::bands::survivors(span, band, self.instructions, control);
         }
         let (mut workspace, mut survivors) =
-            (Workspace::new(span.slice, self.instructions), Vec::new());
+            (self.instructions.run(NewWorkspace(span.slice, self.instructions)), Vec::new());
         span.each_family(|family| {
             survivors.extend(span.slice.square_plane_survivors(family, control)?);
             self.instructions.run(FamilySearch { workspace: &mut workspace, family, control })

@@ -118,5 +118,5 @@ pub(in crate::native) fn point(
     [x, y]: [i32; 2],
 ) -> [i32; 2] {
     let [e1, e2] = geometry.a5_basis;
-    [0, 1].map(|i| origin[i] + x * e1[i] + y * e2[i])
+    [origin[0] + x * e1[0] + y * e2[0], origin[1] + x * e1[1] + y * e2[1]]
 }

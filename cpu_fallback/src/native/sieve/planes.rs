@@ -7,31 +7,31 @@ use martinet::{Control, Quintic, Stage, Stopped};
 
 use super::blocks::BlockSieve;
 use super::last_stage::LastStage;
+use super::layouts::Layouts;
 use super::plane_box::{PlaneBox, ends};
 use super::points::PointSieve;
+use super::spokes::Spokes;
+use super::tables::IDEALS;
 use super::wheel::WheelSieve;
 use crate::bits::bits;
 use crate::native::cover::choice::ChosenCover;
-use crate::native::cover::polygons::{Cover, Sides, plane_nanoseconds};
+use crate::native::cover::polygons::{Cover, Sides, Weight, plane_nanoseconds};
 use crate::simd::{Floats, InstructionSet, Vectorised};
 
 /// The most points along each side of a box. The tests of this crate make it small, so that a plane
 /// that the reference can search has several boxes.
 const BOX_SIDE: i32 = if cfg!(test) { 20 } else { 4096 };
 
-/// For one δ at a time, a sheet goes by single points if the boxes of its planes hold at most so many.
-const FEW_POINTS: f32 = 80.0;
-
 /// The first stage takes all δ together, or one at a time.
 enum FirstStage<'a> {
-    Together(Box<BlockSieve<'a>>),
+    Together(Box<(BlockSieve<'a>, PointSieve)>),
     Apart(Box<WheelSieve<'a>>),
 }
 
 impl<'a> FirstStage<'a> {
     fn last_stage(&mut self) -> &mut LastStage<'a> {
         match self {
-            Self::Together(blocks) => &mut blocks.last_stage,
+            Self::Together(both) => &mut both.0.last_stage,
             Self::Apart(wheel) => &mut wheel.last_stage,
         }
     }
@@ -48,50 +48,50 @@ struct Group<'a> {
 }
 
 /// An element of a coset of a5, and a bit for each δ that it fits.
-type Coset = ([i32; 2], u32);
+pub(super) type Coset = ([i32; 2], u32);
 
 /// What the families of a slice share.
 pub(super) struct Workspace<'a> {
     slice: &'a Slice,
     cover: ChosenCover,
     first_stage: FirstStage<'a>,
-    points: PointSieve,
     /// For each prime, the family's classes.
     by_a4: [Vec<Group<'a>>; MAX_CONGRUENCES],
-    /// The cosets of a5 that go with one class of a4, those that the wheel leaves of them on a
-    /// sheet, and room for a third list.
-    before_wheel: Vec<Coset>,
+    /// The cosets of a5 that go with one class of a4, and room for a second list.
     cosets: Vec<Coset>,
     spare: Vec<Coset>,
+    spokes: Spokes<'a>,
 }
 
-impl<'a> Workspace<'a> {
-    pub fn new(slice: &'a Slice, instructions: InstructionSet) -> Self {
-        Self {
-            slice,
-            cover: ChosenCover::new(&slice.geometry, instructions),
-            first_stage: match slice.separates {
-                false => FirstStage::Together(BlockSieve::new(slice).into()),
-                true => FirstStage::Apart(WheelSieve::new(slice).into()),
-            },
-            points: PointSieve::new(slice),
-            by_a4: Default::default(),
-            before_wheel: Vec::new(),
-            cosets: Vec::new(),
-            spare: Vec::new(),
-        }
-    }
+pub(super) struct NewWorkspace<'a>(pub &'a Slice, pub InstructionSet);
 
+impl<'a> Vectorised for NewWorkspace<'a> {
+    type Output = Workspace<'a>;
+
+    #[inline(always)]
+    fn run<F: Floats>(self) -> Workspace<'a> {
+        let (Self(slice, instructions), (by_a4, cosets, spare, spokes)) =
+            (self, Default::default());
+        let first_stage = match slice.separates && Layouts::can_serve(slice) {
+            false => FirstStage::Together((BlockSieve::new(slice), PointSieve::new(slice)).into()),
+            true => FirstStage::Apart(WheelSieve::new(slice, 4 * F::LANES).into()),
+        };
+        let cover = ChosenCover::new(&slice.geometry, instructions);
+        Workspace { slice, cover, first_stage, by_a4, cosets, spare, spokes }
+    }
+}
+
+impl Workspace<'_> {
     pub fn into_survivors(mut self) -> Vec<Quintic> {
         std::mem::take(&mut self.first_stage.last_stage().survivors)
     }
 
-    /// The number of classes that would take as long as the family's, if all δ were taken together.
     #[inline(always)]
-    fn weight(&self, family: &Family, ranges: &[[u32; 2]]) -> f32 {
+    fn weight(&self, family: &Family, ranges: &[[u32; 2]]) -> Weight {
         let slice = self.slice;
-        if !slice.separates {
-            return ranges.iter().map(|[start, end]| (end - start) as f32).product();
+        if let FirstStage::Together(_) = self.first_stage {
+            let classes = ranges.iter().map(|[start, end]| (end - start) as f32).product();
+            return Weight { classes, laid_out: 0.0 };
         }
         let (mut by_delta, mut a4_classes) = ([1.0; 32], 1.0);
         for range in ranges.iter().map(|&[start, end]| start as usize..end as usize) {
@@ -109,34 +109,26 @@ impl<'a> Workspace<'a> {
         let side = points.sqrt();
         let blocks = (side / 32.0 + 1.0) * (side / 8.0 + 1.0);
         let blocks = if slice.negative.is_some() { 0.3 * blocks + 0.5 } else { blocks };
-        let by_blocks = 8.0 * blocks * planes + 300.0 * planes.min(a4_classes);
-        (by_blocks / plane_nanoseconds(points)).min(planes)
+        let by_blocks = (15.0 + 5.0 * blocks) * planes + 40.0 * planes.min(a4_classes);
+        Weight { classes: by_blocks / plane_nanoseconds(points), laid_out: a4_classes }
     }
 
-    /// Lists the cosets of a5 on a sheet that fit one of some δ.
+    /// Lists the cosets of a5 that fit one of some δ. A wheel adds its own residues.
     #[inline(always)]
-    fn list_cosets(&mut self, family: &Family, a4: [i32; 2], chosen: &[Group], deltas: u32) {
-        let (slice, cosets) = (self.slice, &mut self.cosets);
-        let mut extend = |cosets: &mut Vec<_>, lifts: &[Lift], fits: &[u32]| {
-            let longer = &mut self.spare;
-            longer.clear();
-            for (lift, fits) in lifts.iter().zip(fits) {
-                let each = cosets.iter().map(|&(sum, own): &Coset| (add(sum, lift.a5), own & fits));
-                longer.extend(each.filter(|&(_, fits)| fits != 0));
+    fn list_cosets(&mut self, chosen: &[Group], deltas: u32) {
+        let has_wheel = matches!(self.first_stage, FirstStage::Apart(_));
+        self.cosets.clear();
+        self.cosets.push(([0; 2], deltas));
+        for (group, _) in
+            chosen.iter().zip(&self.slice.wheel).filter(|it| !has_wheel || it.1.is_none())
+        {
+            self.spare.clear();
+            for (lift, fits) in group.lifts.iter().zip(group.fits) {
+                for &(sum, own) in self.cosets.iter().filter(|it| it.1 & fits != 0) {
+                    self.spare.push((add(sum, lift.a5), own & fits));
+                }
             }
-            std::mem::swap(cosets, longer);
-        };
-        if self.before_wheel.is_empty() {
-            self.before_wheel.push(([0; 2], deltas));
-            for (group, _) in chosen.iter().zip(&slice.wheel).filter(|(_, it)| it.is_none()) {
-                extend(&mut self.before_wheel, group.lifts, group.fits);
-            }
-        }
-        cosets.clone_from(&self.before_wheel);
-        for (group, ideal) in chosen.iter().zip(&slice.wheel) {
-            if let Some(ideal) = ideal {
-                extend(cosets, group.lifts, &slice.wheel_fits(ideal, family, a4, group.lifts));
-            }
+            std::mem::swap(&mut self.cosets, &mut self.spare);
         }
     }
 
@@ -155,54 +147,41 @@ impl<'a> Workspace<'a> {
             return Ok(());
         }
         let a4_lift = chosen.iter().fold([0; 2], |sum, group| add(sum, group.lifts[0].a4));
-        let has_wheel = self.slice.wheel.iter().any(Option::is_some);
-        let mut is_taken = false;
-        self.before_wheel.clear();
+        let mut is_listed = false;
         for a4 in self.slice.a4_values(family, a4_lift, self.cover.rectangle()) {
-            let d = moved(family.scaled[2], &geometry.d_by_a4, a4);
-            let polygon = match &mut self.first_stage {
-                FirstStage::Apart(wheel) if geometry.is_real == 1 => {
-                    self.cover.staircase::<F>(d, &mut wheel.staircase.steps)
-                }
-                _ => self.cover.polygon::<F>(d),
-            };
-            let Some(polygon) = polygon else {
-                continue;
-            };
-            if self.before_wheel.is_empty() || has_wheel {
-                self.list_cosets(family, a4, chosen, deltas);
-                is_taken = false;
+            if !std::mem::replace(&mut is_listed, true) {
+                self.list_cosets(chosen, deltas);
             }
-            let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
-            if self.sieve_planes::<F>(family, a4, e, &polygon, control)? {
-                continue;
-            } else if let FirstStage::Apart(wheel) = &mut self.first_stage {
-                if !std::mem::replace(&mut is_taken, true) {
-                    wheel.take_cosets(&self.cosets);
-                }
-                wheel.sieve::<F>(family, a4, e, &polygon, &self.cover.directions, control)?;
+            let d = moved(family.scaled[2], &geometry.d_by_a4, a4);
+            if let FirstStage::Apart(wheel) = &mut self.first_stage {
+                wheel.take_sheet::<F>(
+                    &self.cover,
+                    family,
+                    (a4, d),
+                    (&self.cosets, deltas, &mut self.spokes),
+                    control,
+                )?;
+            } else if let Some(polygon) = self.cover.polygon::<F>(d) {
+                self.sieve_planes::<F>(family, a4, &polygon, control)?;
             }
         }
         Ok(())
     }
 
-    /// Sieves the planes of a sheet one by one. Returns false if they are rather for the wheel, which
-    /// may then find some survivors a second time.
+    /// Sieves the planes of a sheet for all δ together.
     #[inline(always)]
     fn sieve_planes<F: Floats>(
         &mut self,
         family: &Family,
         a4: [i32; 2],
-        e: [f32; 2],
         polygon: &Sides,
         control: &Control,
-    ) -> Result<bool, Stopped> {
-        let (geometry, [columns, rows]) =
-            (&self.slice.geometry, [0, SLABS / 2].map(|k| polygon[k] + polygon[SLABS + k]));
-        let points = (columns * rows + 4.0) * self.cosets.len() as f32;
-        if self.slice.separates && (columns.max(rows) > 7.9 || points > FEW_POINTS) {
-            return Ok(false);
-        }
+    ) -> Result<(), Stopped> {
+        let FirstStage::Together(both) = &mut self.first_stage else {
+            return Ok(());
+        };
+        let (geometry, (blocks, points)) = (&self.slice.geometry, &mut **both);
+        let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
         for &(a5, fits) in &self.cosets {
             let e = moved(e, &geometry.e_by_a5, a5);
             let (mut sides, [by_x, by_y]) = (*polygon, &self.cover.directions.0);
@@ -217,21 +196,15 @@ impl<'a> Workspace<'a> {
                     control.check()?;
                     let size = [columns[1] - x, rows[1] - y].map(|rest| rest.min(BOX_SIDE));
                     let plane_box = &PlaneBox::new(geometry, a4, a5, &sides, [x, y], size);
-                    let last_stage = self.first_stage.last_stage();
-                    if !self.points.sieve::<F>(last_stage, family, plane_box, fits) {
-                        match &mut self.first_stage {
-                            FirstStage::Together(blocks) => {
-                                blocks.sieve::<F>(family, plane_box, fits)
-                            }
-                            FirstStage::Apart(_) => return Ok(false),
-                        }
+                    if !points.sieve::<F>(&mut blocks.last_stage, family, plane_box, fits) {
+                        blocks.sieve::<F>(family, plane_box, fits);
                     }
                     x += BOX_SIDE;
                 }
                 y += BOX_SIDE;
             }
         }
-        Ok(true)
+        Ok(())
     }
 }
 
@@ -252,12 +225,16 @@ impl Vectorised for FamilySearch<'_, '_> {
         let slice = workspace.slice;
         let ranges = &family.congruence_classes[..slice.geometry.primes as usize];
         Stage::Bounds.enter();
-        let classes = workspace.weight(family, ranges);
-        if classes == 0.0 || !workspace.cover.take::<F>(family, classes) {
+        let weight = workspace.weight(family, ranges);
+        if weight.classes == 0.0 || !workspace.cover.take::<F>(family, weight) {
             return Ok(());
         }
         Stage::Sieve.enter();
         workspace.first_stage.last_stage().forget_family();
+        if let FirstStage::Apart(wheel) = &mut workspace.first_stage {
+            workspace.spokes.take_family(slice, family);
+            wheel.take_family(&workspace.cover, family);
+        }
         for (by_a4, &[start, end]) in workspace.by_a4.iter_mut().zip(ranges) {
             let mut rest = &slice.fits[start as usize..];
             by_a4.clear();
@@ -276,16 +253,20 @@ impl Vectorised for FamilySearch<'_, '_> {
             workspace.search_classes::<F>(family, &chosen[..ranges.len()], control)?;
             let Some(i) = (0..ranges.len()).find(|&i| digits[i] + 1 < workspace.by_a4[i].len())
             else {
-                return Ok(());
+                break;
             };
             digits[..i].fill(0);
             digits[i] += 1;
+        }
+        match &mut workspace.first_stage {
+            FirstStage::Apart(wheel) => wheel.sieve_waiting::<F, IDEALS>(family, control),
+            FirstStage::Together(_) => Ok(()),
         }
     }
 }
 
 #[inline(always)]
-fn add(x: [i32; 2], y: [i32; 2]) -> [i32; 2] {
+pub(super) fn add(x: [i32; 2], y: [i32; 2]) -> [i32; 2] {
     [x[0] + y[0], x[1] + y[1]]
 }
 
@@ -295,5 +276,6 @@ pub(in crate::native) fn moved(
     [by_u, by_v]: &[[f32; 2]; 2],
     [u, v]: [i32; 2],
 ) -> [f32; 2] {
-    [0, 1].map(|i| point[i] + (u as f32 * by_u[i] + v as f32 * by_v[i]))
+    let [u, v] = [u as f32, v as f32];
+    [point[0] + (u * by_u[0] + v * by_v[0]), point[1] + (u * by_u[1] + v * by_v[1])]
 }

@@ -2,7 +2,65 @@
 //!
 //! Proof: "The signs of Δ" in docs/proofs.md.
 
+use martinet::native::{Family, Slice};
+
+use crate::native::cover::polygons::{EMPTY, Rectangle, centred, greater, hull, lesser};
 use crate::simd::{Floats, LANE_NUMBERS};
+
+/// More than any |d| and any |e| of the region.
+const LARGEST: [f32; 2] = [0.113, 0.018];
+/// Far more than rounding moves the range of a cell.
+const RANGE_MARGIN: f32 = 1e-5;
+/// More than it moves the ends of a half of that, or of an interval.
+const MARGIN: f32 = 1e-7;
+
+/// Intervals of e, each as a centre and a radius. Those at the even places hold where Δ is positive, and
+/// the others where it is negative. The radius of an empty one is far below zero.
+#[derive(Clone, Copy)]
+pub(super) struct Signs(pub [[f32; 2]; 5]);
+
+impl Signs {
+    /// For the ranges of d and of e of a cell of one embedding.
+    #[inline(always)]
+    pub fn of_cell<F: Floats>(
+        slice: &Slice,
+        family: &Family,
+        embedding: usize,
+        [d, e]: Rectangle,
+    ) -> Self {
+        let within = |ends: [f32; 2], most: f32| ends.map(|x| lesser(greater(x, -most), most));
+        let (d, ends) = (within(d, LARGEST[0]), within(e, LARGEST[1]));
+        let [centre, radius] = centred([ends[0] - RANGE_MARGIN, ends[1] + RANGE_MARGIN]);
+        let mut all = [if slice.negative.is_some() { 0 } else { u64::MAX >> 2 }, 0];
+        for half in (0..2).filter(|_| slice.negative.is_some()) {
+            let range = [centre + (half as f32 - 0.5) * radius, 0.5 * radius + MARGIN];
+            for quartic in slice.quartics(family, embedding, d, range) {
+                for (all, own) in all.iter_mut().zip(cells::<F>(quartic)) {
+                    *all |= u64::from(own) << (31 * half);
+                }
+            }
+        }
+        Self::of_cells(all, [centre, radius])
+    }
+
+    /// From the cells of both halves of a range. The last interval of a sign takes any further runs.
+    pub fn of_cells(all: [u64; 2], [centre, radius]: [f32; 2]) -> Self {
+        let mut intervals = [EMPTY; 5];
+        for (sign, mut cells) in all.into_iter().enumerate() {
+            let mut place = sign;
+            while cells != 0 {
+                let (first, carried) =
+                    (cells.trailing_zeros(), cells + (cells & cells.wrapping_neg()));
+                let ends = [first, carried.trailing_zeros()]
+                    .map(|k| centre + (k as f32 - 31.0) * (0.5 * CELL * radius));
+                intervals[place] =
+                    hull(intervals[place], [ends[0] - 2.0 * MARGIN, ends[1] + 2.0 * MARGIN]);
+                (cells, place) = (cells & carried, if place < 3 { place + 2 } else { place });
+            }
+        }
+        Self(intervals.map(centred).map(|[centre, radius]| [centre, greater(radius, -1e3)]))
+    }
+}
 
 /// The range of t from −1 to 1 is cut into 31 cells of this length.
 const CELL: f32 = 2.0 / 31.0;
@@ -13,7 +71,10 @@ const SAG: f32 = 0.126 * CELL * CELL;
 /// The cells in which a quartic in t can be positive, and those in which it can be negative.
 #[inline(always)]
 pub(super) fn cells<F: Floats>(quartic: [f64; 5]) -> [u32; 2] {
-    let k = quartic.map(|k| k as f32);
+    let mut k = [0.0; 5];
+    for j in 0..5 {
+        k[j] = quartic[j] as f32;
+    }
     let size = k[0].abs() + k[1].abs() + k[2].abs() + k[3].abs() + k[4];
     let least_error = 2e-6 * size + 2e-14 + SAG * 12.0 * CELL * CELL * k[4];
     let (zero, mut ends) = (F::splat(0.0), [0; 2]);
@@ -31,23 +92,5 @@ pub(super) fn cells<F: Floats>(quartic: [f64; 5]) -> [u32; 2] {
         ends[0] |= (error + value).positive_lanes() << first;
         ends[1] |= (error - value).positive_lanes() << first;
     }
-    ends.map(|ends| (ends | ends >> 1) & u32::MAX >> 1)
-}
-
-/// The centre and the radius in t of each run of cells.
-#[inline(always)]
-pub(super) fn intervals(cells: u32) -> impl Iterator<Item = [f32; 2]> {
-    let halves = |[first, end]: [i32; 2]| [first + end - 31, end - first];
-    runs(cells).map(move |run| halves(run).map(|count| count as f32 * (0.5 * CELL)))
-}
-
-/// The first bit of each run of ones, and the bit after its last.
-#[inline(always)]
-pub(super) fn runs(mut cells: u32) -> impl Iterator<Item = [i32; 2]> {
-    std::iter::from_fn(move || {
-        let first = (cells != 0).then(|| cells.trailing_zeros())?;
-        let carried = cells.wrapping_add(1 << first);
-        cells &= carried;
-        Some([first, carried.trailing_zeros()].map(u32::cast_signed))
-    })
+    [(ends[0] | ends[0] >> 1) & u32::MAX >> 1, (ends[1] | ends[1] >> 1) & u32::MAX >> 1]
 }

@@ -13,20 +13,33 @@ use martinet::native::{Family, Ideal, RowIdeal, Slice, limbs};
 
 use super::last_stage::LastStage;
 use super::patterns::PatternMaker;
-use crate::bits::bits;
 use crate::simd::{Floats, MAX_LANES, Words};
 
-/// The most blocks in a line that share the places in the tables.
-pub(super) const STEP: usize = 4;
 pub(super) const IDEALS: usize = 16;
-const PAIRS: usize = IDEALS / 2;
+pub(super) const PAIRS: usize = IDEALS / 2;
+/// The largest norm, for which all tables of an ideal and of a pair fit in one area.
+pub(super) const MOST_NORM: u32 = 97;
 /// The longest period of a pair. A place is known to less than half of its reciprocal.
 const MOST_PERIOD: u32 = 4096;
-/// The bytes of the longest vector.
-const LONGEST: usize = 4 * MAX_LANES;
+/// At most two ideals have one norm, so those of a pair differ.
+const MEMBERS: [[usize; 2]; PAIRS] =
+    [[0, 15], [1, 14], [2, 13], [3, 12], [4, 11], [5, 10], [6, 8], [7, 9]];
 
-/// One number for each ideal. Where there are fewer ideals, the rest are zero.
-pub(super) type PerIdeal = [u32; IDEALS];
+/// The bytes of the longest vector, and of a line of the cache.
+const LINE: usize = 4 * MAX_LANES;
+/// Each ideal has an *area*, in which 16 bits name any block. It begins with one that passes everything.
+/// The lines beyond keep the areas apart in the cache.
+const AREA: usize = (1 << 16) + 5 * LINE;
+/// Where the table of a pair lies in an area.
+const PAIR_START: usize = (1 << 16) - MOST_PERIOD as usize - 2 * LINE;
+
+/// The nanoseconds of a vector of a table, and of a point that is left for the last stage.
+const FILLING: f64 = 20.0;
+const SURVIVOR: f64 = 50.0;
+
+/// One number for each ideal or pair. Where there are fewer, the rest are zero.
+type PerIdeal = [u32; IDEALS];
+type Halves = [u16; IDEALS];
 
 /// The tables of one ideal. The *place* of a quintic is its position divided by what a lane adds.
 struct IdealTables {
@@ -41,308 +54,316 @@ struct IdealTables {
     characters: usize,
     /// The bytes of a table.
     length: usize,
-    /// For each residue of d, the number of the family whose tables are there.
-    families: [u64; 128],
+    /// The blocks of a family that repay them.
+    repaying: u64,
 }
 
-/// How to find a quintic in the tables of the single ideals, or in those of the pairs.
+/// How to find a block in the tables of the single ideals, or in those of the pairs. Places are
+/// fractions of the periods.
 #[derive(Default)]
-pub(super) struct Lookup {
-    /// How many tables serve the sheet in hand. It is 8, 12 or 16.
-    count: usize,
-    periods: PerIdeal,
-    place_by_a5: [PerIdeal; 4],
-    /// For each δ, the distances to its tables.
-    distances: Vec<PerIdeal>,
-    /// Where the tables of the sheet begin, and the fraction of its place at the a5 of the anchor,
-    /// with half a residue added.
-    starts: PerIdeal,
+struct Lookup {
+    periods: Halves,
+    by_a5: [PerIdeal; 4],
+    /// What a column and a row add, and each multiple of that.
+    by_step: [PerIdeal; 2],
+    by_steps: [Vec<Halves>; 2],
+}
+
+/// Where the tables of a sheet begin, and the place of the anchor's a5 with half a residue added.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SheetStart {
+    tables: Halves,
     places: PerIdeal,
 }
 
+/// Where a block lies in each area. Loads are the limit, so four of these halves share one.
+pub(super) type BlockStart = [u64; IDEALS / 4];
+
 #[derive(Default)]
 pub(super) struct Tables {
-    /// They begin with one that passes everything, for where there is no ideal.
-    pub bytes: Vec<u8>,
-    /// For single ideals and for pairs. The place of a pair counts from the a5 of the anchor.
-    pub lookups: [Lookup; 2],
+    /// The areas, from `first_byte` on, which begins a line.
+    bytes: Vec<u8>,
+    first_byte: usize,
+    /// For single ideals and for pairs.
+    lookups: [Lookup; 2],
+    /// The columns and the rows that they reach.
+    pub size: [usize; 2],
     /// The sum of the periods of the pairs, if there are pairs.
     pub pair_bytes: Option<u32>,
     ideals: Vec<IdealTables>,
-    /// Where the tables of each ideal begin, and the distance from one residue of d to the next.
-    starts: PerIdeal,
-    strides: PerIdeal,
+    /// The distance from one residue of d to the next, and from there to the table of each δ.
+    strides: Halves,
+    distances: Vec<Halves>,
     d_by_a4: [PerIdeal; 4],
     place_by_a4: [PerIdeal; 4],
-    /// The number of a family, and the fractions of the d and the place of its anchor.
-    anchor: (u64, [PerIdeal; 2]),
-    pairs: [[usize; 2]; PAIRS],
-    /// A bit for each δ whose pairs are joined on the sheet in hand.
-    joined: u32,
+    /// The fractions of the d and the place of the family's anchor.
+    anchor: [PerIdeal; 2],
+    /// The number of ideals whose tables are the family's, and all ones at those.
+    filled: (usize, Halves),
 }
 
 impl Tables {
-    /// For lanes of so many columns, and ideals in the order of their norms.
-    pub fn new(slice: &Slice, rows: &[RowIdeal], columns: u32) -> Self {
-        let (mut this, mut end) = (Self::default(), STEP * LONGEST);
+    /// For lanes of so many columns in vectors of so many bytes, and ideals in the order of their norms.
+    pub fn new(slice: &Slice, rows: &[RowIdeal], columns: u32, bytes: usize) -> Self {
+        let (mut this, mut passing) = (Self::default(), 8.0 * bytes as f64);
         let singles = &mut this.lookups[0];
-        singles.distances = vec![[0; IDEALS]; slice.square_classes];
+        this.distances = vec![[0; IDEALS]; slice.square_classes];
         for (i, &row) in rows.iter().enumerate() {
-            let ideal = &slice.ideals[row.index as usize];
-            let tables = IdealTables::new(row, ideal, slice.square_classes, columns);
-            let form = |x: Element| ideal.form(ideal.residue(x) * tables.factor);
+            let (ideal, p) = (&slice.ideals[row.index as usize], row.p);
+            let inverse = ideal.inverse(columns).expect("an odd norm");
+            let (factor, length) = (row.inverse * inverse % p, p as usize + bytes);
+            let form = |x: Element| ideal.form(ideal.residue(x) * factor);
             let [by_a4, by_a5] = [slice.a1 * -625, Element::new(3125, 0)].map(form);
             for k in 0..4 {
                 this.d_by_a4[k][i] = row.d_by_a4[k];
-                (this.place_by_a4[k][i], singles.place_by_a5[k][i]) = (by_a4[k], by_a5[k]);
+                (this.place_by_a4[k][i], singles.by_a5[k][i]) = (by_a4[k], by_a5[k]);
             }
-            for (j, distances) in singles.distances.iter_mut().enumerate() {
-                distances[i] = (ideal.characters >> j & 1 ^ row.character) * tables.length as u32;
+            for (by_step, step) in singles.by_step.iter_mut().zip([1, row.step]) {
+                by_step[i] = RowIdeal::fraction(p, step * inverse % p);
             }
-            (singles.periods[i], this.starts[i]) = (row.p, end as u32);
-            this.strides[i] = (tables.characters * tables.length) as u32;
-            end += (row.p * this.strides[i]) as usize;
-            this.ideals.push(tables);
+            let (length, mut characters) = (length.next_multiple_of(LINE), 1);
+            for (j, distances) in this.distances.iter_mut().enumerate() {
+                let character = (ideal.characters >> j & 1 ^ row.character) as usize;
+                distances[i] = (character * length) as u16;
+                characters = characters.max(character + 1);
+            }
+            assert!(LINE + p as usize * characters * length <= PAIR_START);
+            (singles.periods[i], this.strides[i]) = (p as u16, (characters * length) as u16);
+            let offset = |bit: u32| (bit % columns + bit / columns * row.step) * inverse % p;
+            let cost = FILLING * f64::from(3 + p * p.div_ceil(bytes as u32));
+            this.ideals.push(IdealTables {
+                index: row.index as usize,
+                p: p as usize,
+                factor,
+                maker: PatternMaker::new(&RowIdeal { unit: row.unit * columns % p, ..row }, ideal),
+                offsets: std::array::from_fn(|bit| offset(bit as u32) as u8),
+                characters,
+                length,
+                repaying: (cost / (SURVIVOR * passing * (1.0 - Ideal::passing(p)))) as u64,
+            });
+            passing *= Ideal::passing(p);
         }
-        let end = this.pair_up(end).unwrap_or(end);
-        this.bytes = vec![0; end];
-        this.bytes[..STEP * LONGEST].fill(u8::MAX);
+        this.pair_bytes = this.pair_up();
+        this.bytes = vec![0; IDEALS * AREA + LINE];
+        this.first_byte = this.bytes.as_ptr().addr().wrapping_neg() % LINE;
+        let areas = this.bytes[this.first_byte..].chunks_exact_mut(AREA);
+        areas.for_each(|area| area[..LINE].fill(u8::MAX));
         this
     }
 
-    /// Places the tables of the pairs from a byte on, and gives their end. Each pair has one for each
-    /// choice of two characters.
-    fn pair_up(&mut self, mut end: usize) -> Option<usize> {
+    fn pair_up(&mut self) -> Option<u32> {
         let [singles, pairs] = &mut self.lookups;
-        // At most two ideals have one norm, so those of a pair differ.
-        self.pairs = [[0, 15], [1, 14], [2, 13], [3, 12], [4, 11], [5, 10], [6, 8], [7, 9]];
-        pairs.distances = vec![[0; IDEALS]; singles.distances.len()];
-        for (i, members) in self.pairs.into_iter().enumerate() {
-            let [p, q] = members.map(|it| singles.periods[it]);
+        for (i, members) in MEMBERS.into_iter().enumerate() {
+            let [p, q] = members.map(|it| u32::from(singles.periods[it]));
             let period = Some(p * q).filter(|it| (1..=MOST_PERIOD).contains(it))?;
-            for (form, single) in pairs.place_by_a5.iter_mut().zip(&singles.place_by_a5) {
+            let forms = pairs.by_a5.iter_mut().chain(&mut pairs.by_step);
+            for (form, single) in forms.zip(singles.by_a5.iter().chain(&singles.by_step)) {
                 let residue =
                     |it: usize, p: u32| (u64::from(single[it]) * u64::from(p)).div_ceil(1 << 32);
                 let [x, y] = [residue(members[0], p), residue(members[1], q)].map(|it| it as u32);
-                form[i] = RowIdeal::fraction(
-                    period,
-                    (y..period).step_by(q as usize).find(|z| z % p == x)?,
-                );
+                let joint = (y..period).step_by(q as usize).find(|z| z % p == x)?;
+                form[i] = RowIdeal::fraction(period, joint);
             }
-            let length = (period as usize + 2 * STEP * LONGEST).next_multiple_of(LONGEST);
-            for (distances, single) in pairs.distances.iter_mut().zip(&singles.distances) {
-                let [x, y] = members.map(|it| u32::from(single[it] != 0));
-                distances[i] = (x + 2 * y) * length as u32;
-            }
-            (pairs.periods[i], pairs.places[i]) = (period, (1 << 31) / period);
-            (pairs.starts[i], end) = (end as u32, end + 4 * length);
+            pairs.periods[i] = period as u16;
         }
-        (pairs.count, self.pair_bytes) = (PAIRS, Some(pairs.periods.iter().sum()));
-        Some(end)
+        Some(pairs.periods.iter().map(|&period| u32::from(period)).sum())
     }
 
-    /// Makes the tables of the first ideals for an a4. They are 8, 12 or 16.
+    /// Makes ready for the blocks of a box with up to so many columns and rows, at most 2¹⁶.
+    #[inline(never)]
+    pub fn reach(&mut self, size: [usize; 2]) {
+        self.size = size;
+        for Lookup { by_step, by_steps, .. } in &mut self.lookups {
+            for ((step, multiples), count) in by_step.iter().zip(by_steps).zip(size) {
+                let multiple = |k: usize| step.map(|it| (it.wrapping_mul(k as u32) >> 16) as u16);
+                multiples.extend((multiples.len()..count).map(multiple));
+            }
+        }
+    }
+
+    /// Begins a family, with no table.
+    pub fn take_family(&mut self, slice: &Slice, family: &Family) {
+        self.filled = Default::default();
+        for (i, own) in self.ideals.iter().enumerate() {
+            let ideal = &slice.ideals[own.index];
+            let (d, e) = (ideal.residue(family.centred[2]), ideal.residue(family.centred[3]));
+            let one = (ideal.reciprocal >> 32) as u32;
+            for (fractions, residue) in self.anchor.iter_mut().zip([d, e * own.factor]) {
+                fractions[i] = residue.wrapping_mul(one).wrapping_add(one / 2);
+            }
+        }
+    }
+
+    /// Makes the tables that a family with so many blocks repays, and gives the number of their ideals.
     #[inline(always)]
-    pub fn take_sheet<F: Floats>(
+    pub fn fill<F: Floats>(
         &mut self,
         last_stage: &mut LastStage,
         family: &Family,
-        a4: [i32; 2],
-        count: usize,
-    ) {
-        let number = last_stage.family_number;
-        if self.anchor.0 != number {
-            self.anchor.0 = number;
-            for (i, own) in self.ideals.iter().enumerate() {
-                let ideal = &last_stage.slice.ideals[own.index];
-                let [d, e] = [2, 3].map(|k| ideal.residue(family.centred[k]));
-                let one = (ideal.reciprocal >> 32) as u32;
-                for (fractions, residue) in self.anchor.1.iter_mut().zip([d, e * own.factor]) {
-                    fractions[i] = residue.wrapping_mul(one).wrapping_add(one / 2);
-                }
-            }
+        blocks: u64,
+    ) -> usize {
+        let (count, mask) = &mut self.filled;
+        while let Some(own) = self.ideals.get(*count).filter(|own| own.repaying <= blocks) {
+            let (ideal, discriminant) = last_stage.discriminant(family, own.index);
+            let area = &mut self.bytes[self.first_byte + *count * AREA..][LINE..AREA];
+            own.fill::<F>(|d| discriminant.quartic(ideal, d), area);
+            (mask[*count], *count) = (u16::MAX, *count + 1);
         }
-        let ([singles, _], mut starts) = (&mut self.lookups, [0; IDEALS]);
-        let d = singles.residues::<F>(&linear::<F>(&self.anchor.1[0], &self.d_by_a4, a4));
-        for i in (0..IDEALS).step_by(F::LANES) {
-            let distance = F::Words::load(&d[i..]) * F::Words::load(&self.strides[i..]);
-            (F::Words::load(&self.starts[i..]) + distance).store(&mut starts[i..]);
-        }
-        for (i, own) in self.ideals.iter_mut().enumerate().take(count.min(IDEALS)) {
-            if own.families[d[i] as usize % 128] != number {
-                own.families[d[i] as usize % 128] = number;
-                let (ideal, discriminant) = last_stage.discriminant(family, own.index);
-                let quartic = discriminant.quartic(ideal, d[i]);
-                own.fill::<F>(quartic, &mut self.bytes[starts[i] as usize..]);
-            }
-        }
-        singles.places = linear::<F>(&self.anchor.1[1], &self.place_by_a4, a4);
-        (singles.count, singles.starts, self.joined) = (count, starts, 0);
+        *count
     }
 
-    /// Joins the pairs for some δ, on a sheet that has all the ideals.
+    /// For the first δ.
     #[inline(always)]
-    pub fn join<F: Floats>(&mut self, deltas: u32) {
+    pub fn sheet<F: Floats>(&self, a4: [i32; 2]) -> SheetStart {
+        let mut tables = self.lookups[0].residues(&linear::<F>(&self.anchor[0], &self.d_by_a4, a4));
+        for (table, stride) in tables.iter_mut().zip(self.strides) {
+            *table = *table * stride + LINE as u16;
+        }
+        SheetStart { tables, places: linear::<F>(&self.anchor[1], &self.place_by_a4, a4) }
+    }
+
+    #[inline(always)]
+    pub fn for_delta(&self, mut sheet: SheetStart, delta: usize) -> SheetStart {
+        for (table, distance) in sheet.tables.iter_mut().zip(self.distances[delta]) {
+            *table += distance;
+        }
+        sheet
+    }
+
+    /// Joins the tables of a sheet that has them all, and gives its start in the pairs.
+    #[inline(always)]
+    pub fn join<F: Floats>(&mut self, sheet: &SheetStart) -> SheetStart {
         let ([singles, pairs], bytes) = (&self.lookups, 4 * F::LANES);
-        let (single_bytes, pair_bytes) = self.bytes.split_at_mut(pairs.starts[0] as usize);
-        let places = singles.residues::<F>(&singles.places);
-        for j in bits(deltas & !self.joined).map(|j| j as usize) {
-            for (i, members) in self.pairs.iter().enumerate() {
-                let distance = pairs.distances[j][i];
-                if bits(self.joined).any(|other| pairs.distances[other as usize][i] == distance) {
-                    continue;
-                }
-                let start = (pairs.starts[i] - pairs.starts[0] + distance) as usize;
-                let length = pairs.periods[i] as usize + 2 * STEP * bytes - 2;
-                let sources = members.map(|it| singles.starts[it] + singles.distances[j][it]);
-                let (p, mut at) =
-                    (members.map(|it| singles.periods[it]), members.map(|it| places[it]));
-                let advances = p.map(|p| (STEP * bytes) as u32 % p);
-                for table in pair_bytes[start..][..length].chunks_exact_mut(STEP * bytes) {
-                    let first = &single_bytes[(sources[0] + at[0]) as usize..][..STEP * bytes];
-                    let second = &single_bytes[(sources[1] + at[1]) as usize..][..STEP * bytes];
-                    for k in (0..STEP * bytes).step_by(bytes) {
-                        store::<F>(
-                            load::<F>(&first[k..]) & load::<F>(&second[k..]),
-                            &mut table[k..],
-                        );
-                    }
-                    for k in 0..2 {
-                        at[k] = (at[k] + advances[k]).min((at[k] + advances[k]).wrapping_sub(p[k]));
-                    }
+        let (places, mut start) = (singles.residues(&sheet.places), SheetStart::default());
+        let areas = &mut self.bytes[self.first_byte..];
+        for (i, [first, second]) in MEMBERS.into_iter().enumerate() {
+            let (own, later) = areas[first * AREA..].split_at_mut(AREA);
+            let (own, pair) = own.split_at_mut(PAIR_START);
+            let sources = [
+                &own[sheet.tables[first].into()..][..128 + LINE],
+                &later[(second - first - 1) * AREA + usize::from(sheet.tables[second])..]
+                    [..128 + LINE],
+            ];
+            let p = [singles.periods[first], singles.periods[second]].map(u32::from);
+            let (mut at, period) =
+                ([places[first], places[second]].map(u32::from), pairs.periods[i]);
+            let advances = [bytes as u32 % p[0], bytes as u32 % p[1]];
+            for table in pair[..usize::from(period) + 2 * bytes - 2].chunks_exact_mut(bytes) {
+                let [x, y] = [at[0] as usize % 128, at[1] as usize % 128];
+                store::<F>(load::<F>(&sources[0][x..]) & load::<F>(&sources[1][y..]), table);
+                for k in 0..2 {
+                    at[k] = (at[k] + advances[k]).min((at[k] + advances[k]).wrapping_sub(p[k]));
                 }
             }
-            self.joined |= 1 << j;
+            (start.tables[i], start.places[i]) = (PAIR_START as u16, (1 << 31) / u32::from(period));
         }
-    }
-}
-
-impl Lookup {
-    #[inline(always)]
-    fn residues<F: Floats>(&self, fractions: &PerIdeal) -> PerIdeal {
-        let mut residues = [0; IDEALS];
-        for i in (0..IDEALS).step_by(F::LANES) {
-            let high = F::Words::load(&fractions[i..]) >> 16;
-            high.mul_high_halves(F::Words::load(&self.periods[i..])).store(&mut residues[i..]);
-        }
-        residues
+        start
     }
 
-    /// In the high half, the fraction that the origin of a coset adds to the place. In the low half,
-    /// the distance to the table for the character of a δ.
+    /// Finds some blocks of a sheet in N tables, the singles or the pairs. Each is named by the steps from
+    /// this a5 to its corner.
     #[inline(always)]
-    pub fn coset_places<F: Floats>(&self, origin: [i32; 2], delta: usize) -> PerIdeal {
-        let mut places = linear::<F>(&[0; IDEALS], &self.place_by_a5, origin);
-        for (place, distance) in places.iter_mut().zip(&self.distances[delta]) {
-            *place = *place & !0xffff | distance;
-        }
-        places
-    }
-
-    /// In the high half, the fraction of the place at an a5 of the sheet. With that of a coset it is
-    /// wrong by less than the half of a residue that it holds besides.
-    #[inline(always)]
-    pub fn corner_places<F: Floats>(&self, a5: [i32; 2]) -> PerIdeal {
-        let mut places = linear::<F>(&self.places, &self.place_by_a5, a5);
-        places.iter_mut().for_each(|place| *place &= !0xffff);
-        places
-    }
-
-    /// What passes of N blocks in a line, from the places of a coset and of their corner.
-    #[inline(always)]
-    pub fn sieve<F: Floats, const N: usize>(
+    pub fn find<F: Floats, const N: usize>(
         &self,
-        bytes: &[u8],
-        coset: &PerIdeal,
-        corner: &PerIdeal,
-    ) -> [F::Words; N] {
-        let mut places = [0; IDEALS];
-        for i in (0..IDEALS).step_by(F::LANES) {
-            if i > 0 && i == self.count {
-                break;
-            }
-            let sum = F::Words::load(&coset[i..]) + F::Words::load(&corner[i..]);
-            let place = (sum >> 16).mul_high_halves(F::Words::load(&self.periods[i..]));
-            let start = (sum & F::Words::splat(0xffff)) + F::Words::load(&self.starts[i..]);
-            (start + place).store(&mut places[i..]);
+        sheet: &SheetStart,
+        a5: [i32; 2],
+        blocks: &[u32],
+        starts: &mut [BlockStart],
+    ) {
+        let Lookup { periods, by_a5, by_steps: [columns, rows], .. } =
+            &self.lookups[usize::from(N == PAIRS)];
+        let (columns, rows, filled) = (&columns[..], &rows[..], halves::<F>(&self.filled.1));
+        let (tables, periods) =
+            (halves::<F>(&sheet.tables) & filled, halves::<F>(periods) & filled);
+        let corner = halves::<F>(&high_halves(&linear::<F>(&sheet.places, by_a5, a5)));
+        for (&block, starts) in blocks.iter().zip(starts) {
+            let steps = halves::<F>(&columns[block as usize & 0xffff])
+                .add_halves(halves::<F>(&rows[block as usize >> 16]));
+            let mut words = [0; MAX_LANES];
+            steps.add_halves(corner).mul_high_halves(periods).add_halves(tables).store(&mut words);
+            bytemuck::cast_slice_mut(starts).copy_from_slice(&words[..IDEALS / 2]);
         }
-        // Loads from memory are quicker than the moves out of a vector that would replace them.
-        let places = std::hint::black_box(&places);
-        let mut left = [F::Words::splat(u32::MAX); N];
-        strike::<F, N>(&mut left, bytes, &places[..8]);
-        if self.count > 8 {
-            strike::<F, N>(&mut left, bytes, &places[8..12]);
-        }
-        if self.count > 12 {
-            strike::<F, N>(&mut left, bytes, &places[12..]);
+    }
+
+    /// What passes N tables of the block with these starts.
+    #[inline(always)]
+    pub fn left<F: Floats, const N: usize>(&self, starts: &BlockStart) -> F::Words {
+        let (areas, mut left) =
+            (&self.bytes[self.first_byte..][..IDEALS * AREA], F::Words::splat(u32::MAX));
+        for i in 0..N {
+            let half = if cfg!(target_endian = "big") { 3 - i % 4 } else { i % 4 };
+            let start = usize::from((starts[i / 4] >> (16 * half)) as u16);
+            left = left & load::<F>(&areas[i * AREA + start..]);
         }
         left
     }
 }
 
+/// In a wider vector, zeros follow them.
 #[inline(always)]
-fn strike<F: Floats, const N: usize>(left: &mut [F::Words; N], bytes: &[u8], places: &[u32]) {
-    let last = bytes.len().checked_sub(4 * N * F::LANES).expect("the first table");
-    for &place in places {
-        // One comparison, which spares the others.
-        assert!(place as usize <= last);
-        let table = &bytes[place as usize..][..4 * N * F::LANES];
-        for (k, words) in left.iter_mut().enumerate() {
-            *words = *words & load::<F>(&table[4 * k * F::LANES..]);
+fn halves<F: Floats>(halves: &Halves) -> F::Words {
+    let mut words = [0; MAX_LANES];
+    bytemuck::cast_slice_mut(&mut words[..IDEALS / 2]).copy_from_slice(halves);
+    F::Words::load(&words)
+}
+
+#[inline(always)]
+fn high_halves(fractions: &PerIdeal) -> Halves {
+    let mut halves = [0; IDEALS];
+    for i in 0..IDEALS {
+        halves[i] = (fractions[i] >> 16) as u16;
+    }
+    halves
+}
+
+impl Lookup {
+    #[inline(always)]
+    fn residues(&self, fractions: &PerIdeal) -> Halves {
+        let mut residues = high_halves(fractions);
+        for (residue, &period) in residues.iter_mut().zip(&self.periods) {
+            *residue = ((u32::from(*residue) * u32::from(period)) >> 16) as u16;
         }
+        residues
     }
 }
 
 impl IdealTables {
-    fn new(row: RowIdeal, ideal: &Ideal, classes: usize, columns: u32) -> Self {
-        let (p, inverse) = (row.p, ideal.inverse(columns).expect("an odd norm"));
-        let offset = |bit: u32| (bit % columns + bit / columns * row.step) * inverse % p;
-        Self {
-            index: row.index as usize,
-            p: p as usize,
-            factor: row.inverse * inverse % p,
-            maker: PatternMaker::new(&RowIdeal { unit: row.unit * columns % p, ..row }, ideal),
-            offsets: std::array::from_fn(|bit| offset(bit as u32) as u8),
-            characters: 1 + usize::from(
-                (0..classes).any(|j| ideal.characters >> j & 1 != row.character),
-            ),
-            length: (p as usize + (STEP + 1) * LONGEST).next_multiple_of(LONGEST),
-            families: [0; 128],
-        }
-    }
-
-    /// Makes the tables of a quartic in e.
+    /// Makes the tables from the quartic in e of each residue of d.
     #[inline(always)]
-    fn fill<F: Floats>(&self, quartic: [u32; 4], tables: &mut [u8]) {
-        let (p, bytes, mut verdicts) = (self.p % 128, 4 * F::LANES, [0; 256 + LONGEST]);
-        let mut place = 0;
-        while place < p {
-            let own = self.maker.verdicts(quartic, place / 4);
-            store::<F>(own, &mut verdicts[place..]);
-            store::<F>(own, &mut verdicts[place + p..]);
-            place += bytes;
-        }
-        // A multiple of the norm that these vectors reach.
-        let period = p << (place.ilog2() - p.ilog2()).saturating_sub(1);
-        let nibble = F::Words::splat(0x0f0f_0f0f);
-        while place > 0 {
-            place -= bytes;
-            // Each byte of a half has four bits from each pattern.
-            let mut halves = [F::Words::splat(0); 2];
-            for bit in (0..8).rev() {
-                let own = load::<F>(&verdicts[place + usize::from(self.offsets[bit] % 128)..]);
-                halves[bit / 4] = halves[bit / 4] + halves[bit / 4] + own;
-            }
-            let [low, high] = halves;
-            let lanes =
-                [low & nibble | (high & nibble) << 4, (low >> 4) & nibble | high.and_not(nibble)];
-            let mut at = place;
-            while at < p + STEP * bytes - 1 {
-                store::<F>(lanes[0], &mut tables[at..]);
-                if self.characters == 2 {
-                    store::<F>(lanes[1], &mut tables[at + self.length..]);
+    fn fill<F: Floats>(&self, quartic: impl Fn(u32) -> [u32; 4], area: &mut [u8]) {
+        let (p, bytes, nibble) = (self.p % 128, 4 * F::LANES, F::Words::splat(0x0f0f_0f0f));
+        // Bytes that have just been stored are slow to load from other places, so rows go in groups.
+        let mut group = [[0; 256 + LINE]; 4];
+        for first in (0..p).step_by(group.len()) {
+            for (d, verdicts) in (first..p).zip(&mut group) {
+                let quartic = quartic(d as u32);
+                for place in (0..p).step_by(bytes) {
+                    let own = self.maker.verdicts(quartic, place / 4);
+                    store::<F>(own, &mut verdicts[place..]);
+                    store::<F>(own, &mut verdicts[place + p..]);
                 }
-                at += period;
+            }
+            for (d, verdicts) in (first..p).zip(&group) {
+                let tables = &mut area[d * self.characters * self.length..];
+                for place in (0..p).step_by(bytes) {
+                    // Each byte of a half has four bits from each pattern.
+                    let mut halves = [F::Words::splat(0); 2];
+                    for bit in (0..8).rev() {
+                        let own = &verdicts[place % 128 + usize::from(self.offsets[bit] % 128)..];
+                        halves[bit / 4] = halves[bit / 4] + halves[bit / 4] + load::<F>(own);
+                    }
+                    let [low, high] = halves;
+                    let lanes = [
+                        low & nibble | (high & nibble) << 4,
+                        (low >> 4) & nibble | high.and_not(nibble),
+                    ];
+                    for (k, &lanes) in lanes[..self.characters].iter().enumerate() {
+                        store::<F>(lanes, &mut tables[k * self.length + place..]);
+                        if place == 0 {
+                            store::<F>(lanes, &mut tables[k * self.length + p..]);
+                        }
+                    }
+                }
             }
         }
     }

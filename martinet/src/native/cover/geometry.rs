@@ -75,6 +75,13 @@ impl Geometry {
         std::array::from_fn(|k| (by_x[k] * by_x[k] + by_y[k] * by_y[k]).sqrt())
     }
 
+    /// At each real embedding, what a column and a row of a plane add to e.
+    pub fn e_by_step(&self) -> [[f32; 2]; 2] {
+        let [by_u, by_v] = self.e_by_a5.map(|image| image.map(f64::from));
+        let image = |i: usize, [u, v]: [i32; 2]| f64::from(u) * by_u[i] + f64::from(v) * by_v[i];
+        [0, 1].map(|i| self.a5_basis.map(|step| image(i, step) as f32))
+    }
+
     pub(in crate::native) fn new(
         field: QuadraticField,
         bounds: &Bounds,

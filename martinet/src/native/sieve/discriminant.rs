@@ -35,20 +35,28 @@ impl Discriminant {
     /// The coefficients of 1, e, e² and e³ at the residue d. That of e⁴ is 3125.
     #[inline]
     pub fn quartic(&self, ideal: &Ideal, d: u32) -> [u32; 4] {
-        let (k, d) = (self.0.map(i64::from), i64::from(d));
+        let [constant, linear, quadratic] = self.unreduced(d);
+        [ideal.reduce(constant), ideal.reduce(linear), ideal.reduce(quadratic), self.0[10]]
+    }
+
+    /// The first three. As norms are under 2¹⁰, they are under 2⁵⁹, 2⁴¹ and 2³¹.
+    #[inline(always)]
+    fn unreduced(&self, d: u32) -> [i64; 3] {
+        let (k, d) = (|i: usize| i64::from(self.0[i]), i64::from(d));
         [
-            ideal.reduce((((256 * d + k[2]) * d + k[1]) * d + k[0]) * d * d),
-            ideal.reduce(((k[6] * d + k[5]) * d + k[4]) * d + k[3]),
-            ideal.reduce((k[9] * d + k[8]) * d + k[7]),
-            self.0[10],
+            (((256 * d + k(2)) * d + k(1)) * d + k(0)) * (d * d),
+            ((k(6) * d + k(5)) * d + k(4)) * d + k(3),
+            (k(9) * d + k(8)) * d + k(7),
         ]
     }
 
     /// The value at the residues d and e.
     #[inline]
     pub fn at(&self, ideal: &Ideal, d: u32, e: u32) -> u32 {
-        let (k, e) = (self.quartic(ideal, d).map(i64::from), i64::from(e));
-        ideal.reduce((((3125 * e + k[3]) * e + k[2]) * e + k[1]) * e + k[0])
+        let ([constant, linear, quadratic], e) = (self.unreduced(d), i64::from(e));
+        ideal.reduce(
+            (((3125 * e + i64::from(self.0[10])) * e + quadratic) * e + linear) * e + constant,
+        )
     }
 }
 

@@ -18,26 +18,26 @@ impl Slice {
         self.congruences.lattices[3].coordinates(widen(lift.a5)).iter().all(|x| x.abs() <= 0.5005)
     }
 
-    /// For each lift at an ideal of the wheel, a bit for each δ that agrees with Δ there, on the
-    /// sheet whose a4 exceeds the anchor's by this.
+    /// At an ideal of the wheel, the residues of 625d and of 3125e on the sheet whose a4 exceeds the anchor's by
+    /// this, at the anchor's a5.
     #[inline]
-    pub fn wheel_fits(
-        &self,
-        ideal: &Ideal,
-        family: &Family,
-        a4: [i32; 2],
-        lifts: &[Lift],
-    ) -> [u32; MAX_WHEEL_NORM] {
-        let [b, c, d, e] = family.centred;
-        let (d, e) = (d + widen(a4) * 625, e - self.field.mul(self.a1, widen(a4)) * 625);
-        let discriminant = Discriminant::new(ideal, ideal.residue(b), ideal.residue(c));
-        let k = discriminant.quartic(ideal, ideal.residue(d)).map(i64::from);
-        let mut fits = [0; MAX_WHEEL_NORM];
-        for (fits, lift) in fits.iter_mut().zip(lifts) {
-            let e = i64::from(ideal.residue(e + widen(lift.a5) * 3125));
-            *fits = ideal
-                .agreeing(ideal.reduce((((3125 * e + k[3]) * e + k[2]) * e + k[1]) * e + k[0]));
+    pub fn wheel_residues(&self, ideal: &Ideal, family: &Family, a4: [i32; 2]) -> [u32; 2] {
+        let ([.., d, e], a4) = (family.centred, widen(a4) * 625);
+        [ideal.residue(d + a4), ideal.residue(e - self.field.mul(self.a1, a4))]
+    }
+
+    /// For a residue of 625d, and for a δ that is a square and one that is not: bit r is set if Δ agrees
+    /// with it where 3125e is 3125·r. That repeats once, from bit p on.
+    pub fn wheel_masks(ideal: &Ideal, family: &Family, d: u32) -> [u64; 2] {
+        let [b, c] = [0, 1].map(|k| ideal.residue(family.centred[k]));
+        let (discriminant, mut masks) = (Discriminant::new(ideal, b, c), [0; 2]);
+        for r in 0..ideal.p {
+            let value = discriminant.at(ideal, d, ideal.reduce(3125 * i64::from(r)));
+            for (mask, is_non_residue) in masks.iter_mut().zip([false, true]) {
+                *mask |=
+                    u64::from(value == 0 || ideal.is_non_residue(value) == is_non_residue) << r;
+            }
         }
-        fits
+        masks.map(|mask| mask | mask << ideal.p)
     }
 }

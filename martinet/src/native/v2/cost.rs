@@ -37,8 +37,6 @@ struct Prices {
     block: f64,
     /// The columns and the rows that a block can have.
     shapes: &'static [[f64; 2]],
-    /// Of a plane and of a candidate, if it can take small planes by single points.
-    points: Option<[f64; 2]>,
     /// Whether it can also take all δ together.
     has_rows: bool,
     /// A slice may have a list of so many classes for each second that it takes.
@@ -51,15 +49,14 @@ const FEW_CLASSES: f64 = 2e4;
 const PROCESSOR: Prices = Prices {
     family: [FAMILY; 2],
     a4_coset: 3e-8,
-    sheet: [3e-8, 1e-7],
-    live_sheet: [1.5e-7, 4e-7],
-    tables: 1e-6,
-    coset: 2e-8,
-    wheel: 1.5e-7,
+    sheet: [1.5e-8, 4e-8],
+    live_sheet: [4e-8, 8e-8],
+    tables: 7e-7,
+    coset: 5e-9,
+    wheel: 3e-8,
     plane: 1e-8,
-    block: 9e-9,
+    block: 6e-9,
     shapes: &[[32.0, 8.0], [128.0, 2.0]],
-    points: Some([5e-8, 1.2e-8]),
     has_rows: true,
     classes_a_second: 1e5,
 };
@@ -76,7 +73,6 @@ const CARD: Prices = Prices {
     plane: 1.5e-8,
     block: 1.8e-8,
     shapes: &[[32.0, 16.0]],
-    points: None,
     has_rows: false,
     classes_a_second: FEW_CLASSES,
 };
@@ -274,11 +270,9 @@ impl<'a> Model<'a> {
             let by_blocks = planes * (prices.plane + prices.block * blocks)
                 + prices.live_sheet[kind] * live
                 + prices.tables * live.min(10.0 * families);
-            let by_points = (prices.points.filter(|_| side * stretch < 5.0))
-                .map_or(f64::INFINITY, |[plane, point]| plane * planes + point * candidates);
             // With a wheel, each sheet lists its own cosets.
             let listings = if wheel < 1.0 { sheets } else { sheets.min(a4_cosets / 8.0) };
-            by_blocks.min(by_points)
+            by_blocks
                 + prices.sheet[kind] * sheets
                 + prices.coset * listings * (planes / sheets.max(f64::MIN_POSITIVE))
                 - prices.wheel * live * libm::log(wheel)

@@ -99,16 +99,23 @@ fn is_kept(slice: &Slice, g: &Quintic) -> bool {
     let family = slice.each_family(start..end, |family| Err(Box::new(*family))).unwrap_err();
     let (a4, e) = (narrow(g.0[3] - widen(family.anchor[2])), slice.scaled(3, &g.0[1..]));
     for (ideal, &i) in slice.wheel.iter().zip(&classes) {
-        let fits = |ideal| slice.wheel_fits(ideal, &family, a4, &slice.lifts()[i..=i])[0];
-        deltas &= ideal.as_ref().map_or(!0, fits);
+        let Some(ideal) = ideal else { continue };
+        let [d, e] = slice.wheel_residues(ideal, &family, a4);
+        let e = ideal.reduce(i64::from(e + 3125 * ideal.residue(widen(slice.lifts()[i].a5))));
+        let place = (0..ideal.p).find(|r| 3125 * r % ideal.p == e).unwrap();
+        let [square, other] = Slice::wheel_masks(ideal, &family, d)
+            .map(|it| 0_u32.wrapping_sub((it >> place) as u32 & 1));
+        deltas &= square & !ideal.characters | other & ideal.characters;
     }
     if let Some(negative) = slice.negative {
         let ranges = e.map(|e| [(0.7 * e) as f32, (0.018 - 0.7 * e.abs()) as f32]);
-        for (i, quartic) in slice.quartics(&family, a4, ranges).into_iter().enumerate() {
+        for (i, d) in slice.scaled(2, &g.0[1..4]).into_iter().enumerate() {
             let t = (e[i] - f64::from(ranges[i][0])) / f64::from(ranges[i][1]);
-            let value = quartic.iter().rev().fold(0.0, |sum, k| sum * t + k);
-            deltas &= if value > -1e-14 { !0 } else { negative[i] };
-            deltas &= if value < 1e-14 { !0 } else { !negative[i] };
+            let quartics =
+                slice.quartics(&family, i, [d as f32 - 1e-6, d as f32 + 2e-6], ranges[i]);
+            let values = quartics.map(|it| it.iter().rev().fold(0.0, |sum, k| sum * t + k));
+            deltas &= if values.iter().any(|&it| it > -1e-14) { !0 } else { negative[i] };
+            deltas &= if values.iter().any(|&it| it < 1e-14) { !0 } else { !negative[i] };
         }
     }
     deltas != 0
