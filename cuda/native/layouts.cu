@@ -106,13 +106,15 @@ DEVICE u32 lay_out_staircase(GLOBAL const NativeSlice *slice, GLOBAL const float
     return any;
 }
 
-// Lays out the strips from `first_column` on, for an a4 that may have a sheet. Returns a bit for each δ that
+// Lays out the strips from `first_column` on, for an a4 that has a sheet. Returns a bit for each δ that
 // may have a patch there.
 DEVICE u32 lay_out(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, GLOBAL const Cover *cover,
                    GLOBAL const float *cells, const i32 *a4, GLOBAL u32 *counters, Layout *layout, u32 (*patches)[4]) {
     float d[2], sides[SIDES];
     find_d(slice, family, a4, d);
     CellGrid grid = cover->grid;
+    // Rounding may give another cell here than when the sheet was listed. Either holds it, if it is in the region.
+    if (!has_polygon(is_real, &grid, cells, d)) return layout->columns = 0;
     if (!is_real) {
         find_polygon(false, slice, family, &grid, cells, d, sides);
         lay_out_polygon(slice, sides, counters, layout, patches);

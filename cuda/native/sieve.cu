@@ -40,8 +40,8 @@ typedef struct {
     u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[TASKS], run_ends[RUNS];
     // For each residue at the rim, what it adds to a5.
     i32 rim[MAX_RIM][2];
-    // A column·2¹⁴ + a residue at the rim·2⁹ + a run. Then the first row of its block·2⁸, and the quarters and
-    // the residues modulo 4 of the rows that may have a point left.
+    // A column·2¹⁴ + a residue at the rim·2⁹ + a run. Then the first row of its block·2¹⁷, with bit r for each residue
+    // r modulo 4, and bit 4q + 4 for each quarter q, of the rows that have a point left in that column.
     u32 queue[QUEUE_LENGTH][2];
     u8 task_families[TASKS];
     u32 chunk, task_tally, run_tally, queued;
@@ -90,10 +90,9 @@ DEVICE Block block_of_run(const Sieve *sieve, LOCAL const SieveMemory *memory, L
 DEVICE void sieve_column(const Sieve *sieve, LOCAL const SieveMemory *memory, u32 place, u32 rows) {
     LOCAL const Run *run = &memory->runs[place % RUNS];
     Keeper keeper = {sieve->tables.slice, &sieve->tables.families[run->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
-    // The first product spreads the bits of the quarters four apart.
-    NO_UNROLL for (u32 left = ((rows >> 4 & 15) * 0x249 & 0x1111) * (rows & 15); left != 0; left &= left - 1) {
+    NO_UNROLL for (u32 left = (rows >> 4 & 0x1111) * (rows & 15); left != 0; left &= left - 1) {
         Block point = block_of_run(sieve, memory, run, place >> 9 & 31);
-        step_by(point.a5, keeper.slice->a5_basis, (i32)(place >> 14), (i32)((rows >> 8) + lowest_bit(left)));
+        step_by(point.a5, keeper.slice->a5_basis, (i32)(place >> 14), (i32)((rows >> 17) + lowest_bit(left)));
         if (passes_masks(&point, keeper.slice) && passes_every_ideal(keeper.slice, keeper.family, point.a4, point.a5, point.delta)) {
             keep_survivor(&keeper, survivor_at(&keeper, point.a4, point.a5));
         }
@@ -124,9 +123,9 @@ DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u3
     columns &= ~(~1u << (run->marks & 31));
     u32 queued = columns == 0 ? 0 : atomic_add_local(&memory->queued, popcount32(columns)) - sieve->queued;
     NO_UNROLL for (; columns != 0; queued++) {
-        u32 column = 31 - clz32(columns), own = column << 14 | residue << 9 | place, rows = bottom << 8;
+        u32 column = 31 - clz32(columns), own = column << 14 | residue << 9 | place, rows = bottom << 17;
         columns ^= 1u << column;
-        UNROLL for (u32 k = 0; k < 8; k++) rows |= (left[k] >> column & 1) << k;
+        UNROLL for (u32 k = 0; k < 8; k++) rows |= (left[k] >> column & 1) << (k < 4 ? k : 4 * (k - 3));
         if (queued < QUEUE_LENGTH) {
             memory->queue[queued][0] = own;
             memory->queue[queued][1] = rows;

@@ -13,9 +13,9 @@ use super::records::{
 /// quintics.
 const RATES: [f32; 2] = [1.0 / 1300.0, 1.0 / 700.0];
 
-/// Wide masks serve at all only while the ideals before them pass more than this share of the points of
-/// whole blocks.
-const WIDE_RATE: f32 = 1e-5;
+/// Wide masks take time to make, which only large planes repay. They serve while the share of all quintics that
+/// passes the ideals before them exceeds this, divided by the cube of the filling of a block.
+const WIDE_RATE: f32 = 3e-6;
 
 /// About the area of a polygon, over an imaginary and a real field.
 const POLYGON_AREA: [f32; 2] = [5e-4, 6e-5];
@@ -60,11 +60,11 @@ fn block_filling(geometry: &Geometry) -> f32 {
 pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
     let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
     let mut earlier: Vec<&Ideal> = slice.wheel.iter().flatten().collect();
-    let (mut masked, mut rates) = (Vec::new(), vec![1.0]);
+    let (mut masked, mut rates, filling) = (Vec::new(), vec![1.0], block_filling(&slice.geometry));
     for ideal in &slice.ideals {
         let rate = rates[masked.len()];
         let is_wanted = masked.len() < MAX_BOTH_STAGES
-            && (ideal.p < WIDE_NORM || rate * block_filling(&slice.geometry) > WIDE_RATE);
+            && (ideal.p < WIDE_NORM || rate * filling * filling * filling > WIDE_RATE);
         if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
             masked.push(own);
             rates.push(rate * Ideal::passing(ideal.p) as f32);

@@ -185,3 +185,20 @@ fn a_batch_with_too_many_survivors_is_searched_in_halves() {
     assert!(output.status.success() && log.contains("searched in halves"), "{log}");
     assert_expected(&unit, &fs::read_to_string(directory.path().join("r/imaginary.out")).unwrap());
 }
+
+/// S holds nearly all the split primes that have masks, so that the first stage leaves many points in each
+/// column of a block.
+#[cfg(feature = "cuda")]
+#[test]
+fn a_card_loses_no_point_however_few_ideals_have_masks() {
+    let characters = Vec::from_iter((0..32).map(|bits| bits << 9));
+    let unit = format!(
+        r#"{{"format": "getdecics native unit", "version": 1, "field": [1, 125],
+        "primes": [29, 31, 43, 47, 499], "slices": [{{"discriminant_norm": 841, "a1": [0, 0],
+        "ideals": 14, "characters": {characters:?}, "congruences": [], "from": [0, 1, 0, 1, 0],
+        "parts": [[1, 1, [0, 1, 0, 1, 2]]]}}]}}"#
+    );
+    let cases = Cases::new(vec![unit], "--backend cpu");
+    assert!(cases.witnesses().sum::<u64>() > 1000);
+    assert_agrees("--backend cuda --threads 1", &[&cases]);
+}

@@ -96,6 +96,10 @@ impl<'a> WheelSieve<'a> {
         (cosets, deltas, spokes): (&[Coset], u32, &mut Spokes),
         control: &Control,
     ) -> Result<(), Stopped> {
+        if self.layouts.is_full() {
+            self.sieve_waiting::<F, IDEALS>(family, control)?;
+            self.layouts.forget();
+        }
         let Some((layout, centre)) = self.layouts.of_sheet::<F>(cover, family, d) else {
             return Ok(());
         };
@@ -148,10 +152,6 @@ impl<'a> WheelSieve<'a> {
             if by_pairs {
                 self.sieve_waiting::<F, PAIRS>(family, control)?;
             }
-        }
-        if self.layouts.is_full() {
-            self.sieve_waiting::<F, IDEALS>(family, control)?;
-            self.layouts.forget();
         }
         Ok(())
     }
