@@ -95,11 +95,11 @@ impl EmbeddedLattice {
         let [first, second] =
             [0, 1].map(|i| ordered(ends[i].map(|x| x * embedded.inverse.0[i][1])));
         integers(first[0] + second[0], first[1] + second[1]).map(move |y| {
-            let [first, second] = [0, 1].map(|i| {
-                ordered(
-                    ends[i].map(|x| (x - y as f64 * embedded.second[i]) * embedded.reciprocals[i]),
-                )
-            });
+            let along = |i: usize| {
+                let (start, scale) = (y as f64 * embedded.second[i], embedded.reciprocals[i]);
+                ordered([(ends[i][0] - start) * scale, (ends[i][1] - start) * scale])
+            };
+            let [first, second] = [along(0), along(1)];
             (y, integers(first[0].max(second[0]), first[1].min(second[1])))
         })
     }

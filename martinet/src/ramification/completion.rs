@@ -122,7 +122,8 @@ impl Completion {
         let (p, mut content) = (self.place.p, 0);
         assert!(x != [0, 0], "zero has no class");
         if p == 2 {
-            content = x.iter().filter_map(|c| c.find_one(0)).min().expect("a coordinate is not zero");
+            content =
+                x.iter().filter_map(|c| c.find_one(0)).min().expect("a coordinate is not zero");
             x.iter_mut().for_each(|c| *c >>= content);
         }
         while x.iter().all(|c| c.is_divisible_u(p)) {
@@ -131,8 +132,12 @@ impl Completion {
         }
         // A residue gives the class if it also holds the unit modulo 4P.
         let [u, v] = x.each_ref().map(|c| i64::from(c.mod_u(self.modulus as u32)));
-        let is_known = |&(valuation, _): &(u32, _)| valuation + 2 * self.place.valuation(2) < self.precision;
-        let (valuation, class) = self.split(Element::new(u, v)).filter(is_known).unwrap_or_else(|| self.split_by_steps(x));
+        let is_known =
+            |&(valuation, _): &(u32, _)| valuation + 2 * self.place.valuation(2) < self.precision;
+        let (valuation, class) = self
+            .split(Element::new(u, v))
+            .filter(is_known)
+            .unwrap_or_else(|| self.split_by_steps(x));
         let of_content = if content % 2 == 1 { self.class_of_p } else { 0 };
         (valuation + content * self.place.ramification, class ^ of_content)
     }

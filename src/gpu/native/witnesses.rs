@@ -28,15 +28,14 @@ pub fn outcomes_of(
     }
     passed.sort_unstable_by_key(|passed| passed.quintic().0);
     let mut witnesses: Vec<&CardSurvivor> = Vec::new();
-    for passed in &*passed {
+    // A quintic may pass for several δ.
+    for passed in passed.chunk_by(|x, y| x.coefficients == y.coefficients).map(|same| &same[0]) {
         control.check()?;
         let g = &passed.quintic();
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
-            let is_new = witnesses.last().is_none_or(|last| last.quintic() != *g);
-            // A quintic may pass for several δ.
             ensure!(span.slice.passes_sieve_and_power_test(g), wrong(passed));
-            witnesses.extend((is_new && span.passes_local_tests(g)).then_some(passed));
+            witnesses.extend(span.passes_local_tests(g).then_some(passed));
         }
     }
     let (quintics, refuted): (Vec<_>, _) =

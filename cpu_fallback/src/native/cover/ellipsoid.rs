@@ -112,8 +112,8 @@ impl EllipsoidCover {
     /// The centre and the radius of a disc that holds e for each d within `reach`, if any has one.
     #[inline(always)]
     pub fn e_disc(&self, d @ [x, y]: [f32; 2], reach: f32) -> Option<([f32; 2], f32)> {
-        let ([first, square], [[u, v], [s, t]]) =
-            ([0, 1].map(|i| self.ellipsoid.d_discs[i].left(d, reach)), self.ellipsoid.e_centre);
+        let Ellipsoid { d_discs: [first, second], e_centre: [[u, v], [s, t]], .. } = self.ellipsoid;
+        let (first, square) = (first.left(d, reach), second.left(d, reach));
         (lesser(first, square) >= 0.0).then(|| {
             let moved = if reach == 0.0 { 0.0 } else { reach * (s * s + t * t).sqrt() };
             ([u + (s * x - t * y), v + (s * y + t * x)], square.sqrt() + moved)

@@ -14,7 +14,7 @@ use super::plane_box::PlaneBox;
 use super::signs::Signs;
 use super::staircase::{Frame, OFFSET};
 use crate::native::cover::choice::ChosenCover;
-use crate::native::cover::polygons::{Cover, Sides};
+use crate::native::cover::polygons::{Axis, Cover, Sides};
 use crate::simd::{Floats, MAX_LANES, Words};
 
 /// The radius of a disc is rounded up to a multiple of this power of 2. The last disc holds the region.
@@ -115,6 +115,18 @@ impl<'a> Layouts<'a> {
         start as usize..end as usize
     }
 
+    /// Brings the layouts of some sheets into the cache together, which is quicker than one by one.
+    #[inline(always)]
+    pub fn fetch(&self, cover: &ChosenCover, values: impl Iterator<Item = [f32; 2]>) {
+        if let Some(axes) = cover.grid().filter(|_| self.keeps_cells) {
+            let first_block = |d| {
+                let Layout { generation, ranges, .. } = self.all[cell_of(axes, d).1];
+                generation as u32 ^ self.blocks.corners.get(ranges[1][0] as usize).unwrap_or(&0)
+            };
+            std::hint::black_box(values.map(first_block).fold(0, |all, own| all ^ own));
+        }
+    }
+
     /// The place of the layout of the sheet with this d, and its centre. `None` only if it has no block.
     #[inline(always)]
     pub fn of_sheet<F: Floats>(
@@ -135,9 +147,8 @@ impl<'a> Layouts<'a> {
             best = Some((disc, if disc == DISCS { [0.0; 2] } else { centre }));
         }
         if let Some(axes) = cover.grid() {
-            let cell = [axes[0].cell(d[0]), axes[1].cell(d[1])];
-            let own =
-                if self.keeps_cells { 1 + DISCS + cell[1] * axes[0].cells + cell[0] } else { 0 };
+            let (cell, own) = cell_of(axes, d);
+            let own = if self.keeps_cells { own } else { 0 };
             if own == 0 || self.all[own].generation != self.generation {
                 match best {
                     Some(_) => self.lay_out_polygon::<F>(own, cover.cell_polygon(cell)?),
@@ -215,4 +226,11 @@ impl<'a> Layouts<'a> {
         }
         Some(())
     }
+}
+
+/// The cell that holds d, and the place of its layout if that is kept.
+#[inline(always)]
+fn cell_of([first, second]: &[Axis; 2], d: [f32; 2]) -> ([usize; 2], usize) {
+    let [x, y] = [first.cell(d[0]), second.cell(d[1])];
+    ([x, y], 1 + DISCS + y * first.cells + x)
 }

@@ -22,6 +22,9 @@ use crate::simd::{Floats, InstructionSet, Vectorised};
 /// that the reference can search has several boxes.
 const BOX_SIDE: i32 = if cfg!(test) { 20 } else { 4096 };
 
+/// So many values of a4 are listed at a time.
+const SHEETS: usize = 16;
+
 /// The first stage takes all δ together, or one at a time.
 enum FirstStage<'a> {
     Together(Box<(BlockSieve<'a>, PointSieve)>),
@@ -147,25 +150,31 @@ impl Workspace<'_> {
             return Ok(());
         }
         let a4_lift = chosen.iter().fold([0; 2], |sum, group| add(sum, group.lifts[0].a4));
-        let mut is_listed = false;
-        for a4 in self.slice.a4_values(family, a4_lift, self.cover.rectangle()) {
-            if !std::mem::replace(&mut is_listed, true) {
+        let mut values = self.slice.a4_values(family, a4_lift, self.cover.rectangle());
+        let (mut sheets, mut is_listed) = ([([0; 2], [0.0; 2]); SHEETS], false);
+        loop {
+            let mut count = 0;
+            for (sheet, a4) in sheets.iter_mut().zip(values.by_ref()) {
+                (*sheet, count) = ((a4, moved(family.scaled[2], &geometry.d_by_a4, a4)), count + 1);
+            }
+            if count > 0 && !std::mem::replace(&mut is_listed, true) {
                 self.list_cosets(chosen, deltas);
             }
-            let d = moved(family.scaled[2], &geometry.d_by_a4, a4);
-            if let FirstStage::Apart(wheel) = &mut self.first_stage {
-                wheel.take_sheet::<F>(
-                    &self.cover,
-                    family,
-                    (a4, d),
-                    (&self.cosets, deltas, &mut self.spokes),
-                    control,
-                )?;
-            } else if let Some(polygon) = self.cover.polygon::<F>(d) {
-                self.sieve_planes::<F>(family, a4, &polygon, control)?;
+            if let FirstStage::Apart(wheel) = &self.first_stage {
+                wheel.layouts.fetch(&self.cover, sheets[..count].iter().map(|&(_, d)| d));
+            }
+            for &(a4, d) in &sheets[..count] {
+                if let FirstStage::Apart(wheel) = &mut self.first_stage {
+                    let classes = (&self.cosets[..], deltas, &mut self.spokes);
+                    wheel.take_sheet::<F>(&self.cover, family, (a4, d), classes, control)?;
+                } else if let Some(polygon) = self.cover.polygon::<F>(d) {
+                    self.sieve_planes::<F>(family, a4, &polygon, control)?;
+                }
+            }
+            if count < SHEETS {
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     /// Sieves the planes of a sheet for all δ together.

@@ -37,7 +37,7 @@ struct Plane {
 /// The sieve of a slice.
 pub(super) struct WheelSieve<'a> {
     pub last_stage: LastStage<'a>,
-    layouts: Layouts<'a>,
+    pub layouts: Layouts<'a>,
     tables: Tables,
     /// The columns of a lane.
     width: i32,
