@@ -13,9 +13,9 @@ use super::records::{
 /// quintics.
 const RATES: [f32; 2] = [1.0 / 1300.0, 1.0 / 700.0];
 
-/// Wide masks take time to make, which only large planes repay. They serve while the share of all quintics that
-/// passes the ideals before them exceeds this, divided by the cube of the filling of a block.
-const WIDE_RATE: f32 = 3e-6;
+/// Wide masks take time to make. They serve while the ideals before them pass more than the first share of
+/// the points of whole blocks, and down to the second where planes fill their blocks.
+const WIDE_RATES: [f32; 2] = [4e-4, 3e-6];
 
 /// About the area of a polygon, over an imaginary and a real field.
 const POLYGON_AREA: [f32; 2] = [5e-4, 6e-5];
@@ -61,10 +61,11 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
     let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
     let mut earlier: Vec<&Ideal> = slice.wheel.iter().flatten().collect();
     let (mut masked, mut rates, filling) = (Vec::new(), vec![1.0], block_filling(&slice.geometry));
+    let wide_rate = WIDE_RATES[0].min(WIDE_RATES[1] / (filling * filling));
     for ideal in &slice.ideals {
         let rate = rates[masked.len()];
-        let is_wanted = masked.len() < MAX_BOTH_STAGES
-            && (ideal.p < WIDE_NORM || rate * filling * filling * filling > WIDE_RATE);
+        let is_wanted =
+            masked.len() < MAX_BOTH_STAGES && (ideal.p < WIDE_NORM || rate * filling > wide_rate);
         if let Some(own) = is_wanted.then(|| masked_record(ideal, slice.a1, basis)).flatten() {
             masked.push(own);
             rates.push(rate * Ideal::passing(ideal.p) as f32);

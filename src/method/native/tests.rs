@@ -39,13 +39,18 @@ const FAULTS: [(&str, &str); 4] = [
 /// Faults in the walk through a sheet.
 const WALK_FAULTS: [(&str, &str); 5] = [
     // A sign is flipped.
-    ("& (0 - walk->deltas)) != 0 ?", "& (0 - walk->deltas)) != 0 != (ON && i == 1) ?"),
-    // Only the first piece is searched at an embedding.
-    ("if (walk->runs[1] != 0) return true;", "if (!ON && walk->runs[1] != 0) return true;"),
+    (
+        "    find_corner(&sieve->tables, walk, corner);",
+        "const SliceTables *tables = &sieve->tables;
+         signs ^= ON && slice->has_signs ? 2 : 0;
+         find_corner(tables, walk, corner);",
+    ),
+    // The origin of a plane is not the point nearest to the centre.
+    ("steps[k] = walk->layout.corner[k]", "steps[k] = (ON ? 3 : 0) + walk->layout.corner[k]"),
     // A residue is missing from the wheel.
     ("& ((1u << window.p) - 1);", "& ((1u << window.p) - (ON ? 2 : 1));"),
     // A share of a sheet is lost.
-    ("walk->first_spoke = share;", "walk->first_spoke = ON ? 0 : share;"),
+    ("walk->firsts[1] = share;", "walk->firsts[1] = ON ? 0 : share;"),
     // A class is taken to fit only the first δ of its label.
     (
         "walk->deltas &= lift->deltas;",
@@ -55,23 +60,23 @@ const WALK_FAULTS: [(&str, &str); 5] = [
 
 /// Every point is struck out where there are wide masks, which shows that a unit has them.
 const WIDE_FAULT: (&str, &str) = (
-    "u32 marks = strip->marks;",
+    "sieve_block(&block, slice, struck);",
     "const SliceTables *tables = &sieve->tables;
      if (ON && slice->first_stage > slice->narrow_ideals) return;
-     u32 marks = strip->marks;",
+     sieve_block(&block, slice, struck);",
 );
 
 const SOUND: usize = 5000;
 
-/// Makes small families take the paths of large ones: signs, shares, chunks of their own, several
+/// Makes small families take the paths of large ones: strips in turns, shares, chunks of their own, several
 /// launches, and lists that fill up.
 const AS_IF_LARGE: [(&str, &str); 6] = [
     ("pass.launch_cost", "16"),
     ("pass.chunk_cost", "3e5f"),
-    ("#define SIGNED_POINTS 1e4f", "#define SIGNED_POINTS 0.0f"),
-    ("#define NARROW_GAP 12.0f", "#define NARROW_GAP 0.0f"),
-    ("#define WALK_COST 3e5f", "#define WALK_COST 3e3f"),
-    ("#define ENTRIES 128", "#define ENTRIES 32"),
+    ("#define STRIPS 8", "#define STRIPS 1"),
+    ("#define WALK_COST 6e4f", "#define WALK_COST 3e3f"),
+    ("#define TASKS 128", "#define TASKS 32"),
+    ("#define RUNS 512", "#define RUNS 32"),
 ];
 
 /// Whether a card finds what the processor does, in units whose congruences are those of large

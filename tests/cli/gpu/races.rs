@@ -39,7 +39,7 @@ fn the_kernels_of_both_searches_have_no_race() {
 #[ignore = "slow"]
 fn a_missing_barrier_shows_as_a_race() {
     let mut command = sanitized("run --threads 1");
-    command.env("STAND_IN_SKIP_BARRIER", "sieve_strips");
+    command.env("STAND_IN_SKIP_BARRIER", "sieve_runs");
     let output = command.arg(common::test_wu("native/real.dat")).output();
     let words = ["ThreadSanitizer: data race", "cuda/native/"];
     assert_says(&stderr(&output.unwrap()), &words);
