@@ -38,13 +38,13 @@ DEVICE GLOBAL const float *real_cell_at(const CellGrid *grid, GLOBAL const float
 }
 
 // The values of e that a pair of bytes of a real cell holds.
-DEVICE Interval sign_run(GLOBAL const float *cell, u32 pair) {
+DEVICE Interval cell_interval(GLOBAL const float *cell, u32 pair) {
     GLOBAL const u8 *ends = (GLOBAL const u8 *)(cell + 3) + 2 * pair;
     return interval(cell[0] + (float)ends[0] * cell[1], cell[0] + (float)(ends[1] + 1) * cell[1]);
 }
 
 // Those up to a grade, which is not under the cell's least.
-DEVICE Interval tiles_up_to(GLOBAL const float *cell, u32 grade) { return sign_run(cell, SIGN_RUNS + grade); }
+DEVICE Interval tiles_up_to(GLOBAL const float *cell, u32 grade) { return cell_interval(cell, SIGN_RUNS + grade); }
 
 // Empties the pairs of a real cell with so many tiles. Without signs, its first run is then all of them.
 DEVICE void clear_real_cell(GLOBAL float *cell, u32 tiles, bool has_signs) {

@@ -81,7 +81,7 @@ DEVICE u32 lay_out_staircase(GLOBAL const NativeSlice *slice, GLOBAL const float
         float reach = (halves[0] + margin) * fabs(by_x) + (halves[1] + margin) * fabs(by_y);
         by_column[i] = by_x * scale;
         UNROLL for (u32 k = 0; k < STEPS + SIGN_RUNS; k++) {
-            Interval own = k < STEPS ? intervals[i][k] : sign_run(cells[i], k - STEPS);
+            Interval own = k < STEPS ? intervals[i][k] : cell_interval(cells[i], k - STEPS);
             float centre = 0.5f * (own.high + own.low) * scale - first, radius = (0.5f * (own.high - own.low) + reach) * fabs(scale);
             intervals[i][k] = is_empty(own) ? empty_interval() : interval(centre - radius, centre + radius);
         }

@@ -2,6 +2,7 @@
 
 mod bands;
 mod batch;
+mod columns;
 mod cover;
 mod reference;
 mod sieve;

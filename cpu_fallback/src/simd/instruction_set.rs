@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Vectorised;
+use super::{Floats, Vectorised};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,19 @@ impl InstructionSet {
         #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
         let all = all.chain([Kind::Neon]);
         all.map(Self).collect()
+    }
+
+    /// The lanes of its vectors.
+    pub(crate) fn lanes(self) -> usize {
+        struct Count;
+        impl Vectorised for Count {
+            type Output = usize;
+
+            fn run<F: Floats>(self) -> usize {
+                F::LANES
+            }
+        }
+        self.run(Count)
     }
 
     pub(crate) fn run<W: Vectorised>(self, work: W) -> W::Output {

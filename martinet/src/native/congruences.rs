@@ -52,8 +52,8 @@ pub(super) struct Congruences {
     indices: Vec<[u16; 4]>,
     /// The lattices in whose cosets a2 … a5 lie.
     pub lattices: [Lattice; 4],
-    /// For each class, the lift of its residue of a3.
-    a3_lifts: Vec<Element>,
+    /// For each prime, the lift of each residue of a3.
+    a3_lifts: Vec<Vec<Element>>,
     pub lifts: Vec<Lift>,
 }
 
@@ -74,13 +74,14 @@ impl Congruences {
             others.fold(ideal::whole_ring(), |m, i| ideal::product(field, m, locals[i].1.moduli[k]))
         };
         let wholes = [0, 1, 2, 3].map(|k| product(k, None));
+        let count = locals.iter().map(|(_, classes)| classes.list.len()).sum();
         let mut this = Self {
             moduli: locals.iter().map(|(_, classes)| classes.moduli).collect(),
             all: Default::default(),
-            indices: Vec::new(),
+            indices: Vec::with_capacity(count),
             lattices: wholes.map(|m| Lattice::new(field, m).expect("a small modulus")),
             a3_lifts: Vec::new(),
-            lifts: Vec::new(),
+            lifts: Vec::with_capacity(count),
         };
         for (i, (prime, classes)) in locals.iter().enumerate() {
             let [a3, a4, a5] = [1, 2, 3].map(|k| {
@@ -92,11 +93,10 @@ impl Congruences {
             let start = this.indices.len() as u32;
             this.all[i] = start..start + classes.list.len() as u32;
             this.indices.extend(&classes.list);
-            for class in classes.list.iter().map(|class| class.map(usize::from)) {
-                this.a3_lifts.push(a3[class[1]]);
-                let [a4, a5] = [a4[class[2]], a5[class[3]]].map(narrow);
-                this.lifts.push(Lift { a4, a5 });
-            }
+            let [a4, a5] = [a4, a5].map(|lifts| Vec::from_iter(lifts.into_iter().map(narrow)));
+            let lift = |&[.., x, y]: &[u16; 4]| Lift { a4: a4[x as usize], a5: a5[y as usize] };
+            this.lifts.extend(classes.list.iter().map(lift));
+            this.a3_lifts.push(a3);
         }
         this
     }
@@ -131,7 +131,7 @@ impl Congruences {
                 let end = start + rest.partition_point(|class| class[1] == rest[0][1]) as u32;
                 longer.extend(cosets.iter().cloned().map(|(sum, mut ranges)| {
                     ranges[i] = start..end;
-                    (sum + self.a3_lifts[start as usize], ranges)
+                    (sum + self.a3_lifts[i][usize::from(rest[0][1])], ranges)
                 }));
                 start = end;
             }

@@ -45,8 +45,14 @@ impl LocalTests {
         self.primes.iter().map(valuation).collect()
     }
 
-    /// For a quintic whose Δ has these valuations.
-    pub fn has_exponents(&self, g: &Quintic, valuations: &[u32]) -> bool {
+    /// For a quintic whose Δ has these valuations. It must also pass a further test, which is slower than
+    /// Newton polygons and quicker than Round 2.
+    pub fn has_exponents(
+        &self,
+        g: &Quintic,
+        valuations: &[u32],
+        passes: impl Fn() -> bool,
+    ) -> bool {
         let mut open = Vec::new();
         for (prime, &own) in self.primes.iter().zip(valuations) {
             match has_exponent_by_polygons(&prime.completion, g, own, prime.exponent) {
@@ -57,7 +63,10 @@ impl LocalTests {
         }
         // The time grows with the index.
         open.sort_by_key(|(prime, own)| own - prime.exponent);
-        open.into_iter().all(|(prime, own)| has_exponent(&prime.completion, g, own, prime.exponent))
+        passes()
+            && open
+                .into_iter()
+                .all(|(prime, own)| has_exponent(&prime.completion, g, own, prime.exponent))
     }
 }
 

@@ -33,7 +33,7 @@ impl Tuning {
         signs: false,
         wheel: false,
         magnification: 1.0,
-        most_classes: 3e5,
+        most_classes: 1.2e6,
     };
 
     /// What suits a processor.

@@ -32,6 +32,11 @@ impl Class {
         [48, 32, 16, 0].map(|shift| (self.0 >> shift & 0xffff) as usize)
     }
 
+    /// Whether two classes have the same residues of their first so many coefficients, from 1 to 4.
+    pub fn agrees(self, other: Self, count: usize) -> bool {
+        (self.0 ^ other.0) >> (64 - 16 * count) == 0
+    }
+
     /// The image of a class modulo `from` under reduction modulo its divisor `to`.
     pub fn reduce(self, from: Modulus, to: Modulus) -> Self {
         Self::new(to, &self.indices().map(|i| ideal::residue(from, i as i64)))
@@ -58,7 +63,7 @@ const ONE: Polynomial = {
 
 /// Something known of each factor of a quintic, and so of their product.
 pub(crate) trait Labelling {
-    type Label: Copy + Ord;
+    type Label: Copy;
     /// That of the empty product.
     const ONE: Self::Label;
 
@@ -131,43 +136,58 @@ impl<'a> ResidueRing<'a> {
                     (&structure[..], None, &[Element::ZERO][..], vec![free])
                 }
             };
-            let heads = self.products(first, detail, labelling);
-            for case in cases {
-                let mut choices = self.choices(&case);
-                let allowed = std::mem::take(&mut choices[0]);
-                let pairs = (heads.iter()).flat_map(|h| shifts.iter().map(move |a| (h, a)));
-                for ((head, label), &a) in pairs {
-                    let b1 = self.reduce(a1 - head[1] + a * case.len() as i64);
-                    if allowed.binary_search(&b1).is_ok() {
+            let mut cases = self.cases(&cases);
+            let firsts: Vec<_> = cases.iter_mut().map(|it| std::mem::take(&mut it[0])).collect();
+            self.each_head(first, detail, labelling, &mut |head, label| {
+                for (choices, allowed) in cases.iter_mut().zip(&firsts) {
+                    for &a in shifts {
+                        let b1 = self.reduce(a1 - head[1] + a * choices.len() as i64);
+                        if allowed.binary_search(&b1).is_err() {
+                            continue;
+                        }
                         choices[0].clear();
                         choices[0].push(b1);
-                        each_choice(&choices, |b| {
+                        each_choice(choices, |b| {
                             if let Some(own) = labelling.of_factor(last, b) {
                                 let quintic = self.mul(head, &self.shifted(b, a));
-                                visit(self.class(&quintic), L::times(*label, own));
+                                visit(self.class(&quintic), L::times(label, own));
                             }
                         });
                     }
                 }
-            }
+            });
         }
     }
 
-    /// The classes of g(x − a), for the g of these classes with a1 = 0, and the a that gives this a1.
-    /// 5 is not in P.
-    pub fn moved<T: Copy>(&self, classes: &[(Class, T)], a1: Element) -> Vec<(Class, T)> {
+    /// Takes the class of a g with a1 = 0 to that of g(x − a), for the a that gives this a1. The classes have
+    /// these moduli, each of which divides the one before it and P^level. 5 is not in P.
+    pub fn mover(&self, moduli: [Modulus; 4], a1: Element) -> impl Fn([u16; 4]) -> Class {
         let norm = self.ideal.norm();
         let fifth = (0..5).map(|k| 1 + k * norm).find(|n| n % 5 == 0).expect("5 is a unit") / 5;
-        let (a, residues) = (self.reduce(a1 * -fifth), Vec::from_iter(ideal::residues(self.ideal)));
-        let image = |&(class, label): &(Class, T)| {
-            let [a2, a3, a4, a5] = class.indices().map(|i| residues[i]);
-            (self.class(&self.shifted(&[Element::ZERO, a2, a3, a4, a5], a)), label)
-        };
-        classes.iter().map(image).collect()
+        let a = self.reduce(a1 * -fifth);
+        // For each coefficient and each of its residues, what that adds to the coefficients of g(x − a).
+        let terms: [Vec<Polynomial>; 4] = std::array::from_fn(|k| {
+            let power = self.shifted(&[Element::ZERO; 5][..3 - k], a);
+            let term = |x| {
+                let mut leading = [Element::ZERO; 6];
+                leading[k + 2] = x;
+                self.mul(&leading, &power)
+            };
+            ideal::residues(moduli[k]).map(term).collect()
+        });
+        let leading = self.shifted(&[Element::ZERO; 5], a);
+        let indices = moduli.map(|to| {
+            Vec::from_iter(ideal::residues(self.ideal).map(|x| ideal::index(to, x) as usize))
+        });
+        move |class| {
+            let sum =
+                |l: usize| (0..4).fold(leading[l], |it, k| it + terms[k][class[k] as usize][l]);
+            Class::of_indices([0, 1, 2, 3].map(|k| indices[k][self.index(self.reduce(sum(k + 2)))]))
+        }
     }
 
     /// As [`Modulus::reduce`], for coordinates under 2⁴⁶, and with few divisions or none.
-    #[inline]
+    #[inline(always)]
     fn reduce(&self, x: Element) -> Element {
         let [Element { u: m11, .. }, Element { u: m12, v: m22 }] = self.ideal.basis();
         if self.prime.place.p == 2 {
@@ -178,10 +198,21 @@ impl<'a> ResidueRing<'a> {
         Element::new((x.u - steps * m12).rem_euclid(m11), x.v - steps * m22)
     }
 
+    /// That of a reduced element.
+    fn index(&self, x: Element) -> usize {
+        (x.u + self.ideal.basis()[0].u * x.v) as usize
+    }
+
     /// That of a quintic with reduced coefficients.
     fn class(&self, g: &Polynomial) -> Class {
-        let m11 = self.ideal.basis()[0].u;
-        Class::of_indices([2, 3, 4, 5].map(|k| (g[k].u + m11 * g[k].v) as usize))
+        Class::of_indices([2, 3, 4, 5].map(|k| self.index(g[k])))
+    }
+
+    /// The choices of each case. At a low level two may be the same, and are given once.
+    fn cases(&self, cases: &[Vec<Valuation>]) -> Vec<Vec<Vec<Element>>> {
+        let mut all: Vec<_> = cases.iter().map(|case| self.choices(case)).collect();
+        all.dedup();
+        all
     }
 
     /// For each valuation, the residues that can have it, in order.
@@ -200,43 +231,40 @@ impl<'a> ResidueRing<'a> {
         case.iter().map(residues).collect()
     }
 
-    /// Every product of one characteristic polynomial from each factor.
-    fn products<L: Labelling>(
+    /// Visits every product of one characteristic polynomial from each factor.
+    fn each_head<L: Labelling>(
         &self,
         factors: &[Factor],
         detail: Detail,
         labelling: &L,
-    ) -> Vec<(Polynomial, L::Label)> {
-        let mut products = vec![(ONE, L::ONE)];
-        for &factor in factors {
-            let mut polynomials = Vec::new();
-            for case in self.prime.place.cases(factor, detail) {
-                let choices = self.choices(&case);
-                if factor.f == 1 {
-                    each_choice(&choices, |b| {
-                        if let Some(label) = labelling.of_factor(Some(factor), b) {
-                            let shifts = ideal::residues(self.prime.powers[1]);
-                            polynomials.extend(shifts.map(|a| (self.shifted(b, a), label)));
-                        }
-                    });
-                } else if let Some(label) = labelling.of_factor(Some(factor), &[]) {
-                    polynomials = self.norms(&choices).into_iter().map(|h| (h, label)).collect();
-                }
+        visit: &mut dyn FnMut(&Polynomial, L::Label),
+    ) {
+        let Some((&factor, before)) = factors.split_last() else {
+            return visit(&ONE, L::ONE);
+        };
+        let mut heads = Vec::new();
+        self.each_head(before, detail, labelling, &mut |g, label| heads.push((*g, label)));
+        let mut times = |h: Polynomial, own| match before {
+            [] => visit(&h, own),
+            _ => heads.iter().for_each(|(g, label)| visit(&self.mul(g, &h), L::times(*label, own))),
+        };
+        let shifts: Vec<_> = ideal::residues(self.prime.powers[1]).collect();
+        for choices in self.cases(&self.prime.place.cases(factor, detail)) {
+            if factor.f == 1 {
+                each_choice(&choices, |b| {
+                    if let Some(label) = labelling.of_factor(Some(factor), b) {
+                        shifts.iter().for_each(|&a| times(self.shifted(b, a), label));
+                    }
+                });
+            } else if let Some(label) = labelling.of_factor(Some(factor), &[]) {
+                self.each_norm(&choices, |h| times(h, label));
             }
-            polynomials.sort_unstable();
-            polynomials.dedup();
-            products = (products.iter())
-                .flat_map(|(g, x)| {
-                    polynomials.iter().map(|(h, y)| (self.mul(g, h), L::times(*x, *y)))
-                })
-                .collect();
         }
-        products
     }
 
-    /// The norms of (x − a)² + b1·(x − a) + b2 from the unramified quadratic extension, whose
+    /// Visits the norms of (x − a)² + b1·(x − a) + b2 from the unramified quadratic extension, whose
     /// integers are z0 + z1·y with y² = y + s.
-    fn norms(&self, choices: &[Vec<Element>]) -> Vec<Polynomial> {
+    fn each_norm(&self, choices: &[Vec<Element>], mut visit: impl FnMut(Polynomial)) {
         let mul = |x, y| self.reduce(self.field.mul(x, y));
         let prime = self.prime.powers[1];
         let digits: Vec<_> = ideal::residues(prime).collect();
@@ -249,7 +277,6 @@ impl<'a> ResidueRing<'a> {
             [mul(x[0], z[0]) + mul(s, top), mul(x[0], z[1]) + mul(x[1], z[0]) + top]
         };
         let coordinates = [&digits, &digits, &choices[0], &choices[0], &choices[1], &choices[1]];
-        let mut norms = Vec::new();
         each_choice(&coordinates.map(Vec::clone), |z| {
             let (a, b1, b2) = ([z[0], z[1]], [z[2], z[3]], [z[4], z[5]]);
             let constant = times(a, [a[0] - b1[0], a[1] - b1[1]]);
@@ -260,9 +287,8 @@ impl<'a> ResidueRing<'a> {
             });
             // N(h0 + h1·y) = h0² + h0·h1 − s·h1².
             let [h00, h01, h11] = [(h0, h0), (h0, h1), (h1, h1)].map(|(g, h)| self.mul(&g, &h));
-            norms.push(std::array::from_fn(|k| h00[k] + h01[k] - mul(s, h11[k])));
+            visit(std::array::from_fn(|k| h00[k] + h01[k] - mul(s, h11[k])));
         });
-        norms
     }
 
     /// h(x − a), for the monic h with the further coefficients b.
@@ -280,10 +306,14 @@ impl<'a> ResidueRing<'a> {
     }
 
     fn mul(&self, g: &Polynomial, h: &Polynomial) -> Polynomial {
-        std::array::from_fn(|k| {
-            let terms = (0..=k).map(|i| self.field.mul(g[i], h[k - i]));
-            self.reduce(terms.fold(Element::ZERO, |sum, term| sum + term))
-        })
+        let mut product = [Element::ZERO; 6];
+        for (j, &y) in h.iter().enumerate().filter(|it| *it.1 != Element::ZERO) {
+            for (sum, &x) in product[j..].iter_mut().zip(g) {
+                *sum = *sum + if y == Element::ONE { x } else { self.field.mul(x, y) };
+            }
+        }
+        product.iter_mut().for_each(|x| *x = self.reduce(*x));
+        product
     }
 }
 

@@ -7,7 +7,8 @@
 //! Proof: "The labels of the congruence classes" in docs/proofs.md.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
 
 use super::classes::{Class, Labelling, ResidueRing};
 use super::completion::{Completion, LocalClasses, members, product};
@@ -85,7 +86,7 @@ struct Labeller<'a> {
     /// By the number of known digits of an element and by k: how many of its k-th power are known.
     excesses: [[u32; 6]; 17],
     /// The answers of [`Self::terms`] so far.
-    needed: RefCell<HashMap<Shape, (u32, Vec<Term>)>>,
+    needed: RefCell<FxHashMap<Shape, (u32, Vec<Term>)>>,
 }
 
 impl<'a> Labeller<'a> {

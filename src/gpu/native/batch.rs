@@ -13,7 +13,6 @@ use super::bands::norms_for_card;
 use super::buffers::CardSurvivor;
 use super::input::PassInput;
 use super::pool::PooledBuffers;
-use super::records::WIDE_NORM;
 use super::witnesses::outcomes_of;
 use crate::gpu::api::DeviceError;
 
@@ -140,9 +139,8 @@ impl<'a> RunningBatch<'a> {
 
     fn begin(&self, RunningPass { buffers, input, .. }: &mut RunningPass) -> Result<()> {
         let launch_cost = self.backend.launch_sizer.cost();
-        let needs_wide =
-            input.slices.iter().flat_map(|it| &it.masked).any(|it| it.prime.p.value >= WIDE_NORM);
-        let masks = input.words.is_empty().then(|| self.backend.masks(needs_wide)).transpose()?;
+        let masks =
+            input.words.is_empty().then(|| self.backend.masks(input.has_wide)).transpose()?;
         Ok(buffers.begin(&self.backend.kernels, self.region.unit(), input, masks, launch_cost)?)
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::bands::{band_prices, band_record, norm_words, norms_for_card, quartic_words};
 use super::capacity::Capacity;
 use super::records::{
-    A4Class, A5Class, Disc, MAX_CONGRUENCES, NativeEllipsoid, NativeFamily, NativeSlice,
+    A4Class, A5Class, Disc, MAX_CONGRUENCES, NativeEllipsoid, NativeFamily, NativeSlice, WIDE_NORM,
 };
 use super::slices::{add_sieve, slice_record};
 
@@ -31,6 +31,8 @@ pub struct PassInput {
     pub a5_classes: Vec<A5Class>,
     /// The norms of the bands, and the quartics of their families.
     pub words: Vec<u64>,
+    /// Whether any slice has wide masks.
+    pub has_wide: bool,
     /// The test of the last band, and where its norms begin.
     band: Option<(Arc<IndexTest>, usize)>,
     /// The ranges of the last slice's lifts that have been added, by their starts.
@@ -138,6 +140,7 @@ impl PassInput {
             record.prices = band_prices(norms);
         } else {
             add_sieve(&mut record, slice);
+            self.has_wide |= record.masked.iter().any(|it| it.prime.p.value >= WIDE_NORM);
         }
         let wheel = slice.wheel.iter().zip(ranges).filter_map(|(it, range)| it.zip(Some(*range)));
         for (place, (ideal, range)) in record.wheel_classes.iter_mut().zip(wheel) {
@@ -162,7 +165,7 @@ impl PassInput {
         self.a4_classes.clear();
         self.a5_classes.clear();
         self.words.clear();
-        self.band = None;
+        (self.band, self.has_wide) = (None, false);
     }
 
     /// Moves the second half of the families to an input of their own.

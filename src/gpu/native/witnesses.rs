@@ -34,8 +34,9 @@ pub fn outcomes_of(
         let g = &passed.quintic();
         ensure!(span.admits(g), wrong(passed));
         if span.slice.accepts(g) {
-            ensure!(span.slice.passes_sieve_and_power_test(g), wrong(passed));
-            witnesses.extend(span.passes_local_tests(g).then_some(passed));
+            let classes = span.slice.classes_by_sieve(g);
+            ensure!(classes != 0 && span.slice.passes_power_test(g), wrong(passed));
+            witnesses.extend(span.passes_local_tests(g, classes).then_some(passed));
         }
     }
     let (quintics, refuted): (Vec<_>, _) =

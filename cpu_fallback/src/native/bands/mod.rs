@@ -3,7 +3,6 @@
 //!
 //! Proofs: "The index test" and "The signature" in docs/proofs.md.
 
-mod columns;
 mod norms;
 mod resultant;
 mod trials;
@@ -12,7 +11,6 @@ use martinet::native::bands::{Band, Digests, Quartic, Quartics};
 use martinet::native::{Family, SLABS, Slice, Span};
 use martinet::{Control, Element, Quintic, Stage, Stopped};
 
-use self::columns::{Choice, Columns};
 use self::norms::add_norms;
 use self::resultant::ResultantTest;
 use self::trials::{Sort, Trials};
@@ -20,6 +18,7 @@ use super::cover::choice::ChosenCover;
 use super::cover::polygons::{Cover, NO_POLYGON, Sides, Weight, plane_nanoseconds};
 use super::sieve::plane_box::PlaneBox;
 use super::sieve::planes::moved;
+use crate::native::columns::{Choice, Columns};
 
 use crate::simd::{Floats, InstructionSet, Vectorised, Words};
 

@@ -7,8 +7,8 @@ use std::array::from_fn;
 use martinet::QuadraticField;
 use martinet::native::bands::Quartic;
 
-use super::columns::{Choice, Columns, lanes_up_to};
 use super::trials::Waiting;
+use crate::native::columns::{Choice, Columns, lanes_up_to};
 use crate::simd::{Floats, Words};
 
 /// The points that are taken together.

@@ -6,7 +6,7 @@ use martinet::native::bands::Resultant;
 use martinet::native::{Family, Geometry};
 use num_complex::Complex32;
 
-use super::columns::Columns;
+use crate::native::columns::Columns;
 use crate::native::sieve::plane_box::{PlaneBox, point};
 use crate::native::sieve::planes::moved;
 use crate::simd::{Floats, LANE_NUMBERS, MAX_LANES, Words};
@@ -117,7 +117,6 @@ impl ResultantTest {
     #[inline(always)]
     pub fn test<F: Floats>(&mut self, left: &mut Columns<u32, 2>) {
         let count = std::mem::take(&mut self.listed.count);
-        left.make_room(count);
         for first in (0..count).step_by(2 * F::LANES) {
             let mut a5 = [[F::splat(0.0); 2]; 2];
             for j in 0..4 {
@@ -131,10 +130,7 @@ impl ResultantTest {
             let kept = !beyond & u32::MAX >> (32 - (count - first).min(2 * F::LANES));
             for (j, a5) in a5.iter().enumerate() {
                 let lanes = kept >> (j * F::LANES) & ((1 << F::LANES) - 1);
-                for (values, own) in a5.iter().zip(&mut left.columns) {
-                    values.truncate().compress(lanes).store(&mut own[left.count..]);
-                }
-                left.count += lanes.count_ones() as usize;
+                left.push([a5[0].truncate(), a5[1].truncate()], lanes);
             }
         }
     }

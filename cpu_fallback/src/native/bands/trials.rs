@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use martinet::native::bands::{IndexTest, Norms, Step};
 
-use super::columns::{Choice, Columns, lanes_up_to};
 use crate::bits::bits;
+use crate::native::columns::{Choice, Columns, lanes_up_to};
 use crate::simd::{Floats, MAX_LANES, Vectorised, Words};
 
 /// The *sizes* of the numbers from 1 to 2⁶³ are their exponents with the first four binary places.

@@ -106,15 +106,20 @@ impl Cover for CellCover {
             }
             return is_polygon(&polygon).then_some(polygon);
         }
-        let [x, y] = [0, 1].map(|i| self.axes[i].cell(d[i]));
-        let polygon = self.polygons[y * self.axes[0].cells + x];
-        (is_polygon(&polygon) && d[0] * d[0] + d[1] * d[1] <= self.d_norm).then_some(polygon)
+        let polygon = self.cell_polygon([0, 1].map(|i| self.axes[i].cell(d[i])));
+        polygon.filter(|_| d[0] * d[0] + d[1] * d[1] <= self.d_norm).copied()
     }
 }
 
 impl CellCover {
     pub fn new(directions: Directions, unit_disc: Sides, is_real: bool) -> Self {
         Self { unit_disc, directions, is_real, ..Self::default() }
+    }
+
+    /// Over an imaginary field, the polygon of a cell, if it has one.
+    #[inline(always)]
+    pub fn cell_polygon(&self, [x, y]: [usize; 2]) -> Option<&Sides> {
+        Some(&self.polygons[y * self.axes[0].cells + x]).filter(|it| is_polygon(it))
     }
 
     /// Over a real field, the number of steps that hold the values of e of a cell, and what gives one step

@@ -4,9 +4,7 @@ use martinet::native::{Family, Geometry};
 
 use super::cells::CellCover;
 use super::ellipsoid::EllipsoidCover;
-use super::polygons::{
-    Axis, Cover, Directions, Rectangle, STEPS, Sides, Step, Weight, is_empty, is_polygon,
-};
+use super::polygons::{Axis, Cover, Directions, Rectangle, STEPS, Sides, Step, Weight, is_empty};
 use super::scaled::ScaledCover;
 use crate::simd::{Floats, InstructionSet};
 
@@ -94,8 +92,8 @@ impl ChosenCover {
 
     /// Over an imaginary field, the polygon of a cell, if it has one.
     #[inline(always)]
-    pub fn cell_polygon(&self, [x, y]: [usize; 2]) -> Option<&Sides> {
-        Some(&self.cells.polygons[y * self.cells.axes[0].cells + x]).filter(|it| is_polygon(it))
+    pub fn cell_polygon(&self, cell: [usize; 2]) -> Option<&Sides> {
+        self.cells.cell_polygon(cell)
     }
 
     /// At a real embedding, the values of d of a cell of its axis with the margin, and what holds its e.

@@ -1,21 +1,25 @@
 //! Lists the blocks that cover some columns of each strip of a box, a vector of strips at a time.
 
-use crate::simd::{Floats, LANE_NUMBERS, MAX_LANES, Words};
+use crate::native::columns::Columns;
+use crate::simd::{Floats, LANE_NUMBERS, Words};
 
 pub(super) struct BlockList {
     /// The columns and the rows of a block.
     pub block: [i32; 2],
-    /// For each block, the columns from the corner of its box to its own, plus 2¹⁶ times the rows. The
-    /// first `count` are meant.
-    pub corners: Vec<u32>,
-    pub count: usize,
+    /// For each block, the columns from the corner of its box to its own, plus 2¹⁶ times the rows.
+    pub list: Columns<u32, 1>,
     /// Every corner lies within so many columns and rows.
     pub size: [usize; 2],
 }
 
 impl BlockList {
     pub fn new(block: [i32; 2]) -> Self {
-        Self { block, corners: Vec::new(), count: 0, size: [0; 2] }
+        Self { block, list: Columns::default(), size: [0; 2] }
+    }
+
+    #[inline(always)]
+    pub fn corners(&self) -> &[u32] {
+        &self.list.columns[0]
     }
 
     /// To be called for each box.
@@ -35,21 +39,12 @@ impl BlockList {
             << 16
     }
 
-    #[inline(always)]
-    fn add<W: Words>(&mut self, corners: W, lanes: u32) {
-        if self.corners.len() < self.count + MAX_LANES {
-            self.corners.resize(2 * (self.count + MAX_LANES), 0);
-        }
-        corners.compress(lanes).store(&mut self.corners[self.count..]);
-        self.count += lanes.count_ones() as usize;
-    }
-
     /// In each strip, from one column up to another.
     #[inline(always)]
     pub fn add_between<F: Floats>(&mut self, top: i32, [mut x, end]: [F::Words; 2]) {
         let (rows, columns) = (self.rows::<F>(top), F::Words::splat(self.block[0] as u32));
         while let lanes @ 1.. = (x - end).negative_lanes() {
-            self.add(x | rows, lanes);
+            self.list.push([x | rows], lanes);
             x = x + columns;
         }
     }
@@ -63,7 +58,7 @@ impl BlockList {
         while let lanes @ 1.. = patches.zero_lanes() ^ ((1 << F::LANES) - 1) {
             let first = count_ones((patches - one).and_not(patches));
             let x = reached.max(first * F::Words::splat(width as u32));
-            self.add(x | rows, lanes);
+            self.list.push([x | rows], lanes);
             reached = x + columns;
             // At most the number of patches that lie wholly before that column, and at least one fewer. In a
             // lane with any patch the product is under 2³².

@@ -98,12 +98,12 @@ impl<'a> Layouts<'a> {
     #[inline(always)]
     pub fn is_full(&self) -> bool {
         let are_kept = self.keeps_cells || self.slice.geometry.is_real == 0;
-        self.blocks.count > if are_kept { MOST_BLOCKS } else { MOST_BLOCKS >> 9 }
+        self.blocks.list.count > if are_kept { MOST_BLOCKS } else { MOST_BLOCKS >> 9 }
     }
 
     pub fn forget(&mut self) {
         self.generation += 1;
-        self.blocks.count = 0;
+        self.blocks.list.count = 0;
     }
 
     /// The places of the blocks of a layout for a δ.
@@ -121,7 +121,7 @@ impl<'a> Layouts<'a> {
         if let Some(axes) = cover.grid().filter(|_| self.keeps_cells) {
             let first_block = |d| {
                 let Layout { generation, ranges, .. } = self.all[cell_of(axes, d).1];
-                generation as u32 ^ self.blocks.corners.get(ranges[1][0] as usize).unwrap_or(&0)
+                generation as u32 ^ self.blocks.corners().get(ranges[1][0] as usize).unwrap_or(&0)
             };
             std::hint::black_box(values.map(first_block).fold(0, |all, own| all ^ own));
         }
@@ -168,7 +168,7 @@ impl<'a> Layouts<'a> {
     #[inline(always)]
     fn lay_out_polygon<F: Floats>(&mut self, place: usize, polygon: &Sides) {
         let (geometry, mut sides, start) =
-            (&self.slice.geometry, *polygon, self.blocks.count as u32);
+            (&self.slice.geometry, *polygon, self.blocks.list.count as u32);
         for (k, side) in sides.iter_mut().enumerate() {
             *side += geometry.slab_margins[k % SLABS] + OFFSET * (1.0 + SLOPES[k % SLABS].abs());
         }
@@ -180,7 +180,7 @@ impl<'a> Layouts<'a> {
             self.blocks.add_between::<F>(top, plane_box.strips::<F>(top, height));
             top += F::LANES as i32 * height;
         }
-        let end = self.blocks.count as u32;
+        let end = self.blocks.list.count as u32;
         let (generation, deltas) = (self.generation, if start == end { 0 } else { u32::MAX });
         self.all[place] =
             Layout { generation, corner: plane_box.corner, deltas, ranges: [[start, end]; 4] };
@@ -216,13 +216,13 @@ impl<'a> Layouts<'a> {
         let layout = &mut self.all[place];
         (layout.generation, layout.corner, layout.deltas) = (self.generation, staircase.corner, 0);
         for (signs, &deltas) in self.deltas.iter().enumerate().filter(|it| *it.1 != 0) {
-            let start = self.blocks.count;
+            let start = self.blocks.list.count;
             for (k, patches) in self.patches[..vectors].iter().enumerate() {
                 let top = (k * F::LANES) as i32 * height;
                 self.blocks.add_patches::<F>(top, F::Words::load(&patches[signs]), staircase.width);
             }
-            layout.ranges[signs] = [start as u32, self.blocks.count as u32];
-            layout.deltas |= if start == self.blocks.count { 0 } else { deltas };
+            layout.ranges[signs] = [start as u32, self.blocks.list.count as u32];
+            layout.deltas |= if start == self.blocks.list.count { 0 } else { deltas };
         }
         Some(())
     }

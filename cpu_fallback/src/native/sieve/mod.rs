@@ -1,14 +1,15 @@
 //! The fast search of native units.
 //!
-//! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes a plane
-//! in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if it
-//! is small. For one δ at a time it is the [`wheel`], which reads [`tables`] for the blocks of
+//! [`planes`] walks the planes in the cover of a family. The first stage of the sieve takes the [`boxes`]
+//! of a plane in [`blocks`] of bits, which are cut from periodic [`patterns`], or by single [`points`] if
+//! they are small. For one δ at a time it is the [`wheel`], which reads [`tables`] for the blocks of
 //! [`layouts`], in each plane that the labels and the [`spokes`] leave. Over a real field a layout
 //! follows the [`staircase`] of the cover and the [`signs`] of Δ. The few quintics that are left meet
 //! every ideal in the [`last_stage`].
 
 mod block_list;
 mod blocks;
+mod boxes;
 mod last_stage;
 mod layouts;
 mod patterns;
@@ -29,7 +30,7 @@ use anyhow::Result;
 use martinet::native::{Backend, Pending, Region, Span, Tuning};
 use martinet::{Control, Device, Quintic, Stopped};
 
-use self::planes::{FamilySearch, NewWorkspace};
+use self::planes::{FamilySearch, Workspace};
 use super::batch::deferred;
 use crate::simd::InstructionSet;
 
@@ -53,7 +54,7 @@ impl Sieve {
             return super::bands::survivors(span, band, self.instructions, control);
         }
         let (mut workspace, mut survivors) =
-            (self.instructions.run(NewWorkspace(span.slice, self.instructions)), Vec::new());
+            (Workspace::new(span.slice, self.instructions), Vec::new());
         span.each_family(|family| {
             survivors.extend(span.slice.square_plane_survivors(family, control)?);
             self.instructions.run(FamilySearch { workspace: &mut workspace, family, control })

@@ -2,39 +2,33 @@
 //!
 //! Proof: "From a cover to lattice points" in docs/proofs.md.
 
-use martinet::native::{Family, Ideal, Lift, MAX_CONGRUENCES, SLABS, Slice};
+use martinet::native::{Family, Ideal, Lift, MAX_CONGRUENCES, Slice};
 use martinet::{Control, Quintic, Stage, Stopped};
 
-use super::blocks::BlockSieve;
+use super::boxes::BoxSieve;
 use super::last_stage::LastStage;
 use super::layouts::Layouts;
-use super::plane_box::{PlaneBox, ends};
-use super::points::PointSieve;
 use super::spokes::Spokes;
 use super::tables::IDEALS;
 use super::wheel::WheelSieve;
 use crate::bits::bits;
 use crate::native::cover::choice::ChosenCover;
-use crate::native::cover::polygons::{Cover, Sides, Weight, plane_nanoseconds};
+use crate::native::cover::polygons::{Cover, Weight, plane_nanoseconds};
 use crate::simd::{Floats, InstructionSet, Vectorised};
-
-/// The most points along each side of a box. The tests of this crate make it small, so that a plane
-/// that the reference can search has several boxes.
-const BOX_SIDE: i32 = if cfg!(test) { 20 } else { 4096 };
 
 /// So many values of a4 are listed at a time.
 const SHEETS: usize = 16;
 
 /// The first stage takes all δ together, or one at a time.
 enum FirstStage<'a> {
-    Together(Box<(BlockSieve<'a>, PointSieve)>),
+    Together(Box<BoxSieve<'a>>),
     Apart(Box<WheelSieve<'a>>),
 }
 
 impl<'a> FirstStage<'a> {
     fn last_stage(&mut self) -> &mut LastStage<'a> {
         match self {
-            Self::Together(both) => &mut both.0.last_stage,
+            Self::Together(boxes) => &mut boxes.blocks.last_stage,
             Self::Apart(wheel) => &mut wheel.last_stage,
         }
     }
@@ -66,25 +60,17 @@ pub(super) struct Workspace<'a> {
     spokes: Spokes<'a>,
 }
 
-pub(super) struct NewWorkspace<'a>(pub &'a Slice, pub InstructionSet);
-
-impl<'a> Vectorised for NewWorkspace<'a> {
-    type Output = Workspace<'a>;
-
-    #[inline(always)]
-    fn run<F: Floats>(self) -> Workspace<'a> {
-        let (Self(slice, instructions), (by_a4, cosets, spare, spokes)) =
-            (self, Default::default());
+impl<'a> Workspace<'a> {
+    pub fn new(slice: &'a Slice, instructions: InstructionSet) -> Self {
+        let (by_a4, cosets, spare, spokes) = Default::default();
         let first_stage = match slice.separates && Layouts::can_serve(slice) {
-            false => FirstStage::Together((BlockSieve::new(slice), PointSieve::new(slice)).into()),
-            true => FirstStage::Apart(WheelSieve::new(slice, 4 * F::LANES).into()),
+            false => FirstStage::Together(BoxSieve::new(slice).into()),
+            true => FirstStage::Apart(WheelSieve::new(slice, 4 * instructions.lanes()).into()),
         };
         let cover = ChosenCover::new(&slice.geometry, instructions);
-        Workspace { slice, cover, first_stage, by_a4, cosets, spare, spokes }
+        Self { slice, cover, first_stage, by_a4, cosets, spare, spokes }
     }
-}
 
-impl Workspace<'_> {
     pub fn into_survivors(mut self) -> Vec<Quintic> {
         std::mem::take(&mut self.first_stage.last_stage().survivors)
     }
@@ -164,56 +150,24 @@ impl Workspace<'_> {
                 wheel.layouts.fetch(&self.cover, sheets[..count].iter().map(|&(_, d)| d));
             }
             for &(a4, d) in &sheets[..count] {
-                if let FirstStage::Apart(wheel) = &mut self.first_stage {
-                    let classes = (&self.cosets[..], deltas, &mut self.spokes);
-                    wheel.take_sheet::<F>(&self.cover, family, (a4, d), classes, control)?;
-                } else if let Some(polygon) = self.cover.polygon::<F>(d) {
-                    self.sieve_planes::<F>(family, a4, &polygon, control)?;
+                match &mut self.first_stage {
+                    FirstStage::Apart(wheel) => {
+                        let classes = (&self.cosets[..], deltas, &mut self.spokes);
+                        wheel.take_sheet::<F>(&self.cover, family, (a4, d), classes, control)?
+                    }
+                    FirstStage::Together(boxes) => boxes.take_sheet::<F>(
+                        &self.cover,
+                        family,
+                        (a4, d),
+                        &self.cosets,
+                        control,
+                    )?,
                 }
             }
             if count < SHEETS {
                 return Ok(());
             }
         }
-    }
-
-    /// Sieves the planes of a sheet for all δ together.
-    #[inline(always)]
-    fn sieve_planes<F: Floats>(
-        &mut self,
-        family: &Family,
-        a4: [i32; 2],
-        polygon: &Sides,
-        control: &Control,
-    ) -> Result<(), Stopped> {
-        let FirstStage::Together(both) = &mut self.first_stage else {
-            return Ok(());
-        };
-        let (geometry, (blocks, points)) = (&self.slice.geometry, &mut **both);
-        let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
-        for &(a5, fits) in &self.cosets {
-            let e = moved(e, &geometry.e_by_a5, a5);
-            let (mut sides, [by_x, by_y]) = (*polygon, &self.cover.directions.0);
-            for k in 0..2 * SLABS {
-                sides[k] += geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
-            }
-            let [columns, rows] = ends::<F>(&sides);
-            let mut y = rows[0];
-            while y < rows[1] {
-                let mut x = columns[0];
-                while x < columns[1] {
-                    control.check()?;
-                    let size = [columns[1] - x, rows[1] - y].map(|rest| rest.min(BOX_SIDE));
-                    let plane_box = &PlaneBox::new(geometry, a4, a5, &sides, [x, y], size);
-                    if !points.sieve::<F>(&mut blocks.last_stage, family, plane_box, fits) {
-                        blocks.sieve::<F>(family, plane_box, fits);
-                    }
-                    x += BOX_SIDE;
-                }
-                y += BOX_SIDE;
-            }
-        }
-        Ok(())
     }
 }
 

@@ -8,8 +8,7 @@ use martinet::native::{Family, Ideal, MAX_WHEEL_NORM, Slice};
 use super::planes::add;
 use crate::bits::bits;
 
-/// One ideal of the wheel.
-struct Rim<'a> {
+struct WheelIdeal<'a> {
     ideal: &'a Ideal,
     /// That of 3125.
     inverse: u32,
@@ -25,7 +24,7 @@ struct Rim<'a> {
 
 #[derive(Default)]
 pub(super) struct Spokes<'a> {
-    rims: Vec<Rim<'a>>,
+    ideals: Vec<WheelIdeal<'a>>,
     /// The last list, and room for another.
     lists: [Vec<[i32; 2]>; 2],
 }
@@ -33,9 +32,9 @@ pub(super) struct Spokes<'a> {
 impl<'a> Spokes<'a> {
     pub fn take_family(&mut self, slice: &'a Slice, family: &Family) {
         // All the families of a slice have the same classes at these ideals.
-        let ideals = slice.wheel.iter().zip(family.congruence_classes);
+        let wheel = slice.wheel.iter().zip(family.congruence_classes);
         for (ideal, [start, end]) in
-            ideals.filter_map(|it| Some((it.0.as_ref()?, it.1))).skip(self.rims.len())
+            wheel.filter_map(|it| Some((it.0.as_ref()?, it.1))).skip(self.ideals.len())
         {
             let inverse = ideal.inverse(3125 % ideal.p).expect("an ideal that is not above 5");
             let (mut lifts, mut listed) = ([[0; 2]; MAX_WHEEL_NORM], 0);
@@ -44,41 +43,41 @@ impl<'a> Spokes<'a> {
                 (lifts[residue as usize], listed) = (lift.a5, listed | 1 << residue);
             }
             let (masks, known, left) = Default::default();
-            self.rims.push(Rim { ideal, inverse, lifts, listed, masks, known, left });
+            self.ideals.push(WheelIdeal { ideal, inverse, lifts, listed, masks, known, left });
         }
-        self.rims.iter_mut().for_each(|rim| rim.known = 0);
+        self.ideals.iter_mut().for_each(|own| own.known = 0);
     }
 
     /// Takes the sheet whose a4 exceeds the anchor's by this.
     #[inline(always)]
     pub fn take_sheet(&mut self, slice: &Slice, family: &Family, a4: [i32; 2]) {
-        for rim in &mut self.rims {
-            let [d, e] = slice.wheel_residues(rim.ideal, family, a4);
-            if rim.known >> d & 1 == 0 {
-                rim.masks[d as usize] = Slice::wheel_masks(rim.ideal, family, d);
-                rim.known |= 1 << d;
+        for own in &mut self.ideals {
+            let [d, e] = slice.wheel_residues(own.ideal, family, a4);
+            if own.known >> d & 1 == 0 {
+                own.masks[d as usize] = Slice::wheel_masks(own.ideal, family, d);
+                own.known |= 1 << d;
             }
             let (shift, [first, second]) =
-                (rim.ideal.reduce((e * rim.inverse).into()), rim.masks[d as usize]);
-            rim.left =
-                [(first >> shift) as u32 & rim.listed, (second >> shift) as u32 & rim.listed];
+                (own.ideal.reduce((e * own.inverse).into()), own.masks[d as usize]);
+            own.left =
+                [(first >> shift) as u32 & own.listed, (second >> shift) as u32 & own.listed];
         }
     }
 
     /// What each spoke of the sheet for a δ adds to a5.
     #[inline(always)]
     pub fn of(&mut self, delta: u32) -> &[[i32; 2]] {
-        if self.rims.is_empty() {
+        if self.ideals.is_empty() {
             return &[[0; 2]];
         }
         let [list, longer] = &mut self.lists;
         list.clear();
         list.push([0; 2]);
-        for rim in &self.rims {
+        for own in &self.ideals {
             longer.clear();
-            for residue in bits(rim.left[(rim.ideal.characters >> delta & 1) as usize]) {
+            for residue in bits(own.left[(own.ideal.characters >> delta & 1) as usize]) {
                 for &sum in &*list {
-                    longer.push(add(sum, rim.lifts[residue as usize]));
+                    longer.push(add(sum, own.lifts[residue as usize]));
                 }
             }
             std::mem::swap(list, longer);

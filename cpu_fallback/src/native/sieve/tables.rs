@@ -86,8 +86,6 @@ pub(super) struct Tables {
     first_byte: usize,
     /// For single ideals and for pairs.
     lookups: [Lookup; 2],
-    /// The columns and the rows that they reach.
-    pub size: [usize; 2],
     /// The sum of the periods of the pairs, if there are pairs.
     pub pair_bytes: Option<u32>,
     ideals: Vec<IdealTables>,
@@ -169,10 +167,15 @@ impl Tables {
         Some(pairs.periods.iter().map(|&period| u32::from(period)).sum())
     }
 
+    /// The columns and the rows that they reach.
+    #[inline(always)]
+    pub fn size(&self) -> [usize; 2] {
+        self.lookups[0].by_steps.each_ref().map(Vec::len)
+    }
+
     /// Makes ready for the blocks of a box with up to so many columns and rows, at most 2¹⁶.
     #[inline(never)]
     pub fn reach(&mut self, size: [usize; 2]) {
-        self.size = size;
         for Lookup { by_step, by_steps, .. } in &mut self.lookups {
             for ((step, multiples), count) in by_step.iter().zip(by_steps).zip(size) {
                 let multiple = |k: usize| step.map(|it| (it.wrapping_mul(k as u32) >> 16) as u16);

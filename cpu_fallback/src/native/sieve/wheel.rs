@@ -54,7 +54,7 @@ pub(super) struct WheelSieve<'a> {
 impl<'a> WheelSieve<'a> {
     /// For vectors of so many bytes.
     pub fn new(slice: &'a Slice, bytes: usize) -> Self {
-        let mut first_stage = slice.row_sieve_of(&slice.ideals_of(0), 1, 0.0);
+        let mut first_stage = slice.row_sieve_of_first_class();
         first_stage.ideals.retain(|ideal| ideal.p <= MOST_NORM);
         first_stage.ideals.truncate(IDEALS);
         // The blocks of a typical plane, for each width of a lane.
@@ -106,7 +106,7 @@ impl<'a> WheelSieve<'a> {
         let Layout { corner, deltas: own, .. } = self.layouts.all[layout];
         if own & deltas == 0 {
             return Ok(());
-        } else if self.tables.size != self.layouts.blocks.size {
+        } else if self.tables.size() != self.layouts.blocks.size {
             self.tables.reach(self.layouts.blocks.size);
         }
         let (slice, sheet) = (self.last_stage.slice, self.tables.sheet::<F>(a4));
@@ -168,7 +168,7 @@ impl<'a> WheelSieve<'a> {
     ) -> Result<(), Stopped> {
         while plane.ends[1] < end {
             let blocks =
-                &self.layouts.blocks.corners[plane.ends[1]..end.min(plane.ends[1] + WAITING)];
+                &self.layouts.blocks.corners()[plane.ends[1]..end.min(plane.ends[1] + WAITING)];
             self.tables.find::<F, N>(
                 sheet,
                 plane.a5,
@@ -206,7 +206,7 @@ impl<'a> WheelSieve<'a> {
         for (first, held) in (0..starts.len()).step_by(32).zip(held) {
             for k in bits(held).map(|bit| first + bit as usize) {
                 let plane = &self.waiting[self.waiting.partition_point(|it| it.ends[0] <= k)];
-                let block = self.layouts.blocks.corners[plane.ends[1] - (plane.ends[0] - k)];
+                let block = self.layouts.blocks.corners()[plane.ends[1] - (plane.ends[0] - k)];
                 let (left, mut words) = (self.tables.left::<F, N>(&starts[k]), [0; MAX_LANES]);
                 left.store(&mut words);
                 let held = left.zero_lanes() ^ ((1 << F::LANES) - 1);

@@ -49,9 +49,9 @@ impl Ideal {
             .flat_map(move |p| (0..p).map(move |r| [p, r]).filter(is_root))
     }
 
-    /// With only the character of one δ.
-    pub(in crate::native) fn for_class(self, class: usize) -> Self {
-        Self { characters: self.characters >> class & 1, ..self }
+    /// For other δ.
+    pub(in crate::native) fn with_characters(self, characters: u32) -> Self {
+        Self { characters, ..self }
     }
 
     /// x mod p, for |x| < 2⁶¹.

@@ -120,17 +120,15 @@ impl Slice {
 
     /// A first stage of the sieve that passes about the share `rate` of the quintics.
     pub fn row_sieve(&self, rate: f64) -> RowSieve {
-        self.row_sieve_of(&self.ideals, self.square_classes, rate)
+        let basis = self.congruences.lattices[3].basis;
+        RowSieve::new(&self.ideals, self.square_classes, self.a1, basis, rate)
     }
 
-    /// The ideals with only the characters of one δ.
-    pub fn ideals_of(&self, class: usize) -> Vec<Ideal> {
-        self.ideals.iter().map(|ideal| ideal.for_class(class)).collect()
-    }
-
-    /// A first stage for ideals that have the characters of so many δ.
-    pub fn row_sieve_of(&self, ideals: &[Ideal], classes: usize, rate: f64) -> RowSieve {
-        RowSieve::new(ideals, classes, self.a1, self.congruences.lattices[3].basis, rate)
+    /// A first stage for the first δ alone, with all the ideals that can serve.
+    pub fn row_sieve_of_first_class(&self) -> RowSieve {
+        let own = |ideal: &Ideal| ideal.with_characters(ideal.characters & 1);
+        let ideals: Vec<_> = self.ideals.iter().map(own).collect();
+        RowSieve::new(&ideals, 1, self.a1, self.congruences.lattices[3].basis, 0.0)
     }
 
     /// For a quintic of a family: whether it passes the sieve and
@@ -155,7 +153,7 @@ impl Slice {
     }
 
     /// A bit for each δ with which the quintic passes the sieve.
-    pub(in crate::native) fn classes_by_sieve(&self, g: &Quintic) -> u32 {
+    pub fn classes_by_sieve(&self, g: &Quintic) -> u32 {
         let (centred, mut possible) =
             (centred(self.field, g), PossibleClasses::new(self.square_classes));
         let agrees = |ideal: &Ideal| {

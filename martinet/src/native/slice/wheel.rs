@@ -31,12 +31,11 @@ impl Slice {
     pub fn wheel_masks(ideal: &Ideal, family: &Family, d: u32) -> [u64; 2] {
         let [b, c] = [0, 1].map(|k| ideal.residue(family.centred[k]));
         let (discriminant, mut masks) = (Discriminant::new(ideal, b, c), [0; 2]);
+        let both = ideal.with_characters(0b10);
         for r in 0..ideal.p {
-            let value = discriminant.at(ideal, d, ideal.reduce(3125 * i64::from(r)));
-            for (mask, is_non_residue) in masks.iter_mut().zip([false, true]) {
-                *mask |=
-                    u64::from(value == 0 || ideal.is_non_residue(value) == is_non_residue) << r;
-            }
+            let agreeing =
+                both.agreeing(discriminant.at(ideal, d, ideal.reduce(3125 * i64::from(r))));
+            (0..2).for_each(|j| masks[j] |= u64::from(agreeing >> j & 1) << r);
         }
         masks.map(|mask| mask | mask << ideal.p)
     }

@@ -6,7 +6,6 @@
 use super::targets::{Prime, Role};
 use crate::native::classes::Classes;
 use crate::native::sieve::ideals::Ideal;
-use crate::native::tuning::Tuning;
 use crate::ramification::classes::{Class, ResidueRing};
 use crate::ramification::completion::{LocalClasses, members};
 use crate::ramification::labels::{labelled_classes, merged};
@@ -14,6 +13,7 @@ use crate::ramification::structure::Detail;
 use crate::{Element, ideal};
 
 /// One list of classes, with what the cost of a search needs to know of it.
+#[derive(Clone)]
 pub(super) struct Choice {
     pub classes: Classes,
     pub labels: Vec<LocalClasses>,
@@ -32,10 +32,14 @@ pub(super) struct Choice {
 #[derive(Clone)]
 struct List {
     levels: [u8; 4],
-    classes: Labelled,
+    /// In order.
+    classes: Vec<(Class, LocalClasses)>,
 }
 
-/// The first digit at a prime saves so much that a slice which repays the longest lists may have so many
+/// No list outside S is longer, since such a prime saves half at most.
+pub(super) const LONG_LIST: f64 = 3e5;
+
+/// The first digit at a prime saves so much that a slice which repays a long list may have so many
 /// classes for it. That serves the exponent 2 up to a norm of about 770.
 const FIRST_DIGIT_CLASSES: f64 = 1.2e6;
 
@@ -51,9 +55,9 @@ pub(super) fn is_unlisted(prime: &Prime, exponent: u32) -> bool {
 
 /// The power of the prime for a slice that repays about `most` classes.
 pub(super) fn level(prime: &Prime, exponent: u32, most: f64) -> usize {
-    let has_first = most >= Tuning::PLAIN.most_classes
-        && exponent > 1
-        && level_within(prime, exponent, FIRST_DIGIT_CLASSES) > 0;
+    let most = if prime.role == Role::Ramified { most } else { most.min(LONG_LIST) };
+    let has_first =
+        most >= LONG_LIST && exponent > 1 && level_within(prime, exponent, FIRST_DIGIT_CLASSES) > 0;
     level_within(prime, exponent, most).max(has_first.into())
 }
 
@@ -73,47 +77,46 @@ fn level_within(prime: &Prime, exponent: u32, most: f64) -> usize {
     (1..=useful.min(prime.ideal.powers.len() as u32 - 1)).rev().find(fits).unwrap_or(0) as usize
 }
 
-/// Classes in order, each with its label.
-pub(super) type Labelled = Vec<(Class, LocalClasses)>;
+/// The a1 whose classes are listed for a slice. Moving the roots changes neither the algebra nor Δ, so one list
+/// serves every a1 at a prime that is not above 5.
+pub(super) fn listed_a1(prime: &Prime, a1: Element) -> Element {
+    if moves(prime) { Element::ZERO } else { a1 }
+}
 
-/// The classes modulo the power `level` of the prime. Without `is_labelled`, each label holds all
+fn moves(prime: &Prime) -> bool {
+    prime.ideal.place.p != 5
+}
+
+/// The congruences to choose from, up to the power `level` of the prime, for a [listed a1](listed_a1). The first
+/// allows every quintic. The list is empty if there is no class. Without `is_labelled`, each label holds all
 /// local classes.
-pub(super) fn finest(
+pub(super) fn choices(
     prime: &Prime,
     exponent: u32,
     a1: Element,
     level: usize,
     is_labelled: bool,
-) -> Labelled {
+) -> Vec<Choice> {
     let (structures, completion) = (&prime.ways[&exponent].0, &prime.completion);
-    if is_labelled && level > 0 {
-        return labelled_classes(&prime.ideal, completion, structures, a1, level);
-    }
-    let ring = ResidueRing::new(completion.field, &prime.ideal, level);
-    let classes = ring.classes(structures, Detail::Sharp, a1);
-    classes.into_iter().map(|class| (class, LocalClasses::MAX)).collect()
-}
-
-/// The same, from those for a1 = 0, at a prime that is not above 5. Moving the roots changes
-/// neither the algebra nor Δ.
-pub(super) fn moved(prime: &Prime, centred: &Labelled, a1: Element, level: usize) -> Labelled {
-    merged(ResidueRing::new(prime.completion.field, &prime.ideal, level).moved(centred, a1))
-}
-
-/// The congruences to choose from, given the finest classes. The first allows every quintic. The
-/// list is empty if there is no class.
-pub(super) fn choices(prime: &Prime, classes: Labelled, level: usize) -> Vec<Choice> {
+    let classes = if is_labelled && level > 0 {
+        labelled_classes(&prime.ideal, completion, structures, a1, level)
+    } else {
+        let ring = ResidueRing::new(completion.field, &prime.ideal, level);
+        let classes = ring.classes(structures, Detail::Sharp, a1);
+        classes.into_iter().map(|class| (class, LocalClasses::MAX)).collect()
+    };
     let (mut finest, mut choices) = (List { levels: [level as u8; 4], classes }, Vec::new());
+    let coarser = |list: &List, levels| list.coarser(prime, levels).shortened(prime, moves(prime));
     for m in (0..=level as u8).rev() {
         if finest.classes.is_empty() {
             break;
         }
-        finest = finest.coarser(prime, finest.levels.map(|own| own.min(m))).shortened(prime);
+        finest = coarser(&finest, finest.levels.map(|own| own.min(m)));
         let mut list = finest.clone();
         while choices.iter().all(|choice: &Choice| choice.classes.levels != list.levels) {
             choices.push(list.choice(prime));
             let [m2, m3, m4, m5] = list.levels;
-            list = list.coarser(prime, [m2, m3, m4, m5.saturating_sub(1)]).shortened(prime);
+            list = coarser(&list, [m2, m3, m4, m5.saturating_sub(1)]);
         }
     }
     choices.sort_by_key(|choice| choice.classes.levels);
@@ -129,6 +132,21 @@ pub(super) fn wheel_choices(prime: &Prime) -> Vec<Choice> {
     let p = prime.ideal.place.p;
     let by_class = [Ideal::passing(p); 16];
     vec![list(0, 1), Choice { by_class, is_wheel: true, ..list(1, p as usize) }]
+}
+
+impl Choice {
+    /// The same for the a1 of a slice, with the same or lower levels.
+    pub fn with_a1(&self, prime: &Prime, a1: Element) -> Self {
+        let Classes { levels, moduli, ref list } = self.classes;
+        if self.is_wheel || !moves(prime) || levels == [0; 4] {
+            return self.clone();
+        }
+        assert!(levels.is_sorted_by(|x, y| x >= y), "a class must fix its image");
+        let ring = ResidueRing::new(prime.completion.field, &prime.ideal, levels[0].into());
+        let images = list.iter().copied().map(ring.mover(moduli, a1));
+        let classes = merged(images.zip(self.labels.iter().copied()).collect());
+        List { levels, classes }.shortened(prime, false).choice(prime)
+    }
 }
 
 impl List {
@@ -148,11 +166,13 @@ impl List {
         Self { levels, classes: merged(self.classes.iter().map(image).collect()) }
     }
 
-    /// The same quintics with the same labels, and with each level as low as it can be.
-    fn shortened(mut self, prime: &Prime) -> Self {
+    /// The same quintics with the same labels, and with each level as low as it can be. If they must `fall`, none
+    /// goes below the next.
+    fn shortened(mut self, prime: &Prime, fall: bool) -> Self {
         let weight = |list: &Self| list.classes.iter().map(|it| u64::from(it.1.count_ones())).sum();
-        for k in 0..4 {
-            while self.levels[k] > 0 && self.may_ignore_last_digit(prime, k) {
+        for k in (0..4).rev() {
+            let least = if fall && k < 3 { self.levels[k + 1] } else { 0 };
+            while self.levels[k] > least && self.may_ignore_last_digit(prime, k) {
                 let mut levels = self.levels;
                 levels[k] -= 1;
                 let lower = self.coarser(prime, levels);
@@ -187,7 +207,7 @@ impl List {
         };
         let norms = classes.moduli.map(|modulus| modulus.norm() as f64);
         let share = |k: usize| {
-            let runs = classes.list.chunk_by(|x, y| x[..=k] == y[..=k]).count();
+            let runs = self.classes.chunk_by(|x, y| x.0.agrees(y.0, k + 1)).count();
             runs as f64 / norms[..=k].iter().product::<f64>()
         };
         let labels: Vec<_> = self.classes.iter().map(|&(_, label)| label).collect();

@@ -12,7 +12,7 @@ use crate::{Element, QuadraticField, ideal};
 
 // Seconds on one core with AVX2. A *sheet* is the planes of a family that share their a4.
 const SLICE: f64 = 3e-4;
-const CLASS: f64 = 5e-8;
+const CLASS: f64 = 1e-7;
 const A3_COSET: f64 = 1e-7;
 const FAMILY: f64 = 4e-6;
 const SURVIVOR: f64 = 8e-6;

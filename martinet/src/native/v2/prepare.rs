@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::choices::{Choice, Labelled, choices, finest, level, moved, wheel_choices};
+use super::choices::{Choice, LONG_LIST, choices, level, listed_a1, wheel_choices};
 use super::cost::{Model, Picks};
 use super::ruler::Ruler;
 use super::targets::{Delta, Role, Target, Targets};
@@ -23,11 +23,10 @@ const MOST_REMEMBERED: usize = 6_000_000;
 /// The many small slices of a survey share their lists above S, which may be so many times as long.
 const SHARED: f64 = 8.0;
 
-/// A prime, its exponent, a1 and a level.
+/// A prime, its exponent, a listed a1 and a level.
 type ChoiceKey = (usize, u32, Element, usize);
 
-/// The choices, and the finest classes if those of other a1 can be made from them.
-type Listed = Arc<OnceLock<(Vec<Choice>, Labelled)>>;
+type Listed = Arc<OnceLock<Vec<Choice>>>;
 
 /// The choices that have been listed or are being listed, and the number of their classes.
 #[derive(Default)]
@@ -52,20 +51,11 @@ impl Preparer {
         let entry = lock().0.entry(key).or_default().clone();
         entry.get_or_init(|| {
             let prime = &self.targets.primes[i];
-            let moves = prime.ideal.place.p != 5;
-            let all = if prime.wheel_ideal().is_some() && level > 0 {
-                (wheel_choices(prime), Vec::new())
-            } else if moves && a1 != Element::ZERO {
-                let centred = self.choices((i, exponent, Element::ZERO, level));
-                let classes = moved(prime, &centred.get().expect("it is listed").1, a1, level);
-                (choices(prime, classes, level), Vec::new())
-            } else {
-                let classes = finest(prime, exponent, a1, level, self.tuning.labels);
-                let centred = if moves { classes.clone() } else { Vec::new() };
-                (choices(prime, classes, level), centred)
+            let all = match prime.wheel_ideal() {
+                Some(_) if level > 0 => wheel_choices(prime),
+                _ => choices(prime, exponent, a1, level, self.tuning.labels),
             };
-            let count = all.0.iter().map(|choice| 30 + choice.labels.len()).sum::<usize>()
-                + 2 * all.1.len();
+            let count = all.iter().map(|choice| 30 + choice.labels.len()).sum();
             let mut remembered = lock();
             remembered.1 += count;
             if remembered.1 > MOST_REMEMBERED {
@@ -84,7 +74,8 @@ impl Preparer {
 
         let list = |i: usize, most: f64| {
             let is_shared = target.is_surveyed() && targets.primes[i].role == Role::Ramified;
-            let most = if is_shared { (SHARED * most).min(tuning.most_classes) } else { most };
+            let longest = tuning.most_classes.min(LONG_LIST);
+            let most = if is_shared { (SHARED * most).min(longest) } else { most };
             let is_wanted = match targets.primes[i].role {
                 Role::Ramified => tuning.congruences,
                 Role::Small => tuning.wheel && most > 1e3,
@@ -94,7 +85,7 @@ impl Preparer {
             self.choices(match prime.wheel_ideal() {
                 _ if !is_wanted => (i, exponent, Element::ZERO, 0),
                 Some(_) => (i, exponent, Element::ZERO, 1),
-                None => (i, exponent, a1, level(prime, exponent, most)),
+                None => (i, exponent, listed_a1(prime, a1), level(prime, exponent, most)),
             })
         };
         // Long lists of classes are made only for slices that repay them. They begin short, and grow
@@ -119,10 +110,11 @@ impl Preparer {
 
         // A class that fits no δ is left out.
         let (mut locals, mut fits, mut wheel) = (Vec::new(), Vec::new(), Vec::new());
-        for (i, choice) in lists.iter().zip(picks.indices).map(|(list, k)| &list[k]).enumerate() {
+        for (i, (list, k)) in lists.iter().zip(picks.indices).enumerate() {
+            let choice = list[k].with_a1(&targets.primes[i], a1);
             let fitting = |&label: &u16| bits(target, |delta| label >> delta.classes[i] & 1 == 1);
             let own: Vec<u32> = choice.labels.iter().map(fitting).collect();
-            let (mut classes, mut each) = (choice.classes.clone(), own.iter());
+            let (mut classes, mut each) = (choice.classes, own.iter());
             classes.list.retain(|_| each.next() != Some(&0));
             if classes.list.is_empty() {
                 return None;
@@ -179,7 +171,7 @@ impl Preparer {
 }
 
 fn listed(lists: &[Listed]) -> Vec<&[Choice]> {
-    lists.iter().map(|list| &list.get().expect("it is listed").0[..]).collect()
+    lists.iter().map(|list| &list.get().expect("it is listed")[..]).collect()
 }
 
 /// A bit for each δ of the target of which something holds.

@@ -21,7 +21,7 @@ use crate::native::symmetry::{Symmetry, traces};
 use crate::native::tuning::Tuning;
 use crate::{Decic, Element, FieldTests, QuadraticField, Quintic};
 
-/// So many prepared slices are kept for later batches.
+/// So many prepared slices are kept for later batches, and also those that a batch holds.
 const RECENT_SLICES: usize = 8;
 
 /// A slice that is prepared or being prepared. It is `None` if it has no witness.
@@ -197,7 +197,10 @@ impl Search {
         let known = recent.iter().position(|(own, _)| *own == [slice, ideals, share.into()]);
         let (_, entry) = known.and_then(|i| recent.remove(i)).unwrap_or_default();
         recent.push_front(([slice, ideals, share.into()], entry.clone()));
-        recent.truncate(RECENT_SLICES);
+        let (mut places, is_held) = (0.., |ruler: &Arc<Ruler>| Arc::strong_count(ruler) > 1);
+        recent.retain(|(_, own)| {
+            places.next() < Some(RECENT_SLICES) || own.get().is_none_or(|it| it.iter().any(is_held))
+        });
         drop(recent);
         let (target, (a1, _)) = self.slice(slice);
         entry

@@ -187,7 +187,7 @@ impl Vectorised for RandomPoints<'_> {
             };
             assert!(layouts.all[layout].deltas >> delta & 1 == 1);
             assert!(
-                layouts.blocks.corners[layouts.range(layout, delta)].iter().any(holds),
+                layouts.blocks.corners()[layouts.range(layout, delta)].iter().any(holds),
                 "{a4:?} {a5:?}"
             );
             count += 1;

@@ -20,7 +20,7 @@ impl Vectorised for RandomBlocks<'_> {
     #[inline(always)]
     fn run<F: Floats>(self) -> usize {
         let (Self(slice, family, width), mut rng, mut passed) = (self, Rng::with_seed(3), 0);
-        let first_stage = slice.row_sieve_of(&slice.ideals_of(0), 1, 0.0);
+        let first_stage = slice.row_sieve_of_first_class();
         let (rows, mut last_stage) =
             (&first_stage.ideals[..IDEALS], LastStage::new(slice, &first_stage));
         let mut tables = Tables::new(slice, rows, width as u32, 4 * F::LANES);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::native::symmetry::traces;
 use crate::native::tests::ideals;
-use crate::native::v2::choices::{Choice, choices, finest, level, moved};
+use crate::native::v2::choices::{Choice, choices, level, listed_a1};
 use crate::native::v2::targets::{Prime, Role};
 use crate::ramification::completion::{Completion, LocalClass};
 use crate::ramification::discriminant::{by_terms, discriminant};
@@ -192,16 +192,8 @@ fn every_label_holds_the_square_class_of_each_quintic_with_its_exponent() {
                 let all = lists.entry((exponent, a1)).or_insert_with(|| {
                     let most = cases(5000).min(300_000) as f64;
                     let level = level(&prime, exponent, most);
-                    let classes = match p {
-                        5 => finest(&prime, exponent, a1, level, true),
-                        _ => moved(
-                            &prime,
-                            &finest(&prime, exponent, Element::ZERO, level, true),
-                            a1,
-                            level,
-                        ),
-                    };
-                    choices(&prime, classes, level)
+                    let listed = choices(&prime, exponent, listed_a1(&prime, a1), level, true);
+                    Vec::from_iter(listed.iter().map(|choice| choice.with_a1(&prime, a1)))
                 });
                 let holds = |label: u16| label >> class & 1 == 1;
                 assert!(holds(prime.ways[&exponent].1), "{local:?} {exponent} {g:?}");

@@ -12,14 +12,14 @@ use getdecics_cpu::native::Sieve;
 use martinet::native::Estimate;
 use martinet::native::v2::{Plan, Report, Unit};
 use martinet::{Control, Device, Stage};
+use rayon::prelude::*;
 
 type Backend = <Native as Searching>::Backend;
 
 /// The units are timed in so many groups, whose spread gives the standard error.
 const GROUPS: usize = 4;
 
-/// The estimated seconds of one core in the shortest unit. Each pays for preparing its slice, which
-/// a real search does once for many units.
+/// The estimated seconds of one core in the shortest unit.
 const SHORTEST: f64 = 0.5;
 
 /// The plans over the base fields, and their figures together.
@@ -62,12 +62,12 @@ impl Plans {
         for plan in &self.0 {
             let Estimate { seconds, units: own, .. } = plan.estimate();
             while place < seconds {
-                units.push(plan.unit((place / seconds * own).min(own - 1.0) as u64));
+                units.push((plan, (place / seconds * own).min(own - 1.0) as u64));
                 (place, cost) = (place + step, cost + seconds / own);
             }
             place -= seconds;
         }
-        (units, cost)
+        (units.into_par_iter().map(|(plan, number)| plan.unit(number)).collect(), cost)
     }
 
     /// Times more and longer units until they take about `time`, and checks some of their parts.
@@ -109,8 +109,11 @@ impl Plans {
 }
 
 fn search(units: Vec<Unit>, backend: &Backend, threads: usize) -> Result<(Duration, Vec<Report>)> {
-    let jobs =
-        units.into_iter().map(|it| Arc::new(Job::<Native>::new(it.into(), Native::nothing())));
+    let units: Vec<_> = units.into_iter().map(Arc::new).collect();
+    // A real search prepares a long slice once for many units, so that is not timed. A batch holds its slice.
+    let first = |unit| Native::batches(unit, &Native::nothing())(backend, backend.batch_cost());
+    let _held: Vec<_> = units.par_iter().map(first).collect();
+    let jobs = units.into_iter().map(|it| Arc::new(Job::<Native>::new(it, Native::nothing())));
     let (start, all) = (Instant::now(), Mutex::new(Vec::new()));
     run_jobs((backend, threads), None, &Control::default(), jobs, |job| {
         all.lock().unwrap().push(job.report(Duration::ZERO));

@@ -32,6 +32,16 @@ pub(super) trait Choice<const N: usize> {
 }
 
 impl<const N: usize> Columns<u32, N> {
+    /// Adds the rows of a vector that have a bit in `lanes`.
+    #[inline(always)]
+    pub fn push<W: Words>(&mut self, rows: [W; N], lanes: u32) {
+        self.make_room(0);
+        for (own, values) in self.columns.iter_mut().zip(rows) {
+            values.compress(lanes).store(&mut own[self.count..]);
+        }
+        self.count += lanes.count_ones() as usize;
+    }
+
     /// Copies the chosen rows from `start` on, so that they end the list from `place` on. That is
     /// `start`, or the end of the list.
     #[inline(always)]
