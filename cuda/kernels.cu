@@ -37,6 +37,7 @@
 #include "native/survivors.cu"
 #include "native/ideals.cu"
 #include "native/masks.cu"
+#include "native/runs.cu"
 #include "native/layouts.cu"
 #include "native/walks.cu"
 #include "native/sieve.cu"

@@ -1,11 +1,9 @@
 // The *layout* of a sheet. Each of its planes takes for its origin the point nearest to e = 0, so one box
 // around the origin serves them all. That is cut into *strips* of 32 columns, and each strip into 32 *patches*
-// of rows. For each pair of signs of δ, a strip has a bit for each patch that may hold a quintic of the region.
+// of rows. For each pair of signs of δ, the run of a strip holds each patch that may have a quintic of the region.
 //
 // Proofs: "The signs of Δ" and "The first stage for one δ" in docs/proofs.md.
 
-// So many strips are laid out at a time.
-#define STRIPS 8
 // Over a real field, the steps of a staircase.
 #define STEPS 8
 
@@ -18,10 +16,7 @@ typedef struct {
 } Layout;
 
 // The bits from the whole part of one number up to that of another, which is left out.
-DEVICE u32 bits_between(float low, float high) {
-    u32 first = (u32)fmin(fmax(low, 0.0f), 32.0f), end = (u32)fmin(fmax(high, 0.0f), 32.0f);
-    return (u32)((u64)~0u << first) & ~(u32)((u64)~0u << end);
-}
+DEVICE u32 bits_between(float low, float high) { return bits_from(low) & ~bits_from(high); }
 
 // The steps along each axis by which the origin of a plane can miss e = 0. The rim adds half a step.
 DEVICE float origin_offset(GLOBAL const NativeSlice *slice) { return slice->wheel == 0 ? 0.501f : 1.002f; }
@@ -38,9 +33,9 @@ DEVICE u32 find_layout_box(GLOBAL const NativeSlice *slice, float *sides, int ev
     return min((layout->columns - min(layout->first_column, layout->columns) + 31) / 32, (u32)STRIPS);
 }
 
-// Over an imaginary field, where a strip has one run of patches.
-DEVICE void lay_out_polygon(GLOBAL const NativeSlice *slice, float *sides, GLOBAL u32 *counters, Layout *layout, u32 (*patches)[4]) {
-    u32 strips = find_layout_box(slice, sides, 1, counters, layout);
+// Over an imaginary field, where there are no signs.
+DEVICE void lay_out_polygon(GLOBAL const NativeSlice *slice, float *sides, GLOBAL u32 *counters, Layout *layout, Runs *runs) {
+    u32 strips = find_layout_box(slice, sides, 1, counters, layout), tally = 0;
     float per_patch = close_divide(1.0f, (float)max(layout->height, 1u)), bottom = (float)layout->corner[1] - 0.5f;
     NO_UNROLL for (u32 strip = 0; strip < strips; strip++) {
         u32 column = layout->first_column + 32 * strip;
@@ -52,15 +47,17 @@ DEVICE void lay_out_polygon(GLOBAL const NativeSlice *slice, float *sides, GLOBA
             below = fmin(below, sides[SLABS + k] + SLOPES[k] * x[rising]);
         }
         // The middle of a row is too far from the ends of its patch for rounding to matter.
-        patches[strip][0] = bits_between((-floor(below) - bottom) * per_patch, (floor(above) - bottom) * per_patch + 1.0f);
+        u32 patches = bits_between((-floor(below) - bottom) * per_patch, (floor(above) - bottom) * per_patch + 1.0f);
+        add_run(strip, patches, layout->height, runs->runs, &tally);
     }
+    runs->tally = tally;
 }
 
 // Over a real one, from the cell at each embedding. Returns a bit for each pair of signs that has any patch.
 DEVICE u32 lay_out_staircase(GLOBAL const NativeSlice *slice, GLOBAL const float *const *cells, u32 grades, GLOBAL u32 *counters,
-                             Layout *layout, u32 (*patches)[4]) {
+                             Layout *layout, Runs *runs) {
     // The intervals of a cell are nested, so one step can stand for several grades.
-    u32 least = (u32)cells[0][2], count = grades - least - (u32)cells[1][2], any = 0;
+    u32 least = (u32)cells[0][2], count = grades - least - (u32)cells[1][2], tallies[4] = {0, 0, 0, 0}, any = 0;
     Interval intervals[2][STEPS + SIGN_RUNS];
     float sides[SIDES], by_column[2];
     UNROLL for (int k = 0; k < SIDES; k++) sides[k] = -UNBOUNDED;
@@ -98,18 +95,20 @@ DEVICE u32 lay_out_staircase(GLOBAL const NativeSlice *slice, GLOBAL const float
             by_sign[k % 2][k / 2 % 2] |= bits_between(run.low - moves[k % 2], run.high - moves[k % 2]);
         }
         UNROLL for (int signs = 0; signs < 4; signs++) {
-            u32 own = covered & by_sign[0][signs % 2] & by_sign[1][signs / 2];
-            patches[strip][signs] = own;
-            any |= min(own, 1u) << signs;
+            add_run(strip, covered & by_sign[0][signs % 2] & by_sign[1][signs / 2], layout->height, runs[signs].runs, &tallies[signs]);
         }
+    }
+    UNROLL for (int signs = 0; signs < 4; signs++) {
+        runs[signs].tally = tallies[signs];
+        any |= min(tallies[signs], 1u) << signs;
     }
     return any;
 }
 
-// Lays out the strips from `first_column` on, for an a4 that has a sheet. Returns a bit for each δ that
-// may have a patch there.
+// Lays out the strips from `first_column` on, for an a4 that has a sheet, with runs for each pair of signs.
+// Returns a bit for each δ that may have any.
 DEVICE u32 lay_out(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const NativeFamily *family, GLOBAL const Cover *cover,
-                   GLOBAL const float *cells, const i32 *a4, GLOBAL u32 *counters, Layout *layout, u32 (*patches)[4]) {
+                   GLOBAL const float *cells, const i32 *a4, GLOBAL u32 *counters, Layout *layout, Runs *runs) {
     float d[2], sides[SIDES];
     find_d(slice, family, a4, d);
     CellGrid grid = cover->grid;
@@ -117,11 +116,11 @@ DEVICE u32 lay_out(bool is_real, GLOBAL const NativeSlice *slice, GLOBAL const N
     if (!has_polygon(is_real, &grid, cells, d)) return layout->columns = 0;
     if (!is_real) {
         find_polygon(false, slice, family, &grid, cells, d, sides);
-        lay_out_polygon(slice, sides, counters, layout, patches);
+        lay_out_polygon(slice, sides, counters, layout, runs);
         return ~0u;
     }
     GLOBAL const float *own[2] = {real_cell_at(&grid, cells, 0, d), real_cell_at(&grid, cells, 1, d)};
-    u32 any = lay_out_staircase(slice, own, grid.tiles, counters, layout, patches), deltas = 0;
+    u32 any = lay_out_staircase(slice, own, grid.tiles, counters, layout, runs), deltas = 0;
     UNROLL for (u32 signs = 0; signs < 4; signs++) {
         u32 alike = (slice->negative[0] ^ (signs % 2 - 1)) & (slice->negative[1] ^ (signs / 2 - 1));
         deltas |= (any >> signs & 1) != 0 ? alike : 0;

@@ -2,19 +2,19 @@
 // have work at each step.
 //
 // - A *task* is a stretch of the box of a4, in one class and for one share of each sheet.
-// - Each sheet of a task gets a walk, which lists the runs of patches in each strip of each spoke.
-// - Each block of such a *run* takes the first stage, in each plane of its spoke. The columns that have points left
+// - Each sheet of a task gets a walk, which lists the runs of its layout for each spoke.
+// - Each block of such a run takes the first stage, in each plane of its spoke. The columns that have points left
 //   wait for the second.
 //
 // Proofs: "From a cover to lattice points" and "The first stage for one δ" in docs/proofs.md.
 
-// The entries of the first two lists. Each has a number of *items*: sheets, or blocks.
+// The entries of the three lists. The items of the first two are sheets and blocks.
 #define TASKS 128
 #define RUNS 512
 #define QUEUE_LENGTH 768
-// A tally counts entries in so many low bits, and items above them. It never passes 768 entries.
-#define ENTRY_BITS 10
-#define MAX_ITEMS 5000
+// Each thread may offer the runs of one spoke to a full list, so a tally has under 2¹² entries. The runs of a spoke
+// have at most so many blocks on average, which keeps the items of the entries that find room under 2²⁰.
+#define MEAN_BLOCKS 2000
 
 typedef struct {
     // The corner of the box, and a bit for each point of the stretch that has a sheet.
@@ -22,13 +22,15 @@ typedef struct {
     u32 sheets, number;
 } Task;
 
-typedef struct {
+// A run in the planes of one spoke.
+typedef struct __attribute__((aligned(8))) {
+    // The corner of the strips.
     i32 a4[2], a5[2];
-    u32 rim;
-    u16 rows;
-    // In 5 bits each: the columns less 1, the δ, and the family's place in the chunk.
-    u16 marks;
-} Run;
+    // The residues at the rim, the δ·2²³, and the family's place in the chunk·2²⁸.
+    u32 marks;
+    // The run, the last column of the strips·2¹³, and the rows of a patch·2²¹.
+    u32 shape;
+} ListedRun;
 
 // The memory of a group, under 32 kB. The three counts only rise, and each thread knows where the present
 // lists begin. An *end* is the number of the items of an entry and of those before it.
@@ -36,7 +38,7 @@ typedef struct {
     MaskMemory masks;
     MaskAnchor anchors[MAX_BUNDLE][MAX_MASKED];
     Task tasks[TASKS];
-    Run runs[RUNS];
+    ListedRun runs[RUNS];
     u32 task_counts[MAX_BUNDLE], family_ends[MAX_BUNDLE], task_ends[TASKS], run_ends[RUNS];
     // For each residue at the rim, what it adds to a5.
     i32 rim[MAX_RIM][2];
@@ -54,42 +56,29 @@ typedef struct {
     u32 task_tally, run_tally, queued;
 } Sieve;
 
-DEVICE u32 entries_of(u32 tally) { return tally & ((1u << ENTRY_BITS) - 1); }
-
-// Returns the place of a new entry, which is `length` or more if the list is full.
-DEVICE u32 add_entry(LOCAL u32 *tally, u32 start, LOCAL u32 *ends, u32 length, u32 items) {
-    u32 before = atomic_add_local(tally, items << ENTRY_BITS | 1) - start, place = entries_of(before);
-    if (place < length) ends[place] = (before >> ENTRY_BITS) + items;
-    return place;
-}
-
 // Returns the entry that holds an item, and leaves the item's number within it. The length of the list is a
 // constant, and a power of 2.
 DEVICE u32 find_entry(LOCAL const u32 *ends, u32 length, u32 count, u32 *item) {
-    u32 place = 0, before = 0;
+    u32 place = 0;
     UNROLL for (u32 step = length / 2; step > 0; step /= 2) {
-        u32 end = place + step < count ? ends[place + step - 1] : ~0u;
-        if (end <= *item) {
-            place += step;
-            before = end;
-        }
+        if (ends[min(place + step, count) - 1] <= *item) place += step;
     }
-    *item -= before;
+    if (place > 0) *item -= ends[place - 1];
     return place;
 }
 
-// The first point of a run, in the plane with this residue at the rim.
-DEVICE Block block_of_run(const Sieve *sieve, LOCAL const SieveMemory *memory, LOCAL const Run *run, u32 residue) {
+// The corner of the strips of a run, in the plane with this residue at the rim.
+DEVICE Block block_of_run(const Sieve *sieve, LOCAL const SieveMemory *memory, LOCAL const ListedRun *run, u32 residue) {
     u32 marks = run->marks;
-    Block block = {sieve->tables.masks, &memory->masks, memory->anchors[marks >> 10], {run->a4[0], run->a4[1]},
-                   {run->a5[0] + memory->rim[residue][0], run->a5[1] + memory->rim[residue][1]}, marks >> 5 & 31};
+    Block block = {sieve->tables.masks, &memory->masks, memory->anchors[marks >> 28], {run->a4[0], run->a4[1]},
+                   {run->a5[0] + memory->rim[residue][0], run->a5[1] + memory->rim[residue][1]}, marks >> 23 & 31};
     return block;
 }
 
 // The second and the last stage, for an entry of the queue.
 DEVICE void sieve_column(const Sieve *sieve, LOCAL const SieveMemory *memory, u32 place, u32 rows) {
-    LOCAL const Run *run = &memory->runs[place % RUNS];
-    Keeper keeper = {sieve->tables.slice, &sieve->tables.families[run->marks >> 10], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
+    LOCAL const ListedRun *run = &memory->runs[place % RUNS];
+    Keeper keeper = {sieve->tables.slice, &sieve->tables.families[run->marks >> 28], sieve->tables.counters, sieve->tables.survivors, sieve->tables.capacity};
     NO_UNROLL for (u32 left = (rows >> 4 & 0x1111) * (rows & 15); left != 0; left &= left - 1) {
         Block point = block_of_run(sieve, memory, run, place >> 9 & 31);
         step_by(point.a5, keeper.slice->a5_basis, (i32)(place >> 14), (i32)((rows >> 17) + lowest_bit(left)));
@@ -103,27 +92,30 @@ DEVICE void sieve_column(const Sieve *sieve, LOCAL const SieveMemory *memory, u3
 DEVICE void sieve_listed_block(const Sieve *sieve, LOCAL SieveMemory *memory, u32 runs, u32 number) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
     u32 place = find_entry(memory->run_ends, RUNS, runs, &number), struck[BLOCK_ROWS];
-    LOCAL const Run *run = &memory->runs[place];
-    // The quotient is too far from any integer for rounding to matter.
-    u32 planes = popcount32(run->rim), row = (u32)close_divide((float)number + 0.5f, (float)planes);
-    u32 residue = nth_bit(run->rim, number - row * planes), bottom = row * BLOCK_ROWS;
+    LOCAL const ListedRun *run = &memory->runs[place];
+    u32 shape = run->shape, residue = 0;
+    if (sieve->tables.wheel != 0) {
+        u32 rim = run->marks & ((1u << MAX_RIM) - 1);
+        residue = nth_bit(rim, take_small_digit(&number, popcount32(rim)));
+    }
+    u32 left_edge = (shape >> 10 & 7) * 32, bottom = (shape & 31) * (shape >> 21) + number * BLOCK_ROWS;
     Block block = block_of_run(sieve, memory, run, residue);
-    step_by(block.a5, slice->a5_basis, 0, (i32)bottom);
+    step_by(block.a5, slice->a5_basis, (i32)left_edge, (i32)bottom);
     if (!is_near_anchor(block.a4, block.a5, slice)) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
     UNROLL for (int k = 0; k < BLOCK_ROWS; k++) struck[k] = 0;
     sieve_block(&block, slice, struck);
 
     // What is left in the rows with each residue modulo 4, and then in each quarter that the run reaches.
-    u32 left[8], columns = 0;
+    u32 left[8], columns = 0, top = ((shape >> 5 & 31) + 1) * (shape >> 21);
     UNROLL for (u32 k = 0; k < 4; k++) {
         left[k] = ~(struck[k] & struck[k + 4] & struck[k + 8] & struck[k + 12]);
-        left[k + 4] = bottom + 4 * k < run->rows ? ~(struck[4 * k] & struck[4 * k + 1] & struck[4 * k + 2] & struck[4 * k + 3]) : 0;
+        left[k + 4] = bottom + 4 * k < top ? ~(struck[4 * k] & struck[4 * k + 1] & struck[4 * k + 2] & struck[4 * k + 3]) : 0;
         columns |= left[k + 4];
     }
-    columns &= ~(~1u << (run->marks & 31));
+    columns &= ~(~1u << min((shape >> 13 & 255) - left_edge, 31u));
     u32 queued = columns == 0 ? 0 : atomic_add_local(&memory->queued, popcount32(columns)) - sieve->queued;
     NO_UNROLL for (; columns != 0; queued++) {
-        u32 column = 31 - clz32(columns), own = column << 14 | residue << 9 | place, rows = bottom << 17;
+        u32 column = highest_bit(columns), own = (left_edge + column) << 14 | residue << 9 | place, rows = bottom << 17;
         columns ^= 1u << column;
         UNROLL for (u32 k = 0; k < 8; k++) rows |= (left[k] >> column & 1) << (k < 4 ? k : 4 * (k - 3));
         if (queued < QUEUE_LENGTH) {
@@ -159,42 +151,29 @@ DEVICE bool sieve_runs(Sieve *sieve, LOCAL SieveMemory *memory) {
     return entries_of(tally) <= RUNS;
 }
 
-// Lists the runs of a walk's spoke. `strip` counts those that it has begun, and `rest` has the patches that are
-// left of the last. False if the list is full before their end.
-DEVICE bool list_runs(const Sieve *sieve, LOCAL SieveMemory *memory, const Walk *walk, u32 (*patches)[4], u32 *strip, u32 *rest) {
+// Lists the runs of a walk's spoke, or those that are left of them. False if the list has no room for all.
+DEVICE bool list_runs(const Sieve *sieve, LOCAL SieveMemory *memory, Walk *walk, const WalkLists *lists) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
-    u32 delta = lowest_bit(walk->deltas), signs = (slice->negative[0] >> delta & 1) + 2 * (slice->negative[1] >> delta & 1);
-    u32 height = walk->layout.height, columns = min(walk->layout.columns - walk->layout.first_column, 32u * STRIPS);
-    i32 corner[2];
-    find_corner(&sieve->tables, walk, corner);
-    NO_UNROLL for (;;) {
-        NO_UNROLL for (; *rest == 0; *rest = patches[(*strip)++][signs]) {
-            if (32 * *strip >= columns) return true;
-        }
-        // A run takes in the next patches if its last block reaches them.
-        u32 bottom = lowest_bit(*rest) * height, later = *rest, rows, blocks;
-        NO_UNROLL_DO do {
-            u32 own = later & ~(later + (later & (0 - later)));
-            later ^= own;
-            rows = (32 - clz32(own)) * height - bottom;
-            blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
-        } while (later != 0 && lowest_bit(later) * height <= bottom + blocks * BLOCK_ROWS);
-        blocks *= popcount32(walk->rim);
-        if (blocks > MAX_ITEMS) atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
-        u32 place = add_entry(&memory->run_tally, sieve->run_tally, memory->run_ends, RUNS, min(blocks, (u32)MAX_ITEMS)), column = 32 * (*strip - 1);
-        if (place >= RUNS) return false;
-        *rest = later;
-        i32 a5[2] = {corner[0], corner[1]};
-        step_by(a5, slice->a5_basis, (i32)(walk->layout.first_column + column), (i32)bottom);
-        LOCAL Run *run = &memory->runs[place];
-        UNROLL for (int i = 0; i < 2; i++) {
-            run->a4[i] = walk->a4[i];
-            run->a5[i] = a5[i];
-        }
-        run->rim = walk->rim;
-        run->rows = (u16)rows;
-        run->marks = (u16)(walk->family << 10 | delta << 5 | (min(columns - column, 32u) - 1));
+    u32 delta = lowest_bit(walk->deltas), planes = popcount32(walk->rim), height = walk->layout.height;
+    const Runs *own = &lists->runs[(slice->negative[0] >> delta & 1) + 2 * (slice->negative[1] >> delta & 1)];
+    u32 rest = walk->rest == 0 ? own->tally : walk->rest, blocks = (rest >> ENTRY_BITS) * planes;
+    if (blocks > MEAN_BLOCKS * entries_of(rest)) {
+        atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+        rest = blocks = 0;
     }
+    u32 before = atomic_add_local(&memory->run_tally, blocks << ENTRY_BITS | entries_of(rest)) - sieve->run_tally;
+    u32 end = before >> ENTRY_BITS, columns = min(walk->layout.columns - walk->layout.first_column, 32u * STRIPS);
+    ListedRun listed = {{walk->a4[0], walk->a4[1]}, {0, 0}, walk->family << 28 | delta << 23 | walk->rim, 0};
+    find_corner(&sieve->tables, walk, lists, listed.a5);
+    NO_UNROLL for (u32 place = entries_of(before); (rest != 0) & (place < RUNS); place++) {
+        u32 run = own->runs[entries_of(rest) - 1], of_plane = blocks_of_run(run, height);
+        rest -= of_plane << ENTRY_BITS | 1;
+        listed.shape = height << 21 | (columns - 1) << 13 | run;
+        memory->runs[place] = listed;
+        memory->run_ends[place] = end += of_plane * planes;
+    }
+    walk->rest = rest;
+    return rest == 0;
 }
 
 // Splits the number of a task into its share and its class of a4, and returns the first point of its stretch.
@@ -209,14 +188,14 @@ DEVICE void list_task(bool is_real, const Sieve *sieve, LOCAL SieveMemory *memor
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
     GLOBAL const NativeFamily *family = &sieve->tables.families[own];
     GLOBAL const Cover *cover = &sieve->tables.covers[own];
-    u32 share, a4_class, y = split_task(family, cover, number, &share, &a4_class), x = take_digit(&y, cover->a4_box[0]), places[MAX_CONGRUENCES];
-    if (find_a4_classes(&sieve->tables, family, a4_class, places) == 0) return;
+    u32 share, a4_class, y = split_task(family, cover, number, &share, &a4_class), x = take_digit(&y, cover->a4_box[0]), deltas = slice->deltas;
     Task task = {{0, 0}, 0, number};
-    UNROLL for (u32 i = 0; i < MAX_CONGRUENCES; i++) {
-        if (i < slice->primes) {
-            UNROLL for (int k = 0; k < 2; k++) task.a4[k] += sieve->tables.a4_classes[places[i]].a4[k];
-        }
+    NO_UNROLL for (u32 i = 0; i < slice->primes; i++) {
+        GLOBAL const A4Class *at_prime = take_a4_class(&sieve->tables, family, i, &a4_class);
+        deltas &= at_prime->deltas;
+        UNROLL for (int k = 0; k < 2; k++) task.a4[k] += at_prime->a4[k];
     }
+    if (deltas == 0) return;
     move_to_box(slice, family, cover, task.a4);
     NO_UNROLL for (u32 bit = 0; bit < cover->stretch && y < cover->a4_box[1]; bit++) {
         i32 a4[2] = {task.a4[0], task.a4[1]};
@@ -226,7 +205,9 @@ DEVICE void list_task(bool is_real, const Sieve *sieve, LOCAL SieveMemory *memor
         y += x == 0 ? 1 : 0;
     }
     if (task.sheets == 0) return;
-    u32 place = add_entry(&memory->task_tally, sieve->task_tally, memory->task_ends, TASKS, popcount32(task.sheets));
+    u32 sheets = popcount32(task.sheets), before = atomic_add_local(&memory->task_tally, sheets << ENTRY_BITS | 1) - sieve->task_tally;
+    u32 place = entries_of(before);
+    memory->task_ends[place] = (before >> ENTRY_BITS) + sheets;
     memory->tasks[place] = task;
     memory->task_families[place] = (u8)own;
 }
@@ -238,8 +219,9 @@ DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory) {
     sieve->task_tally += tally;
     NO_UNROLL for (u32 start = 0; start < sheets; start += group_size()) {
         Walk walk;
-        u32 patches[STRIPS][4], sheet = start + thread_id(), strip = 0, rest = 0;
-        bool is_walking = sheet < sheets, has_spoke = false;
+        WalkLists lists;
+        u32 sheet = start + thread_id();
+        bool is_walking = sheet < sheets;
         if (is_walking) {
             u32 place = find_entry(memory->task_ends, TASKS, entries_of(tally), &sheet), share, a4_class;
             LOCAL const Task *task = &memory->tasks[place];
@@ -249,22 +231,17 @@ DEVICE void sieve_tasks(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory) {
             u32 x = take_digit(&y, cover->a4_box[0]);
             UNROLL for (int i = 0; i < 2; i++) walk.a4[i] = task->a4[i];
             step_by(walk.a4, sieve->tables.slice->a4_basis, (i32)x, (i32)y);
-            start_walk(&sieve->tables, a4_class, share, &walk);
+            start_walk(&sieve->tables, a4_class, share, &walk, &lists);
         }
         NO_UNROLL for (bool is_done = false; !is_done; is_done = sieve_runs(sieve, memory)) {
             // This barrier must stand between the heads of the two loops. Without it NVIDIA's compiler joins
             // them, and code for cards before sm_70 then reaches the next barrier with only some threads.
             sync_group();
-            NO_UNROLL for (bool has_room = true; is_walking & has_room; has_spoke = !has_room) {
-                if (!has_spoke) {
-                    has_spoke = next_spoke(&sieve->tables, &memory->masks, memory->anchors[walk.family], &walk);
-                    strip = 0;
+            NO_UNROLL for (bool has_room = true; is_walking & has_room;) {
+                if (walk.rest == 0 && !step_to_spoke(&sieve->tables, &memory->masks, memory->anchors[walk.family], &walk, &lists)) {
+                    is_walking = next_strips(is_real, &sieve->tables, &walk, &lists);
                 }
-                if (has_spoke) {
-                    has_room = list_runs(sieve, memory, &walk, patches, &strip, &rest);
-                } else {
-                    is_walking = next_strips(is_real, &sieve->tables, &walk, patches);
-                }
+                if (walk.spoke < walk.spokes) has_room = list_runs(sieve, memory, &walk, &lists);
             }
         }
     }
@@ -303,7 +280,7 @@ DEVICE void sieve_families(bool is_real, Sieve *sieve, LOCAL SieveMemory *memory
 DEVICE void load_slice(const SliceTables *tables, LOCAL SieveMemory *memory) {
     GLOBAL const NativeSlice *slice = tables->slice;
     load_masked_ideals(slice, &memory->masks);
-    u32 wheel = slice->wheel, residues = wheel == 0 ? 1 : slice->masked[slice->both_stages + wheel - 1].prime.p.value;
+    u32 wheel = tables->wheel, residues = wheel == 0 ? 1 : slice->masked[slice->both_stages + wheel - 1].prime.p.value;
     for (u32 residue = thread_id(); residue < residues; residue += group_size()) {
         UNROLL for (int k = 0; k < 2; k++) {
             memory->rim[residue][k] = wheel == 0 ? 0 : tables->a5_classes[slice->wheel_classes[wheel - 1] + residue].a5[k];
@@ -318,7 +295,7 @@ KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlic
                          GLOBAL const float *RESTRICT cells, GLOBAL const Chunk *RESTRICT chunks, GLOBAL u32 *counters,
                          GLOBAL Survivor *survivors) {
     SHARED SieveMemory memory;
-    Sieve sieve = {{slices, families, covers, cells, a4_classes, a5_classes, masks, counters, survivors, pass.survivors}, 0, 0, 0};
+    Sieve sieve = {{slices, families, covers, cells, a4_classes, a5_classes, masks, counters, survivors, pass.survivors, 0}, 0, 0, 0};
     if (thread_id() == 0) {
         if (global_id() == 0) report_launch(pass, cover_counters, counters);
         memory.task_tally = memory.run_tally = memory.queued = 0;
@@ -331,6 +308,7 @@ KERNEL void SOME_REGISTERS sieve_planes(NativePass pass, GLOBAL const NativeSlic
             u32 slice = families[first].slice;
             for (end = work.end; families[end - 1].slice != slice;) end--;
             sieve.tables.slice = &slices[slice];
+            sieve.tables.wheel = slices[slice].wheel;
             sieve.tables.families = &families[first];
             sieve.tables.covers = &covers[first];
             if (slice != loaded) load_slice(&sieve.tables, &memory);

@@ -38,6 +38,7 @@ mod primes;
 mod quadratic;
 pub mod quintic;
 mod ramification;
+mod recent;
 mod stages;
 mod syntax;
 pub mod table;
@@ -55,4 +56,4 @@ pub use quadratic::{Element, QuadraticField};
 pub use syntax::polynomial::rational_polynomial;
 pub use syntax::{SyntaxError, Warning};
 #[doc(hidden)]
-pub use {lattice::Lattice, stages::Stage};
+pub use {lattice::Lattice, recent::Recent, stages::Stage};

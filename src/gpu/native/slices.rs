@@ -123,12 +123,12 @@ pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
         rate,
         prices: Prices {
             lookup: 15.0,
-            sheet: 1500.0,
-            plane: 500.0 + 600.0 / record.rim,
+            sheet: 1000.0,
+            plane: 350.0 + 400.0 / record.rim,
             side: 45.0,
             point,
             lone_point: 600.0,
-            eagerness: 1.0,
+            eagerness: 0.75,
         },
         centred_e_by_a4: by_a4.map(|Element { u, v }| {
             [u, v].map(|x| x.try_into().expect("the limits keep a1·w under 2¹⁸"))

@@ -68,6 +68,14 @@ pub(in crate::native) struct A3 {
     pub classes: Ranges,
 }
 
+/// The values of a3 that may make families with one a2. Many short ranges share that a2, and each would
+/// otherwise walk all its cosets of a3.
+pub(in crate::native) struct A3List {
+    /// The coordinates v and u of each, in order, and the place of its classes.
+    values: Vec<([i32; 2], u32)>,
+    classes: Vec<Ranges>,
+}
+
 impl Slice {
     /// The quintic with the slice's a1, these next coefficients, and zeros after them.
     #[inline]
@@ -137,6 +145,43 @@ impl Slice {
         Ok(())
     }
 
+    /// The same for those of a family that can lie between two keys.
+    #[inline(always)]
+    fn each_a3_between<E>(
+        &self,
+        a2: &A2,
+        keys: &Range<Key>,
+        mut visit: impl FnMut(Element, &Ranges) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let most = self.bounds.most(a2.least).expect("an a2 of the region");
+        let (radii, whole) = (self.bounds.c_radii(a2.b, most), [[i32::MIN; 2], [i32::MAX; 2]]);
+        let end =
+            |key: Key, or| if widen([key[1], key[0]]) == a2.value { [key[2], key[3]] } else { or };
+        let [first, last] = [end(keys.start, whole[0]), end(keys.end, whole[1])];
+        if [first, last] == whole || self.congruences.len() == 0 {
+            return self.each_a3(a2, radii, visit);
+        } else if last == whole[0] {
+            return Ok(());
+        }
+        let list = self.a3_lists.get(a2.value, || {
+            let (mut values, mut classes) = (Vec::new(), Vec::new());
+            let Ok(()) = self.each_a3(a2, radii, |a3, own| {
+                classes.extend((classes.last() != Some(own)).then(|| own.clone()));
+                let [u, v] = narrow(a3);
+                values.push(([v, u], classes.len() as u32 - 1));
+                Ok::<_, Infallible>(())
+            });
+            values.sort_unstable();
+            A3List { values, classes }.into()
+        });
+        let values = &list.values[..list.values.partition_point(|it| it.0 <= last)];
+        let mut values = values[values.partition_point(|it| it.0 < first)..].to_vec();
+        // Back ends are quicker on families that follow one with the same classes.
+        values.sort_unstable_by_key(|it| it.1);
+        (values.into_iter())
+            .try_for_each(|([v, u], k)| visit(widen([u, v]), &list.classes[k as usize]))
+    }
+
     /// The values of a3 that a plan counts with an a2, in no order.
     pub(in crate::native) fn a3_values(&self, a2: &A2) -> Vec<A3> {
         let (most, mut values) =
@@ -183,8 +228,7 @@ impl Slice {
                     Ordering::Greater => 1 << 30,
                 }
             };
-            let most = self.bounds.most(a2.least).expect("an a2 of the region");
-            self.each_a3(&a2, self.bounds.c_radii(a2.b, most), |a3, classes| {
+            self.each_a3_between(&a2, &keys, |a3, classes| {
                 let a4_range = [a4_end(&keys.start, a3), a4_end(&keys.end, a3)];
                 if a4_range[0] < a4_range[1]
                     && let Some(family) = self.family(&a2, a3, classes, a4_range)

@@ -8,6 +8,9 @@ pub(super) mod signs;
 mod square_plane_search;
 pub(super) mod wheel;
 
+use std::sync::Arc;
+
+use self::families::A3List;
 use super::bands::Band;
 use super::bounds::Bounds;
 use super::centring::centred;
@@ -23,7 +26,7 @@ use super::square_planes::kinds::square_planes;
 use super::square_planes::power_test::PowerTest;
 use super::stored::StoredSlice;
 use super::symmetry::Symmetry;
-use crate::{Element, QuadraticField, Quintic};
+use crate::{Element, QuadraticField, Quintic, Recent};
 
 /// The region, the congruences and the sieve of a slice.
 #[derive(Clone, Debug)]
@@ -58,6 +61,8 @@ pub struct Slice {
     pub(in crate::native) symmetries: Vec<Symmetry>,
     /// The lattices of a3, a4 and a5, in the scaled c, d and e.
     pub(in crate::native) scaled_lattices: [EmbeddedLattice; 3],
+    /// By a2.
+    pub(in crate::native) a3_lists: Recent<Element, Arc<A3List>, 3>,
 }
 
 impl Slice {
@@ -105,6 +110,7 @@ impl Slice {
             local_tests: None,
             geometry: Geometry::new(field, &bounds, &congruences, a1),
             scaled_lattices: [1, 2, 3].map(embedded),
+            a3_lists: Recent::new(),
             symmetries: Symmetry::fixing(field, a1),
             primes: primes.to_vec(),
             bounds,

@@ -24,6 +24,8 @@ const CANDIDATE: f64 = 1.8e-10;
 /// The seconds of a back end that searches for one δ at a time. Pairs are for an imaginary and a real
 /// field.
 struct Prices {
+    /// What a second of the host counts for.
+    host: f64,
     family: [f64; 2],
     a4_coset: f64,
     sheet: [f64; 2],
@@ -47,6 +49,7 @@ struct Prices {
 const FEW_CLASSES: f64 = 2e4;
 
 const PROCESSOR: Prices = Prices {
+    host: 1.0,
     family: [FAMILY; 2],
     a4_coset: 3e-8,
     sheet: [1.5e-8, 4e-8],
@@ -63,6 +66,7 @@ const PROCESSOR: Prices = Prices {
 
 /// A card counts as 400 cores, and its host as 16.
 const CARD: Prices = Prices {
+    host: 25.0,
     family: [2.5e-5, 1e-5],
     a4_coset: 1.5e-8,
     sheet: [5e-8, 1e-7],
@@ -283,8 +287,7 @@ impl<'a> Model<'a> {
                 + loads * (PLANE_SIDE * sides + CANDIDATE * candidates)
         };
         let seconds = SLICE
-            + CLASS * listed
-            + A3_COSET * volume.a2_values * shares[1] * norms[1]
+            + prices.host * (CLASS * listed + A3_COSET * volume.a2_values * shares[1] * norms[1])
             + prices.a4_coset * a4_cosets
             + prices.family[kind] * families
             + SURVIVOR * (volume.squares * share.sqrt().sqrt()).min(0.01 * candidates)

@@ -1,9 +1,8 @@
 //! Measures a slice by its expected time: from a key to the share of the time that comes before it,
 //! and back. Only the evenness of blocks and batches rests on this.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use crate::Element;
 use crate::native::bands::totally_real_weight;
 use crate::native::congruences::Ranges;
 use crate::native::embedding::Point;
@@ -12,6 +11,7 @@ use crate::native::plan::parts::{a4_cut, weight};
 use crate::native::slice::Slice;
 use crate::native::slice::families::A2;
 use crate::native::stored::Key;
+use crate::{Element, Recent};
 
 /// The keys before and after all the quintics of a slice.
 pub(super) const ENDS: [Key; 2] = [[i32::MIN; 5], [i32::MAX; 5]];
@@ -56,13 +56,13 @@ pub(in crate::native) struct Ruler {
     pub slice: Arc<Slice>,
     pub size: Size,
     a2_scale: OnceLock<Scale>,
-    /// That of the last a2 that was asked for.
-    a3_scale: Mutex<Option<(Element, Arc<Scale>)>>,
+    /// By a2. The two ends of a range mostly have different ones.
+    a3_scales: Recent<Element, Arc<Scale>, 3>,
 }
 
 impl Ruler {
     pub fn new(slice: Slice, size: Size) -> Self {
-        Self { slice: slice.into(), size, a2_scale: OnceLock::new(), a3_scale: Mutex::default() }
+        Self { slice: slice.into(), size, a2_scale: OnceLock::new(), a3_scales: Recent::new() }
     }
 
     /// The weight of a value of b, or of a value of c that goes with it.
@@ -81,15 +81,13 @@ impl Ruler {
     }
 
     fn a3_scale(&self, a2: Element) -> Arc<Scale> {
-        let (slice, mut last) = (&self.slice, self.a3_scale.lock().expect("no panic under it"));
-        last.take_if(|(own, _)| *own != a2);
-        let (_, scale) = last.get_or_insert_with(|| {
+        let slice = &self.slice;
+        self.a3_scales.get(a2, || {
             let whole = slice.a2(a2).expect("a value that was listed");
             let values = slice.a3_values(&whole).into_iter();
             let values = values.map(|a3| (a3.value, self.weight(whole.b, Some(a3.c), &a3.classes)));
-            (a2, Scale::new(values.collect()).into())
-        });
-        scale.clone()
+            Scale::new(values.collect()).into()
+        })
     }
 
     /// The key before which about this share of the slice lies, from 0 to under 1. It does not fall

@@ -1,7 +1,6 @@
 //! The search over one base field: its slices in order, and which quintics are its witnesses.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use rug::Integer;
 
@@ -19,13 +18,7 @@ use crate::native::plan::targets::largest_norm;
 use crate::native::stored::{Key, key};
 use crate::native::symmetry::{Symmetry, traces};
 use crate::native::tuning::Tuning;
-use crate::{Decic, Element, FieldTests, QuadraticField, Quintic};
-
-/// So many prepared slices are kept for later batches, and also those that a batch holds.
-const RECENT_SLICES: usize = 8;
-
-/// A slice that is prepared or being prepared. It is `None` if it has no witness.
-type Prepared = Arc<OnceLock<Option<Arc<Ruler>>>>;
+use crate::{Decic, Element, FieldTests, QuadraticField, Quintic, Recent};
 
 /// The search over one base field. Any number of threads may share it, and it remembers the
 /// congruences that it has listed, so one should serve all the units of its field.
@@ -37,8 +30,8 @@ pub struct Search {
     /// the target i div their number, and the a1 i mod their number.
     traces: Vec<(Element, Vec<Symmetry>)>,
     pub(super) tests: Arc<OnceLock<FieldTests>>,
-    /// By slice, number of ideals and share.
-    recent: Mutex<VecDeque<([usize; 3], Prepared)>>,
+    /// The prepared slices, by slice, number of ideals and share. One is `None` if it has no witness.
+    recent: Recent<(usize, usize, u8), Option<Arc<Ruler>>, 8>,
 }
 
 impl Search {
@@ -134,7 +127,7 @@ impl Search {
             division,
             traces: traces.into_iter().map(|a1| (a1, Symmetry::fixing(field, a1))).collect(),
             tests: tests.into(),
-            recent: Mutex::default(),
+            recent: Recent::new(),
         })
     }
 
@@ -193,19 +186,9 @@ impl Search {
 
     /// The slice with at least so many ideals. `None` if it has no witness.
     pub(super) fn prepared(&self, slice: usize, ideals: usize, share: u8) -> Option<Arc<Ruler>> {
-        let mut recent = self.recent.lock().expect("nothing panics under this lock");
-        let known = recent.iter().position(|(own, _)| *own == [slice, ideals, share.into()]);
-        let (_, entry) = known.and_then(|i| recent.remove(i)).unwrap_or_default();
-        recent.push_front(([slice, ideals, share.into()], entry.clone()));
-        let (mut places, is_held) = (0.., |ruler: &Arc<Ruler>| Arc::strong_count(ruler) > 1);
-        recent.retain(|(_, own)| {
-            places.next() < Some(RECENT_SLICES) || own.get().is_none_or(|it| it.iter().any(is_held))
-        });
-        drop(recent);
         let (target, (a1, _)) = self.slice(slice);
-        entry
-            .get_or_init(|| self.division.prepare((target, share), *a1, ideals).map(Arc::new))
-            .clone()
+        let prepare = || self.division.prepare((target, share), *a1, ideals).map(Arc::new);
+        self.recent.get((slice, ideals, share), prepare)
     }
 
     /// The block of a unit of this search that has the quintic as a witness, if any does. It is

@@ -157,7 +157,7 @@ impl Unit {
     }
 
     /// The unit of the same search with no blocks.
-    pub(super) fn blank(&self) -> Self {
+    pub fn blank(&self) -> Self {
         let (primes, bands) = (self.primes.clone(), self.bands.clone());
         Self { primes, bands, from: Position::START, blocks: Vec::new(), survey: None, ..*self }
     }
