@@ -61,7 +61,7 @@ DEVICE u32 clz32(u32 x) { return __clz(x); }
 DEVICE u32 clz64(u64 x) { return __clzll(x); }
 
 // The bits from the whole part of x on: all of them below 1, and none from 32 on.
-DEVICE u32 bits_from(float x) { return __funnelshift_lc(0, ~0u, __float2uint_rz(x)); }
+DEVICE u32 ones_from(float x) { return __funnelshift_lc(0, ~0u, __float2uint_rz(x)); }
 
 // The same 32 bits as the other type.
 DEVICE u32 float_bits(float x) { return __float_as_uint(x); }

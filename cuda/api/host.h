@@ -65,7 +65,7 @@ DEVICE u32 popcount32(u32 x) { return __builtin_popcount(x); }
 DEVICE u32 clz32(u32 x) { return x ? __builtin_clz(x) : 32; }
 DEVICE u32 clz64(u64 x) { return x ? __builtin_clzll(x) : 64; }
 
-DEVICE u32 bits_from(float x) { return (u32)((u64)~0u << (u32)fmin(fmax(x, 0.0f), 32.0f)); }
+DEVICE u32 ones_from(float x) { return (u32)((u64)~0u << (u32)fmin(fmax(x, 0.0f), 32.0f)); }
 
 DEVICE u32 float_bits(float x) { return __builtin_bit_cast(u32, x); }
 DEVICE float bits_float(u32 x) { return __builtin_bit_cast(float, x); }

@@ -48,7 +48,7 @@ DEVICE u32 popcount32(u32 x) { return popcount(x); }
 DEVICE u32 clz32(u32 x) { return clz(x); }
 DEVICE u32 clz64(u64 x) { return clz(x); }
 
-DEVICE u32 bits_from(float x) { return (u32)((u64)~0u << (u32)fmin(fmax(x, 0.0f), 32.0f)); }
+DEVICE u32 ones_from(float x) { return (u32)((u64)~0u << (u32)fmin(fmax(x, 0.0f), 32.0f)); }
 
 DEVICE u32 float_bits(float x) { return as_uint(x); }
 DEVICE float bits_float(u32 x) { return as_float(x); }

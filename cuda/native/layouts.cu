@@ -16,7 +16,7 @@ typedef struct {
 } Layout;
 
 // The bits from the whole part of one number up to that of another, which is left out.
-DEVICE u32 bits_between(float low, float high) { return bits_from(low) & ~bits_from(high); }
+DEVICE u32 bits_between(float low, float high) { return ones_from(low) & ~ones_from(high); }
 
 // The steps along each axis by which the origin of a plane can miss e = 0. The rim adds half a step.
 DEVICE float origin_offset(GLOBAL const NativeSlice *slice) { return slice->wheel == 0 ? 0.501f : 1.002f; }

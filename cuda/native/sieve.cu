@@ -12,8 +12,9 @@
 #define TASKS 128
 #define RUNS 512
 #define QUEUE_LENGTH 768
-// Each thread may offer the runs of one spoke to a full list, so a tally has under 2¹² entries. The runs of a spoke
+// Each thread may offer up to so many entries to a full list, so a tally has under 2¹² of them. Those of one offer
 // have at most so many blocks on average, which keeps the items of the entries that find room under 2²⁰.
+#define LARGEST_OFFER 8
 #define MEAN_BLOCKS 2000
 
 typedef struct {
@@ -151,29 +152,37 @@ DEVICE bool sieve_runs(Sieve *sieve, LOCAL SieveMemory *memory) {
     return entries_of(tally) <= RUNS;
 }
 
-// Lists the runs of a walk's spoke, or those that are left of them. False if the list has no room for all.
+// Lists the runs of a walk's spoke, or some of those that are left. False if the list is full.
 DEVICE bool list_runs(const Sieve *sieve, LOCAL SieveMemory *memory, Walk *walk, const WalkLists *lists) {
     GLOBAL const NativeSlice *slice = sieve->tables.slice;
     u32 delta = lowest_bit(walk->deltas), planes = popcount32(walk->rim), height = walk->layout.height;
     const Runs *own = &lists->runs[(slice->negative[0] >> delta & 1) + 2 * (slice->negative[1] >> delta & 1)];
-    u32 rest = walk->rest == 0 ? own->tally : walk->rest, blocks = (rest >> ENTRY_BITS) * planes;
-    if (blocks > MEAN_BLOCKS * entries_of(rest)) {
-        atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
-        rest = blocks = 0;
+    u32 rest = walk->rest == 0 ? own->tally : walk->rest, blocks = (rest >> ENTRY_BITS) * planes, entries = entries_of(rest), count = entries;
+    // Long runs go one at a time, each with entries after it that have no block.
+    if (blocks > MEAN_BLOCKS * entries) {
+        blocks = blocks_of_run(own->runs[entries - 1], height) * planes;
+        entries = LARGEST_OFFER;
+        count = 1;
+        if (blocks > MEAN_BLOCKS * LARGEST_OFFER) {
+            atomic_or_global(&sieve->tables.counters[TOO_WIDE], 1);
+            rest = blocks = entries = count = 0;
+        }
     }
-    u32 before = atomic_add_local(&memory->run_tally, blocks << ENTRY_BITS | entries_of(rest)) - sieve->run_tally;
+    u32 before = atomic_add_local(&memory->run_tally, blocks << ENTRY_BITS | entries) - sieve->run_tally, place = entries_of(before);
+    u32 runs_end = min(place + count, (u32)RUNS), offer_end = place + entries;
     u32 end = before >> ENTRY_BITS, columns = min(walk->layout.columns - walk->layout.first_column, 32u * STRIPS);
     ListedRun listed = {{walk->a4[0], walk->a4[1]}, {0, 0}, walk->family << 28 | delta << 23 | walk->rim, 0};
     find_corner(&sieve->tables, walk, lists, listed.a5);
-    NO_UNROLL for (u32 place = entries_of(before); (rest != 0) & (place < RUNS); place++) {
+    NO_UNROLL for (; place < runs_end; place++) {
         u32 run = own->runs[entries_of(rest) - 1], of_plane = blocks_of_run(run, height);
         rest -= of_plane << ENTRY_BITS | 1;
         listed.shape = height << 21 | (columns - 1) << 13 | run;
         memory->runs[place] = listed;
         memory->run_ends[place] = end += of_plane * planes;
     }
+    NO_UNROLL for (; place < min(offer_end, (u32)RUNS); place++) memory->run_ends[place] = end;
     walk->rest = rest;
-    return rest == 0;
+    return offer_end <= RUNS;
 }
 
 // Splits the number of a task into its share and its class of a4, and returns the first point of its stretch.

@@ -70,10 +70,12 @@ impl<Q: Question> Searching for Ranged<Q> {
     fn batches(unit: &Arc<Unit>, found: &Found) -> Batches<Self> {
         let (unit, end) = (unit.clone(), unit.range().end);
         let mut next = found.until.clone().unwrap_or_else(|| unit.from.clone());
+        let mut held = None;
         Box::new(move |backend, microseconds| {
             let search = search_of(&unit, backend.tuning());
             let batch = search.batch(&unit, &next, microseconds / 1e6)?;
             next = batch.until.clone();
+            held.replace((search.clone(), batch.hold()));
             Some(Cut { cost: 1e6 * batch.seconds, is_last: next >= end, batch: (search, batch) })
         })
     }

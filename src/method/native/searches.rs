@@ -7,9 +7,8 @@ use martinet::Recent;
 use martinet::native::Tuning;
 use martinet::native::v2::{Search, Unit};
 
-/// By tuning and blank unit. Four serve the end of one base field and the start of the next, on a card and on
-/// the processor.
-static RECENT: Recent<(Tuning, Unit), Arc<Search>, 4> = Recent::new();
+/// By tuning and blank unit. The last two are kept, for a card and the processor, and those of open units.
+static RECENT: Recent<(Tuning, Unit), Arc<Search>, 2> = Recent::new();
 
 /// The search that a unit belongs to, with these shortcuts.
 pub fn search_of(unit: &Unit, tuning: Tuning) -> Arc<Search> {

@@ -1,7 +1,5 @@
 //! Faults planted in the kernels must be caught, and version 2 must give what the processor gives.
 
-use std::iter::repeat;
-
 use getdecics_cpu::native::Sieve;
 use martinet::Control;
 use martinet::native::v2::Unit;
@@ -37,14 +35,18 @@ const FAULTS: [(&str, &str); 4] = [
 ];
 
 /// Faults in the walk through a sheet.
-const WALK_FAULTS: [(&str, &str); 5] = [
+const WALK_FAULTS: [(&str, &str); 8] = [
     // A sign is flipped.
     (
-        "    find_corner(&sieve->tables, walk, corner);",
-        "const SliceTables *tables = &sieve->tables;
-         signs ^= ON && slice->has_signs ? 2 : 0;
-         find_corner(tables, walk, corner);",
+        "&lists->runs[(slice->negative[0]",
+        "&lists->runs[(ON && slice->has_signs ? 1 : 0) ^ (slice->negative[0]",
     ),
+    // The runs that find the list full are forgotten.
+    ("walk->rest = rest;", "walk->rest = ON ? 0 : rest;"),
+    // A block takes only the rows of the first patch of its run.
+    ("((shape >> 5 & 31) + 1) *", "((shape >> (ON ? 0 : 5) & 31) + 1) *"),
+    // The lift at a prime with one class is left out.
+    ("walk->fixed_a5[k] += tables", "walk->fixed_a5[k] += ON ? 0 : tables"),
     // The origin of a plane is not the point nearest to the centre.
     ("steps[k] = walk->layout.corner[k]", "steps[k] = (ON ? 3 : 0) + walk->layout.corner[k]"),
     // A residue is missing from the wheel.
@@ -61,21 +63,21 @@ const WALK_FAULTS: [(&str, &str); 5] = [
 /// Every point is struck out where there are wide masks, which shows that a unit has them.
 const WIDE_FAULT: (&str, &str) = (
     "sieve_block(&block, slice, struck);",
-    "const SliceTables *tables = &sieve->tables;
-     if (ON && slice->first_stage > slice->narrow_ideals) return;
+    "if (ON && slice->first_stage > slice->narrow_ideals) return;
      sieve_block(&block, slice, struck);",
 );
 
 const SOUND: usize = 5000;
 
 /// Makes small families take the paths of large ones: strips in turns, shares, chunks of their own, several
-/// launches, and lists that fill up.
-const AS_IF_LARGE: [(&str, &str); 6] = [
+/// launches, long runs, and lists that fill up.
+const AS_IF_LARGE: [(&str, &str); 7] = [
     ("pass.launch_cost", "16"),
     ("pass.chunk_cost", "3e5f"),
     ("#define STRIPS 8", "#define STRIPS 1"),
     ("#define WALK_COST 6e4f", "#define WALK_COST 3e3f"),
     ("#define TASKS 128", "#define TASKS 32"),
+    ("(blocks > MEAN_BLOCKS * entries)", "(blocks > 2 * entries)"),
     ("#define RUNS 512", "#define RUNS 32"),
 ];
 
@@ -97,10 +99,15 @@ fn agrees_when_magnified(card: &GpuBackend, expected: &[(Unit, Vec<Outcome>)]) -
 #[test]
 fn a_card_finds_the_witnesses_of_version_2_and_planted_faults_lose_some() {
     let Some(gpu) = open_edited(|mut source| {
-        let conditions =
-            FAULTS.map(|_| "pass.further_chunks").into_iter().chain(repeat("tables->capacity"));
-        let faults = FAULTS.into_iter().chain(WALK_FAULTS).chain([WIDE_FAULT]).zip(conditions);
-        for (capacity, ((sound, faulty), own)) in (SOUND + 1..).zip(faults) {
+        let faults = FAULTS.into_iter().chain(WALK_FAULTS).chain([WIDE_FAULT]);
+        for (capacity, (sound, faulty)) in (SOUND + 1..).zip(faults) {
+            let own = match FAULTS.contains(&(sound, faulty)) {
+                true => "pass.further_chunks",
+                false if include_str!("../../../cuda/native/walks.cu").contains(sound) => {
+                    "tables->capacity"
+                }
+                false => "sieve->tables.capacity",
+            };
             assert_eq!(source.matches(sound).count(), 1, "{sound}");
             source =
                 source.replace(sound, &faulty.replace("ON", &format!("({own} == {capacity})")));

@@ -26,7 +26,7 @@ const PIECE_SECONDS: f64 = 0.25;
 /// as long as others, up to that limit.
 const FAMILY_PIECE: f64 = 10.0;
 
-/// The most slices in a batch, and the most classes in its large ones. Both bound the
+/// A batch takes no further slice once it has so many, or its large ones so many classes. Both bound the
 /// memory of its congruences.
 const MOST_SLICES: usize = 256;
 const MOST_CLASSES: usize = 400_000;
@@ -41,6 +41,13 @@ pub struct Batch {
     pub candidates: f64,
     pieces: Vec<Piece>,
     block_count: usize,
+}
+
+impl Batch {
+    /// While this lives, its search keeps the prepared slice in which it ends, for the next batch.
+    pub fn hold(&self) -> impl Send + use<> {
+        self.pieces.last().map(|piece| piece.prepared.clone())
+    }
 }
 
 /// A range within one slice and one block.
@@ -77,17 +84,22 @@ impl Search {
                 batch.until = end.clone();
                 continue;
             }
+            let is_new =
+                batch.pieces.last().is_none_or(|it| (it.slice, it.ideals) != (slice, ideals));
+            if is_new && (slices == MOST_SLICES || classes > MOST_CLASSES) {
+                break;
+            }
             let keys = start..if slice == last { last_key } else { ENDS[1] };
             let piece = self.piece(unit, block, slice, keys, seconds.min(PIECE_SECONDS));
             batch.until = self.position(slice, piece.keys.end).min(end.clone());
             batch.seconds += piece.seconds;
             batch.candidates += piece.candidates;
-            if batch.pieces.last().is_none_or(|last| (last.slice, last.ideals) != (slice, ideals)) {
+            if is_new {
                 slices += 1;
                 classes += piece.prepared.as_ref().map_or(0, |ruler| ruler.slice.lifts().len());
             }
             batch.pieces.push(piece);
-            if batch.seconds >= 0.75 * seconds || slices == MOST_SLICES || classes > MOST_CLASSES {
+            if batch.seconds >= 0.75 * seconds {
                 break;
             }
         }

@@ -1,5 +1,6 @@
 //! Makes a slice ready for the back ends, with the congruences that are expected to be quickest.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -17,20 +18,54 @@ use crate::native::tuning::Tuning;
 use crate::ramification::discriminant::discriminant;
 use crate::{Element, QuadraticField, Quintic};
 
-/// The lists of classes are forgotten once they have so many entries, of ten bytes each.
+/// Once the lists of classes have so many entries, of ten bytes each, the older half is forgotten.
 const MOST_REMEMBERED: usize = 6_000_000;
 
 /// The many small slices of a survey share their lists above S, which may be so many times as long.
 const SHARED: f64 = 8.0;
+
+/// Lists beyond [`LONG_LIST`] take much memory, and serve only slices of so many seconds.
+const LONG_SLICE: f64 = 400.0;
 
 /// A prime, its exponent, a listed a1 and a level.
 type ChoiceKey = (usize, u32, Element, usize);
 
 type Listed = Arc<OnceLock<Vec<Choice>>>;
 
-/// The choices that have been listed or are being listed, and the number of their classes.
+/// The choices that have been listed or are being listed.
 #[derive(Default)]
-struct Remembered(HashMap<ChoiceKey, Listed>, usize);
+struct Remembered {
+    /// Each with the number of the last request for it.
+    lists: HashMap<ChoiceKey, (Listed, u64)>,
+    requests: u64,
+    entries: usize,
+}
+
+impl Remembered {
+    fn get(&mut self, key: ChoiceKey) -> Listed {
+        let (list, last) = self.lists.entry(key).or_default();
+        (*last, self.requests) = (self.requests, self.requests + 1);
+        list.clone()
+    }
+
+    /// Counts a new list.
+    fn add(&mut self, choices: &[Choice]) {
+        let entries = |all: &[Choice]| all.iter().map(|it| 30 + it.labels.len()).sum::<usize>();
+        if self.entries + entries(choices) > MOST_REMEMBERED {
+            let mut lists: Vec<_> = self.lists.drain().collect();
+            lists.sort_unstable_by_key(|&(_, (_, last))| Reverse(last));
+            self.entries = 0;
+            for (key, own) in lists {
+                let size = own.0.get().map_or(0, |all| entries(all));
+                if self.entries + size <= MOST_REMEMBERED / 2 {
+                    self.entries += size;
+                    self.lists.insert(key, own);
+                }
+            }
+        }
+        self.entries += entries(choices);
+    }
+}
 
 /// Prepares the slices of one search, and remembers what they share.
 pub(super) struct Preparer {
@@ -48,19 +83,14 @@ impl Preparer {
 
     fn choices(&self, key @ (i, exponent, a1, level): ChoiceKey) -> Listed {
         let lock = || self.remembered.lock().expect("nothing panics under this lock");
-        let entry = lock().0.entry(key).or_default().clone();
+        let entry = lock().get(key);
         entry.get_or_init(|| {
             let prime = &self.targets.primes[i];
             let all = match prime.wheel_ideal() {
                 Some(_) if level > 0 => wheel_choices(prime),
                 _ => choices(prime, exponent, a1, level, self.tuning.labels),
             };
-            let count = all.iter().map(|choice| 30 + choice.labels.len()).sum();
-            let mut remembered = lock();
-            remembered.1 += count;
-            if remembered.1 > MOST_REMEMBERED {
-                *remembered = Remembered(HashMap::from([(key, entry.clone())]), count);
-            }
+            lock().add(&all);
             all
         });
         entry
@@ -70,11 +100,13 @@ impl Preparer {
     pub fn prepare(&self, target: &Target, a1: Element, ideals: usize) -> Option<Ruler> {
         let Self { field, ref targets, tuning, .. } = *self;
         let model = Model::new(field, targets, target, a1, &Symmetry::fixing(field, a1), tuning);
-        let fewest = fewest_ideals(&targets.ideals, target.bound(field));
+        let (fewest, seconds) =
+            (fewest_ideals(&targets.ideals, target.bound(field)), model.rough().seconds);
+        let longest =
+            tuning.most_classes.min(if seconds < LONG_SLICE { LONG_LIST } else { f64::MAX });
 
         let list = |i: usize, most: f64| {
             let is_shared = target.is_surveyed() && targets.primes[i].role == Role::Ramified;
-            let longest = tuning.most_classes.min(LONG_LIST);
             let most = if is_shared { (SHARED * most).min(longest) } else { most };
             let is_wanted = match targets.primes[i].role {
                 Role::Ramified => tuning.congruences,
@@ -90,10 +122,10 @@ impl Preparer {
         };
         // Long lists of classes are made only for slices that repay them. They begin short, and grow
         // until they suit the time that they give.
-        let mut most = (model.classes_a_second() * model.rough().seconds / 8.0).max(300.0);
+        let mut most = (model.classes_a_second() * seconds / 8.0).max(300.0);
         let mut last: Option<(Vec<Listed>, Picks)> = None;
         let (lists, picks) = loop {
-            most = most.min(tuning.most_classes);
+            most = most.min(longest);
             let lists: Vec<_> = (0..targets.primes.len()).map(|i| list(i, most)).collect();
             if listed(&lists).iter().any(|list| list.is_empty()) {
                 return None;
@@ -101,7 +133,7 @@ impl Preparer {
             let same =
                 last.filter(|(own, _)| own.iter().zip(&lists).all(|(x, y)| Arc::ptr_eq(x, y)));
             let picks = same.map_or_else(|| model.best(&listed(&lists)), |(_, picks)| picks);
-            if most >= tuning.most_classes.min(model.classes_a_second() * picks.size.seconds) {
+            if most >= longest.min(model.classes_a_second() * picks.size.seconds) {
                 break (lists, picks);
             }
             (last, most) = (Some((lists, picks)), 4.0 * most);

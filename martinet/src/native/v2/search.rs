@@ -31,7 +31,7 @@ pub struct Search {
     traces: Vec<(Element, Vec<Symmetry>)>,
     pub(super) tests: Arc<OnceLock<FieldTests>>,
     /// The prepared slices, by slice, number of ideals and share. One is `None` if it has no witness.
-    recent: Recent<(usize, usize, u8), Option<Arc<Ruler>>, 8>,
+    recent: Recent<(usize, usize, u8), Option<Arc<Ruler>>, 3>,
 }
 
 impl Search {

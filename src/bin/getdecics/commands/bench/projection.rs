@@ -22,6 +22,9 @@ const GROUPS: usize = 4;
 /// The estimated seconds of one core in the shortest unit.
 const SHORTEST: f64 = 0.5;
 
+/// The most units in a trial, and in a group. Each has its slice prepared beforehand, and held in memory.
+const MOST_UNITS: [f64; 2] = [8.0, 32.0];
+
 /// The plans over the base fields, and their figures together.
 pub struct Plans(Vec<Plan>, Estimate);
 
@@ -53,9 +56,10 @@ impl Plans {
 
     /// Units of about this cost in all, spread evenly over the search from a random start, and their
     /// cost.
-    fn draw(&mut self, cost: f64) -> (Vec<Unit>, f64) {
+    fn draw(&mut self, cost: f64, most: f64) -> (Vec<Unit>, f64) {
         // A card needs units of many batches, and a sample needs many units.
-        let count = (cost / SHORTEST).min(3.0 * libm::cbrt(cost / SHORTEST)).max(1.0).floor();
+        let count =
+            (cost / SHORTEST).min(3.0 * libm::cbrt(cost / SHORTEST)).clamp(1.0, most).floor();
         self.0 = self.0.drain(..).map(|plan| plan.with_units_of(cost / count)).collect();
         let (step, mut units, mut cost) = (self.1.seconds / count, Vec::new(), 0.0);
         let mut place = rand::random::<f64>() * step;
@@ -82,10 +86,11 @@ impl Plans {
         // These trials also let a card find the size of its passes.
         while spent.is_zero() || cost < whole && spent < time / 8 {
             cost *= 4.0;
-            spent = search(self.draw(cost).0, backend, threads)?.0;
+            spent = search(self.draw(cost, MOST_UNITS[0]).0, backend, threads)?.0;
         }
         let cost = (cost * time.div_duration_f64(spent) / GROUPS as f64).min(whole);
-        let (groups, costs): (Vec<_>, Vec<_>) = (0..GROUPS).map(|_| self.draw(cost)).unzip();
+        let (groups, costs): (Vec<_>, Vec<_>) =
+            (0..GROUPS).map(|_| self.draw(cost, MOST_UNITS[1])).unzip();
         let (timed, stages) = Stage::measure(|| -> Result<Vec<_>> {
             groups.into_iter().map(|units| search(units, backend, threads)).collect()
         });
