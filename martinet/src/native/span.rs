@@ -72,16 +72,19 @@ impl Span<'_> {
             survivors.dedup();
         }
         survivors.retain(|g| {
-            self.slice.accepts(g) && self.passes_local_tests(g, self.slice.classes_by_sieve(g))
+            self.slice.accepts(g) && self.passes_local_tests(g, || self.slice.classes_by_sieve(g))
         });
         survivors
     }
 
-    /// Whether an accepted survivor is a witness, given [its δ](Slice::classes_by_sieve). In version 1 each is.
-    pub fn passes_local_tests(&self, g: &Quintic, classes: u32) -> bool {
+    /// Whether an accepted survivor is a witness, given [its δ](Slice::classes_by_sieve). In version 1 each is,
+    /// and they are not asked for.
+    pub fn passes_local_tests(&self, g: &Quintic, classes: impl FnOnce() -> u32) -> bool {
         self.slice.local_tests.as_ref().is_none_or(|local| {
             let is_irreducible = || self.tests.has_irreducible_decic(&self.generator(g));
-            local.fitting(g, classes).is_some_and(|it| local.has_exponents(g, &it, is_irreducible))
+            local
+                .fitting(g, classes())
+                .is_some_and(|it| local.has_exponents(g, &it, is_irreducible))
         })
     }
 

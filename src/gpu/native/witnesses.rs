@@ -36,7 +36,7 @@ pub fn outcomes_of(
         if span.slice.accepts(g) {
             let classes = span.slice.classes_by_sieve(g);
             ensure!(classes != 0 && span.slice.passes_power_test(g), wrong(passed));
-            witnesses.extend(span.passes_local_tests(g, classes).then_some(passed));
+            witnesses.extend(span.passes_local_tests(g, || classes).then_some(passed));
         }
     }
     let (quintics, refuted): (Vec<_>, _) =
