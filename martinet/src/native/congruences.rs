@@ -161,7 +161,8 @@ pub(super) fn narrow(z: Element) -> [i32; 2] {
     [z.u, z.v].map(|x| x.try_into().expect("a coordinate under 2³¹"))
 }
 
+/// The element with these coordinates (u, v).
 #[inline]
-pub(super) fn widen([u, v]: [i32; 2]) -> Element {
+pub fn widen([u, v]: [i32; 2]) -> Element {
     Element::new(u.into(), v.into())
 }

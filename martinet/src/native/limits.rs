@@ -55,10 +55,7 @@ pub(super) fn check_field(field: QuadraticField, primes: &[u32]) -> Result<(), O
 }
 
 /// Checks Martinet's bound.
-pub(super) fn check_bound(bound: f64) -> Result<(), OutOfReach> {
-    if bound <= MAX_BOUND {
-        return Ok(());
-    }
-    let cause = format!("Martinet's bound is {bound:.0}, and the most is {MAX_BOUND}");
-    Err(OutOfReach(cause))
+pub(super) fn check_bound(bound: f64, most: f64) -> Result<(), OutOfReach> {
+    let cause = || format!("Martinet's bound is {bound:.0}, and the most is {most}");
+    if bound <= most { Ok(()) } else { Err(OutOfReach(cause())) }
 }

@@ -43,6 +43,7 @@ mod backend;
 pub mod bands;
 mod bounds;
 mod centring;
+mod choices;
 mod classes;
 mod congruences;
 mod cover;
@@ -80,7 +81,7 @@ pub(crate) use unit::syntax_error;
 #[doc(hidden)]
 pub use {
     bounds::{BUDGET, UNIT_RADII},
-    congruences::Lift,
+    congruences::{Lift, widen},
     cover::geometry::{Geometry, SLABS, SLOPES},
     cover::rounds::Round,
     cover::tile,

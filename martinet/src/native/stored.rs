@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::congruences::widen;
 use crate::{Element, Quintic};
 
 /// A slice as a unit states it, with those of its parts that the unit holds.
@@ -45,7 +46,7 @@ pub(super) type Key = [i32; 5];
 
 impl StoredSlice {
     pub fn a1(&self) -> Element {
-        Element::new(self.a1[0].into(), self.a1[1].into())
+        widen(self.a1)
     }
 
     /// The start of each part, and the end of the last.

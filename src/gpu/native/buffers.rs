@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use martinet::native::{Round, Unit};
-use martinet::{Decic, Element, Quintic};
+use martinet::native::{Round, Unit, widen};
+use martinet::{Decic, Quintic};
 
 use super::capacity::Capacity;
 use super::input::PassInput;
@@ -32,7 +32,7 @@ pub struct CardSurvivor {
 
 impl CardSurvivor {
     pub fn quintic(&self) -> Quintic {
-        Quintic(self.coefficients.map(|[u, v]| Element::new(u.into(), v.into())))
+        Quintic(self.coefficients.map(widen))
     }
 }
 

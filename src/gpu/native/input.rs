@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use getdecics_cpu::native::Ellipsoid;
-use martinet::Element;
 use martinet::native::bands::IndexTest;
-use martinet::native::{Family, Slice};
+use martinet::native::{Family, Slice, widen};
 use rustc_hash::FxHashMap;
 
 use super::bands::{band_prices, band_record, norm_words, norms_for_card, quartic_words};
@@ -146,9 +145,8 @@ impl PassInput {
         for (place, (ideal, range)) in record.wheel_classes.iter_mut().zip(wheel) {
             *place = self.a5_classes.len() as u32;
             add_classes(slice, range, &mut self.a4_classes, &mut self.a5_classes);
-            let residues = self.a5_classes[*place as usize..]
-                .iter()
-                .map(|&A5Class { a5: [u, v], .. }| ideal.residue(Element::new(u.into(), v.into())));
+            let residues =
+                self.a5_classes[*place as usize..].iter().map(|it| ideal.residue(widen(it.a5)));
             assert!(residues.eq(0..ideal.p), "a wheel lists each residue of a5 in order");
             let mut lifts = slice.lifts()[range[0] as usize..range[1] as usize].iter();
             assert!(lifts.all(|it| slice.is_near_zero(it)), "a lift is within half a step of zero");

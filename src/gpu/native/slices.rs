@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use martinet::Element;
-use martinet::native::{Geometry, Ideal, Slice};
+use martinet::native::{Geometry, Ideal, Slice, widen};
 
 use super::masks::{masked_record, prime_record};
 use super::records::{
@@ -58,7 +58,7 @@ fn block_filling(geometry: &Geometry) -> f32 {
 
 /// Adds all of the sieve but the places of the wheel's classes.
 pub fn add_sieve(record: &mut NativeSlice, slice: &Slice) {
-    let basis = slice.geometry.a5_basis.map(|[u, v]| Element::new(u.into(), v.into()));
+    let basis = slice.geometry.a5_basis.map(widen);
     let mut earlier: Vec<&Ideal> = slice.wheel.iter().flatten().collect();
     let (mut masked, mut rates, filling) = (Vec::new(), vec![1.0], block_filling(&slice.geometry));
     let wide_rate = WIDE_RATES[0].min(WIDE_RATES[1] / (filling * filling));

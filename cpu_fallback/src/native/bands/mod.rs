@@ -8,8 +8,8 @@ mod resultant;
 mod trials;
 
 use martinet::native::bands::{Band, Digests, Quartic, Quartics};
-use martinet::native::{Family, SLABS, Slice, Span};
-use martinet::{Control, Element, Quintic, Stage, Stopped};
+use martinet::native::{Family, Slice, Span, widen};
+use martinet::{Control, Quintic, Stage, Stopped};
 
 use self::norms::add_norms;
 use self::resultant::ResultantTest;
@@ -19,7 +19,6 @@ use super::cover::polygons::{Cover, NO_POLYGON, Sides, Weight, plane_nanoseconds
 use super::sieve::plane_box::PlaneBox;
 use super::sieve::planes::moved;
 use crate::native::columns::{Choice, Columns};
-
 use crate::simd::{Floats, InstructionSet, Vectorised, Words};
 
 /// About the nanoseconds that a closer cover saves for each point, as the resultant bound drops most.
@@ -127,8 +126,7 @@ impl BandSearch<'_> {
         let (band, Plane { start, quartic, .. }) = (self.band, self.planes[self.planes.len() - 1]);
         let [us, vs] = self.points.columns.each_ref().map(|own| &own[start..self.points.count]);
         for (point, (&u, &v)) in (start as u32..).zip(us.iter().zip(vs)) {
-            match (band.norm(quartic.at(element([u as i32, v as i32])), largest), &mut self.trials)
-            {
+            match (band.norm(quartic.at(widen([u as i32, v as i32])), largest), &mut self.trials) {
                 (Some(norm @ ..Trials::LIMIT), Some(trials)) => trials.add(norm as u64, point),
                 (Some(norm), _) => self
                     .passed
@@ -148,8 +146,8 @@ impl BandSearch<'_> {
         for (point, own) in self.passed.drain(..) {
             let point = point as usize;
             let plane = &self.planes[self.planes.partition_point(|it| it.start <= point) - 1];
-            let change = element(self.points.columns.each_ref().map(|it| it[point] as i32));
-            let [a2, a3, a4, a5] = plane.origin.map(element);
+            let change = widen(self.points.columns.each_ref().map(|it| it[point] as i32));
+            let [a2, a3, a4, a5] = plane.origin.map(widen);
             let g = Quintic([self.slice.a1, a2, a3, a4, a5 + change]);
             if self.band.may_be_witness(&g, own, &plane.quartic, change) {
                 self.survivors.push(g);
@@ -174,10 +172,6 @@ impl Choice<2> for WithoutRoot<'_> {
         }
         !(greatest - top).zero_lanes()
     }
-}
-
-fn element([u, v]: [i32; 2]) -> Element {
-    Element::new(u.into(), v.into())
 }
 
 struct FamilySearch<'a, 'b> {
@@ -215,15 +209,12 @@ impl Vectorised for FamilySearch<'_, '_> {
         let (largest, digests) =
             (search.band.largest_in(family), search.band.roots.of_family(family));
         for a4 in slice.a4_values(family, [0; 2], rectangle) {
-            let Some(mut sides) = search.polygon::<F>(family, a4) else {
+            let Some(polygon) = search.polygon::<F>(family, a4) else {
                 continue;
             };
             control.check()?;
-            let (e, [by_x, by_y]) =
-                (moved(family.scaled[3], &geometry.e_by_a4, a4), &search.cover.directions.0);
-            for k in 0..2 * SLABS {
-                sides[k] += geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
-            }
+            let sides =
+                search.cover.measure_from(moved(family.scaled[3], &geometry.e_by_a4, a4), polygon);
             let plane = PlaneBox::around::<F>(geometry, a4, &sides);
             search.resultant.take_plane(family, a4);
             for top in (0..plane.size[1]).step_by(F::LANES) {
@@ -236,7 +227,7 @@ impl Vectorised for FamilySearch<'_, '_> {
                 if search.points.count > start {
                     let [a2, a3, [u, v], a5] = family.anchor;
                     let (origin, quartic) =
-                        ([a2, a3, [u + a4[0], v + a4[1]], a5], quartics.plane(element(a4)));
+                        ([a2, a3, [u + a4[0], v + a4[1]], a5], quartics.plane(widen(a4)));
                     search.planes.push(Plane { start, origin, quartic });
                     search.search_points::<F>(&search.band.roots.moved(&digests, 2, a4), largest);
                 }

@@ -1,6 +1,6 @@
 //! Chooses the cover of each family by what its search would cost.
 
-use martinet::native::{Family, Geometry};
+use martinet::native::{Family, Geometry, SLABS};
 
 use super::cells::CellCover;
 use super::ellipsoid::EllipsoidCover;
@@ -75,6 +75,16 @@ impl ChosenCover {
             self.has_cells = true;
         }
         !self.has_cells || self.cells.refine::<F>(geometry, family, weight)
+    }
+
+    /// Turns a polygon into one that holds the steps from the origin of a plane, whose e this is.
+    #[inline(always)]
+    pub fn measure_from(&self, e: [f32; 2], mut sides: Sides) -> Sides {
+        let [by_x, by_y] = &self.directions.0;
+        for k in 0..2 * SLABS {
+            sides[k] += self.geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
+        }
+        sides
     }
 
     /// The axes of its cells, if it has any.

@@ -3,7 +3,7 @@
 //!
 //! Proof: "From a cover to lattice points" in docs/proofs.md.
 
-use martinet::native::{Family, SLABS, Slice};
+use martinet::native::{Family, Slice};
 use martinet::{Control, Stopped};
 
 use super::blocks::BlockSieve;
@@ -46,11 +46,7 @@ impl<'a> BoxSieve<'a> {
         let geometry = &blocks.last_stage.slice.geometry;
         let e = moved(family.scaled[3], &geometry.e_by_a4, a4);
         for &(a5, fits) in cosets {
-            let e = moved(e, &geometry.e_by_a5, a5);
-            let (mut sides, [by_x, by_y]) = (polygon, &cover.directions.0);
-            for k in 0..2 * SLABS {
-                sides[k] += geometry.slab_margins[k % SLABS] - (by_x[k] * e[0] + by_y[k] * e[1]);
-            }
+            let sides = cover.measure_from(moved(e, &geometry.e_by_a5, a5), polygon);
             let [columns, rows] = ends::<F>(&sides);
             let mut y = rows[0];
             while y < rows[1] {

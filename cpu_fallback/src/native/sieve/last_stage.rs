@@ -1,7 +1,9 @@
 //! The last stage of the sieve, which tests one quintic at every ideal.
 
-use martinet::native::{Discriminant, Family, Ideal, MAX_IDEALS, PossibleClasses, RowSieve, Slice};
-use martinet::{Element, Quintic};
+use martinet::Quintic;
+use martinet::native::{
+    Discriminant, Family, Ideal, MAX_IDEALS, PossibleClasses, RowSieve, Slice, widen,
+};
 
 /// The last stage of the sieve, and what passed it.
 pub(super) struct LastStage<'a> {
@@ -55,7 +57,7 @@ impl<'a> LastStage<'a> {
     /// with a δ that has a bit in `deltas`.
     pub fn sieve(&mut self, family: &Family, a4: [i32; 2], a5: [i32; 2], deltas: u32) {
         let slice = self.slice;
-        let [a4_change, a5_change] = [a4, a5].map(|[u, v]| Element::new(u.into(), v.into()));
+        let [a4_change, a5_change] = [a4, a5].map(widen);
         let d = family.centred[2] + a4_change * 625;
         let e = family.centred[3] + a5_change * 3125 - slice.field.mul(slice.a1, a4_change) * 625;
         let mut possible = PossibleClasses::new(slice.square_classes).among(deltas);

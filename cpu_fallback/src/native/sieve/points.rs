@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use martinet::Element;
-use martinet::native::{Family, Ideal, Slice};
+use martinet::native::{Family, Ideal, Slice, widen};
 
 use super::last_stage::LastStage;
 use super::plane_box::{PlaneBox, point};
@@ -57,8 +57,7 @@ impl PointSieve {
         let norms: PerIdeal =
             std::array::from_fn(|i| ideals.get(i).map_or(1.0, |ideal| ideal.p as f32));
         let ([by_u, by_v], [by_x, by_y]) = (both(slice.a1 * -625), both(Element::new(3125, 0)));
-        let [e1, e2] =
-            (slice.geometry.a5_basis).map(|[u, v]| Element::new(u.into(), v.into()) * 3125);
+        let [e1, e2] = (slice.geometry.a5_basis).map(|step| widen(step) * 3125);
         let largest = norms.map(|p| p as u32 / 2 + 3);
         let words = largest.iter().map(|r| r / 16 + 1).max().unwrap_or(0);
         let mut non_residues = vec![[0; IDEALS]; words as usize];

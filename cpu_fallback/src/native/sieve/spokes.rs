@@ -2,8 +2,7 @@
 //!
 //! Proof: "The labels of the congruence classes" in docs/proofs.md.
 
-use martinet::Element;
-use martinet::native::{Family, Ideal, MAX_WHEEL_NORM, Slice};
+use martinet::native::{Family, Ideal, MAX_WHEEL_NORM, Slice, widen};
 
 use super::planes::add;
 use crate::bits::bits;
@@ -39,7 +38,7 @@ impl<'a> Spokes<'a> {
             let inverse = ideal.inverse(3125 % ideal.p).expect("an ideal that is not above 5");
             let (mut lifts, mut listed) = ([[0; 2]; MAX_WHEEL_NORM], 0);
             for lift in &slice.lifts()[start as usize..end as usize] {
-                let residue = ideal.residue(Element::new(lift.a5[0].into(), lift.a5[1].into()));
+                let residue = ideal.residue(widen(lift.a5));
                 (lifts[residue as usize], listed) = (lift.a5, listed | 1 << residue);
             }
             let (masks, known, left) = Default::default();

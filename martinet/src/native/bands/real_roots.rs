@@ -5,6 +5,7 @@
 
 use rug::Integer;
 
+use crate::native::congruences::widen;
 use crate::native::embedding::Point;
 use crate::native::local_tests::signs;
 use crate::native::slice::Slice;
@@ -131,12 +132,11 @@ impl Slice {
     pub fn e_range_of_real_roots(
         &self,
         family: &Family,
-        [u, v]: [i32; 2],
+        a4: [i32; 2],
         i: usize,
     ) -> Option<[f32; 2]> {
         let [b, c] = [0, 1].map(|k| self.bounds.of_centred[k].of(family.centred[k])[i]);
-        let d = self.bounds.of_centred[2]
-            .of(family.centred[2] + Element::new(u.into(), v.into()) * 625)[i];
+        let d = self.bounds.of_centred[2].of(family.centred[2] + widen(a4) * 625)[i];
         d_range(b, c).filter(|&[low, high]| low <= d && d <= high)?;
         let ([centre, radius], most) = (e_range(b, c, d)?, f64::from(family.e_radii[i]));
         let ends = Some([(centre - radius).max(-most), (centre + radius).min(most)])

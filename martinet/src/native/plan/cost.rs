@@ -1,7 +1,7 @@
 //! The size of a slice and its time on one core. These estimates choose the congruences and the
 //! ends of the parts, and completeness never rests on them.
 
-use super::local::LocalCongruence;
+use crate::native::choices::Choice;
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES, MAX_MODULUS};
 
 /// About how many candidates of a large search one core takes in a second.
@@ -74,7 +74,7 @@ impl Volume {
     }
 
     /// With one choice at each prime. The time is infinite if they are beyond the limits.
-    pub fn size<'a>(&self, choices: impl Iterator<Item = &'a LocalCongruence>) -> Size {
+    pub fn size<'a>(&self, choices: impl Iterator<Item = &'a Choice>) -> Size {
         let (mut norms, mut shares) = ([1.0; 4], [1.0; 4]);
         let (mut in_a_family, mut stored, mut primes) = (1.0, 0.0, 0);
         for choice in choices.filter(|choice| choice.classes.levels != [0; 4]) {
@@ -115,31 +115,33 @@ impl Volume {
             CANDIDATE * self.candidates * share + 10.0 * PLANE * self.a4_values * share.sqrt();
         region + self.rates.cover * (region * self.families * share.sqrt()).sqrt()
     }
+}
 
-    /// A choice at each prime that no change at one or two primes improves.
-    pub fn best(&self, choices: &[&[LocalCongruence]]) -> (Vec<usize>, Size) {
-        let size = |picks: &[usize]| self.size(choices.iter().zip(picks).map(|(all, &i)| &all[i]));
-        let mut picks = vec![0; choices.len()];
-        let mut best = size(&picks);
-        let mut trial = picks.clone();
-        loop {
-            let before = best.seconds;
-            for (i, j) in (0..choices.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                // Pairs are worth their time only in a large slice.
-                let others = if j == i { 1 } else { choices[j].len() * usize::from(before > 1.0) };
-                for (x, y) in (0..choices[i].len()).flat_map(|x| (0..others).map(move |y| (x, y))) {
-                    trial.copy_from_slice(&picks);
-                    (trial[j], trial[i]) = (y, x);
-                    let size = size(&trial);
-                    if size.seconds < best.seconds {
-                        best = size;
-                        picks.copy_from_slice(&trial);
-                    }
+/// From the index of a choice at each prime to those that no change at one prime improves, nor at two if
+/// the slice takes over `large` seconds. Pairs are worth their time only then.
+pub(in crate::native) fn descend(
+    choices: &[&[Choice]],
+    mut picks: Vec<usize>,
+    large: f64,
+    size: impl Fn(&[usize]) -> Size,
+) -> (Vec<usize>, Size) {
+    let (mut best, mut trial) = (size(&picks), picks.clone());
+    loop {
+        let before = best.seconds;
+        for (i, j) in (0..choices.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            let others = if j == i { 1 } else { choices[j].len() * usize::from(before > large) };
+            for (x, y) in (0..choices[i].len()).flat_map(|x| (0..others).map(move |y| (x, y))) {
+                trial.copy_from_slice(&picks);
+                (trial[j], trial[i]) = (y, x);
+                let size = size(&trial);
+                if size.seconds < best.seconds {
+                    best = size;
+                    picks.copy_from_slice(&trial);
                 }
             }
-            if best.seconds == before {
-                return (picks, best);
-            }
+        }
+        if best.seconds == before {
+            return (picks, best);
         }
     }
 }

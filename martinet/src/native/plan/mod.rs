@@ -2,7 +2,7 @@
 //!
 //! [`targets`] lists the possible relative discriminants, and [`selmer`] the square classes of Δ in
 //! each. [`slices`] gives each target its values of a1, and picks by [`cost`] among the congruences
-//! that [`local`] offers. [`parts`] cuts each slice, and [`units`] gathers the parts.
+//! up to the level of [`local`]. [`parts`] cuts each slice, and [`units`] gathers the parts.
 //!
 //! Certificates refer to the units of a plan, so no cost or cut here may change by one bit. Only
 //! [`estimate`] and its [`sample`], which give the figures that users see, are free to.

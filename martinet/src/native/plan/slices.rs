@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::cost::{Size, Volume};
-use super::local::{self, LocalCongruence};
+use super::cost::{Size, Volume, descend};
+use super::local;
 use super::selmer::Selmer;
 use super::targets::Plan;
 use crate::Element;
 use crate::native::bounds::martinet_bound;
+use crate::native::choices::{Choice, List};
 use crate::native::limits::MAX_IDEALS;
-use crate::native::sieve::ideals::{Ideal, fewest_ideals};
+use crate::native::sieve::ideals::{Ideal, fewest_ideals, ideals_to_leave};
 use crate::native::stored::StoredSlice;
 use crate::native::symmetry::{self, Symmetry};
 
@@ -31,7 +32,7 @@ pub(in crate::native) struct Slicer<'a> {
     ideals: Vec<[u32; 2]>,
     selmer: Selmer,
     /// By prime, exponent, a1 and level.
-    choices: HashMap<(usize, u32, Element, usize), Vec<LocalCongruence>>,
+    choices: HashMap<(usize, u32, Element, usize), Vec<Choice>>,
     /// For estimates only: at primes that are not above 5, one a1 lends its congruences to all
     /// others but 0. Theirs are the same but for a shift of the roots.
     pub shares_congruences: bool,
@@ -102,14 +103,16 @@ impl<'a> Slicer<'a> {
                 let all = libm::pow(place.norm as f64, 4.0 * level as f64);
                 self.effort +=
                     LISTING_EFFORT * (10.0 + all * place.total_density(own(i), level as u32));
-                local::choices(*field, &above[i], own(i), a1, level)
+                List::unlabelled(*field, &above[i], own(i), a1, level).choices(&above[i], false)
             });
         }
         let choices: Vec<_> = keys.iter().map(|key| &self.choices[key][..]).collect();
         if choices.iter().any(|all| all.is_empty()) {
             return None;
         }
-        let (picks, size) = volume.best(&choices);
+        let size =
+            |picks: &[usize]| volume.size(choices.iter().zip(picks).map(|(all, &i)| &all[i]));
+        let (picks, size) = descend(&choices, vec![0; choices.len()], 1.0, size);
         let count = choices.iter().map(|all| all.len()).sum::<usize>() as f64;
         self.effort +=
             CHOICE_EFFORT * count * if size.seconds > 0.1 { 1.0 + count / 40.0 } else { 1.0 };
@@ -127,13 +130,8 @@ impl<'a> Slicer<'a> {
             masked
         };
         let in_a_part = size.candidates * (self.part_seconds / size.seconds).min(1.0);
-        let mut witnesses = in_a_part * distinct(MAX_IDEALS).len() as f64;
-        let is_needed = |&&[p, _]: &&[u32; 2]| {
-            let before = witnesses;
-            witnesses *= Ideal::passing(p);
-            before > WITNESSES
-        };
-        let ideals = (self.ideals.iter().take_while(is_needed).count())
+        let fitting = in_a_part * distinct(MAX_IDEALS).len() as f64;
+        let ideals = ideals_to_leave(&self.ideals, fitting, WITNESSES)
             .max(fewest_ideals(&self.ideals, bound));
         let stored = StoredSlice {
             discriminant_norm,

@@ -39,15 +39,15 @@ impl Plan {
         max_disc: Option<&Integer>,
     ) -> Result<Self, OutOfReach> {
         let wanted = largest_norm(&field.discriminant().into(), max_disc);
-        Self::within(field, primes, wanted, limits::check_bound)
+        Self::within(field, primes, wanted, limits::MAX_BOUND)
     }
 
-    /// For the targets whose D is at most `wanted`. `check` gets the largest of their bounds B.
+    /// For the targets whose D is at most `wanted`. None may have a B above `max_bound`.
     pub(in crate::native) fn within(
         field: QuadraticField,
         primes: &[u32],
         wanted: Option<Integer>,
-        check: fn(f64) -> Result<(), OutOfReach>,
+        max_bound: f64,
     ) -> Result<Self, OutOfReach> {
         limits::check_field(field, primes)?;
         let above: Vec<_> = primes.iter().flat_map(|&p| PrimeIdeal::above(field, p)).collect();
@@ -59,7 +59,10 @@ impl Plan {
         if let Some(wanted) = wanted {
             largest = largest.min(wanted);
         }
-        check(martinet_bound(field.discriminant() as f64, largest.to_f64()))?;
+        limits::check_bound(
+            martinet_bound(field.discriminant() as f64, largest.to_f64()),
+            max_bound,
+        )?;
         Ok(Self {
             field,
             primes: primes.to_vec(),

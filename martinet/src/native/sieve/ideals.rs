@@ -104,3 +104,17 @@ pub(in crate::native) fn fewest_ideals(ideals: &[[u32; 2]], bound: f64) -> usize
     };
     1 + ideals.iter().take_while(is_short).count()
 }
+
+/// How many of them leave at most about `most` of so many quintics.
+pub(in crate::native) fn ideals_to_leave(
+    ideals: &[[u32; 2]],
+    mut quintics: f64,
+    most: f64,
+) -> usize {
+    let is_needed = |&&[p, _]: &&[u32; 2]| {
+        let before = quintics;
+        quintics *= Ideal::passing(p);
+        before > most
+    };
+    ideals.iter().take_while(is_needed).count()
+}

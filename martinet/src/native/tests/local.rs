@@ -4,13 +4,14 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{ideals, quintic};
-use crate::native::plan::local::{self, LocalCongruence};
+use crate::native::choices::{Choice, List};
+use crate::native::plan::local;
 use crate::native::symmetry::traces;
 use crate::ramification::prime::PrimeIdeal;
 use crate::testing::{INTEGERS_GP, all_ways, cases, gp_numbers, places, ramified_integers};
 use crate::{Element, QuadraticField, Quintic, ideal};
 
-fn holds(LocalCongruence { classes, .. }: &LocalCongruence, g: &Quintic) -> bool {
+fn holds(Choice { classes, .. }: &Choice, g: &Quintic) -> bool {
     let class = [0, 1, 2, 3].map(|k| ideal::index(classes.moduli[k], g.0[k + 1]) as u16);
     classes.list.binary_search(&class).is_ok()
 }
@@ -61,12 +62,11 @@ fn every_choice_of_congruences_holds_the_integers_of_ramified_extensions() {
         let Some(g) = &values.find_map(|a1| with_a1_modulo(field, g, a1, period(prime))) else {
             continue;
         };
-        let all: &Vec<LocalCongruence> =
-            choices.entry((line[0], exponent, g.0[0])).or_insert_with(|| {
-                let structures = &prime.place.structures()[&exponent];
-                let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
-                local::choices(field, prime, structures, g.0[0], level)
-            });
+        let all: &Vec<Choice> = choices.entry((line[0], exponent, g.0[0])).or_insert_with(|| {
+            let structures = &prime.place.structures()[&exponent];
+            let level = local::level(prime, structures, cases(10_000).min(300_000) as f64);
+            List::unlabelled(field, prime, structures, g.0[0], level).choices(prime, false)
+        });
         assert!(
             !all.is_empty() && all.iter().all(|choice| holds(choice, g)),
             "{field:?} {prime:?} {exponent} {g:?}"

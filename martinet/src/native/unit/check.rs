@@ -46,7 +46,7 @@ pub(super) fn slice(
         "the norm of the discriminant is no product of the primes",
     )?;
     let bound = martinet_bound(field.discriminant() as f64, norm as f64);
-    limits::check_bound(bound).map_err(|error| error.to_string())?;
+    limits::check_bound(bound, limits::MAX_BOUND).map_err(|error| error.to_string())?;
     require(
         slice.a1.iter().all(|x| (-64..=64).contains(x))
             && (slice.a1 == [0; 2]

@@ -1,14 +1,16 @@
 //! The size of a slice and its time on one core. These estimates choose the congruences, and the
 //! ends and the ideals of the blocks, which a unit states. The result of a unit does not rest on them.
 
-use super::choices::{Choice, is_unlisted};
+use super::choices::is_unlisted;
+use super::prepare::Preparer;
 use super::targets::{Role, Target, Targets};
+use crate::native::choices::Choice;
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES};
-use crate::native::plan::cost::{Size, Volume};
+use crate::native::plan::cost::{Size, Volume, descend};
 use crate::native::symmetry::Symmetry;
 use crate::native::tuning::Tuning;
 use crate::ramification::structure::Structure;
-use crate::{Element, QuadraticField, ideal};
+use crate::{Element, ideal};
 
 // Seconds on one core with AVX2. A *sheet* is the planes of a family that share their a4.
 const SLICE: f64 = 3e-4;
@@ -127,13 +129,12 @@ pub(super) struct Picks {
 
 impl<'a> Model<'a> {
     pub fn new(
-        field: QuadraticField,
-        targets: &'a Targets,
+        preparer: &'a Preparer,
         target: &'a Target,
         a1: Element,
         symmetries: &[Symmetry],
-        tuning: Tuning,
     ) -> Self {
+        let Preparer { field, ref targets, tuning, .. } = *preparer;
         let share = tuning.magnification / symmetries.len() as f64;
         let mut volume =
             Volume::new(field.discriminant() as f64, target.bound(field), share.recip());
@@ -302,36 +303,14 @@ impl<'a> Model<'a> {
 
     /// A choice at each prime that no change at one or two primes improves.
     pub fn best(&self, choices: &[&[Choice]]) -> Picks {
-        if !self.prices.has_rows {
-            return self.descend(choices, vec![0; choices.len()], true);
-        }
-        let together = self.descend(choices, vec![0; choices.len()], false);
-        let apart =
-            (self.tuning.separates).then(|| self.descend(choices, together.indices.clone(), true));
-        apart.filter(|apart| apart.size.seconds < together.size.seconds).unwrap_or(together)
-    }
-
-    fn descend(&self, choices: &[&[Choice]], indices: Vec<usize>, separates: bool) -> Picks {
-        let mut trial = indices.clone();
-        let mut best = Picks { size: self.size(choices, &indices, separates), indices, separates };
-        loop {
-            let before = best.size.seconds;
-            for (i, j) in (0..choices.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                // Pairs are worth their time only in a large slice.
-                let others = if j == i { 1 } else { choices[j].len() * usize::from(before > 0.3) };
-                for (x, y) in (0..choices[i].len()).flat_map(|x| (0..others).map(move |y| (x, y))) {
-                    trial.copy_from_slice(&best.indices);
-                    (trial[j], trial[i]) = (y, x);
-                    let size = self.size(choices, &trial, separates);
-                    if size.seconds < best.size.seconds {
-                        best.size = size;
-                        best.indices.copy_from_slice(&trial);
-                    }
-                }
-            }
-            if best.size.seconds == before {
-                return best;
-            }
-        }
+        let from = |start: Vec<usize>, separates: bool| {
+            let (indices, size) =
+                descend(choices, start, 0.3, |it| self.size(choices, it, separates));
+            Picks { indices, separates, size }
+        };
+        let first = from(vec![0; choices.len()], !self.prices.has_rows);
+        let apart = (self.prices.has_rows && self.tuning.separates)
+            .then(|| from(first.indices.clone(), true));
+        apart.filter(|apart| apart.size.seconds < first.size.seconds).unwrap_or(first)
     }
 }

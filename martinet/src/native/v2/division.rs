@@ -6,7 +6,7 @@ use super::ruler::{ENDS, Ruler};
 use super::survey::Prospect;
 use crate::native::audit::confirm;
 use crate::native::congruences::Congruences;
-use crate::native::sieve::ideals::Ideal;
+use crate::native::sieve::ideals::ideals_to_leave;
 use crate::native::span::Span;
 use crate::native::symmetry::Symmetry;
 use crate::{Decic, Element, FieldTests, Quintic};
@@ -76,28 +76,19 @@ impl Division for Preparer {
     }
 
     fn rough(&self, (target, share): Reach, a1: Element, symmetries: &[Symmetry]) -> Rough {
-        let Self { field, targets, tuning, .. } = self;
-        Model::new(*field, targets, &targets.list[target].up_to(share), a1, symmetries, *tuning)
-            .rough()
+        Model::new(self, &self.targets.list[target].up_to(share), a1, symmetries).rough()
     }
 
     fn survey_seconds(&self, (target, share): Reach, a1: Element, symmetries: &[Symmetry]) -> f64 {
-        let Self { field, targets, tuning, .. } = self;
-        Model::new(*field, targets, &targets.list[target].up_to(share), a1, symmetries, *tuning)
-            .survey_seconds()
+        Model::new(self, &self.targets.list[target].up_to(share), a1, symmetries).survey_seconds()
     }
 
     fn prepare(&self, (target, share): Reach, a1: Element, ideals: usize) -> Option<Ruler> {
         self.prepare(&self.targets.list[target].up_to(share), a1, ideals)
     }
 
-    fn ideals(&self, mut witnesses: f64) -> usize {
-        let is_needed = |&&[p, _]: &&[u32; 2]| {
-            let before = witnesses;
-            witnesses *= Ideal::passing(p);
-            before > WITNESSES
-        };
-        self.targets.ideals.iter().take_while(is_needed).count()
+    fn ideals(&self, fitting: f64) -> usize {
+        ideals_to_leave(&self.targets.ideals, fitting, WITNESSES)
     }
 
     fn block_seconds(&self) -> f64 {

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::choices::{Choice, LONG_LIST, choices, level, listed_a1, wheel_choices};
+use super::choices::{LONG_LIST, choices, for_a1, level, listed_a1, wheel_choices};
 use super::cost::{Model, Picks};
 use super::ruler::Ruler;
 use super::targets::{Delta, Role, Target, Targets};
 use crate::native::bounds::Bounds;
+use crate::native::choices::Choice;
 use crate::native::congruences::Congruences;
 use crate::native::local_tests::{LocalTests, PrimeTest};
 use crate::native::sieve::ideals::{Ideal, fewest_ideals};
@@ -99,7 +100,7 @@ impl Preparer {
     /// The slice with at least so many ideals, and its ruler. `None` if it has no witness.
     pub fn prepare(&self, target: &Target, a1: Element, ideals: usize) -> Option<Ruler> {
         let Self { field, ref targets, tuning, .. } = *self;
-        let model = Model::new(field, targets, target, a1, &Symmetry::fixing(field, a1), tuning);
+        let model = Model::new(self, target, a1, &Symmetry::fixing(field, a1));
         let (fewest, seconds) =
             (fewest_ideals(&targets.ideals, target.bound(field)), model.rough().seconds);
         let longest =
@@ -143,15 +144,15 @@ impl Preparer {
         // A class that fits no δ is left out.
         let (mut locals, mut fits, mut wheel) = (Vec::new(), Vec::new(), Vec::new());
         for (i, (list, k)) in lists.iter().zip(picks.indices).enumerate() {
-            let choice = list[k].with_a1(&targets.primes[i], a1);
+            let (mut classes, labels) = for_a1(&list[k], &targets.primes[i], a1);
             let fitting = |&label: &u16| bits(target, |delta| label >> delta.classes[i] & 1 == 1);
-            let own: Vec<u32> = choice.labels.iter().map(fitting).collect();
-            let (mut classes, mut each) = (choice.classes, own.iter());
+            let own: Vec<u32> = labels.iter().map(fitting).collect();
+            let mut each = own.iter();
             classes.list.retain(|_| each.next() != Some(&0));
             if classes.list.is_empty() {
                 return None;
             } else if classes.levels != [0; 4] {
-                let ideal = targets.primes[i].wheel_ideal().filter(|_| choice.is_wheel);
+                let ideal = targets.primes[i].wheel_ideal().filter(|_| list[k].is_wheel);
                 let characters = bits(target, |delta| delta.classes[i] != 0);
                 wheel.push(ideal.map(|ideal| Ideal::new(ideal, characters)));
                 locals.push((&targets.primes[i].ideal, classes));

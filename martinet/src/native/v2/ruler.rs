@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::native::bands::totally_real_weight;
-use crate::native::congruences::Ranges;
+use crate::native::congruences::{Ranges, widen};
 use crate::native::embedding::Point;
 use crate::native::plan::cost::Size;
 use crate::native::plan::parts::{a4_cut, weight};
@@ -44,7 +44,7 @@ impl Scale {
 
     /// The share before the value with these coordinates v and u, and its own.
     fn before(&self, coordinates: &[i32]) -> (f64, f64) {
-        let value = Element::new(coordinates[1].into(), coordinates[0].into());
+        let value = widen([coordinates[1], coordinates[0]]);
         let [first, end] = [value.u, value.u + 1]
             .map(|u| self.start(self.0.partition_point(|it| it.0 < Element::new(u, value.v))));
         (first, end - first)
@@ -118,7 +118,7 @@ impl Ruler {
         if own == 0.0 || key[2] == i32::MIN {
             return start;
         }
-        let [a2, a3] = [0, 2].map(|i| Element::new(key[i + 1].into(), key[i].into()));
+        let [a2, a3] = [0, 2].map(|i| widen([key[i + 1], key[i]]));
         let (inner, part) = self.a3_scale(a2).before(&key[2..4]);
         let mut below = 0.0;
         for bit in (1..30).take_while(|_| part > 0.0 && key[4] > i32::MIN) {

@@ -14,7 +14,6 @@ use super::unit::Unit;
 use crate::native::bands::{BandDivision, Bands};
 use crate::native::limits::{OutOfReach, check_field};
 use crate::native::plan::targets::largest_norm;
-
 use crate::native::stored::{Key, key};
 use crate::native::symmetry::{Symmetry, traces};
 use crate::native::tuning::Tuning;
@@ -45,7 +44,7 @@ impl Search {
         max_disc: Option<&Integer>,
         tuning: Tuning,
     ) -> Result<Self, OutOfReach> {
-        Self::within(field, (primes, false), Self::largest_norm(field, max_disc), None, tuning)
+        Self::of_unit(&Unit::of_search(field, primes, Self::largest_norm(field, max_disc)), tuning)
     }
 
     /// The same for only those in which all the primes ramify.
@@ -55,7 +54,8 @@ impl Search {
         max_disc: Option<&Integer>,
         tuning: Tuning,
     ) -> Result<Self, OutOfReach> {
-        Self::within(field, (primes, true), Self::largest_norm(field, max_disc), None, tuning)
+        let blank = Unit::of_search(field, primes, Self::largest_norm(field, max_disc));
+        Self::of_unit(&Unit { all_ramify: true, ..blank }, tuning)
     }
 
     /// The search by discriminant for those that contain `field` and have a D up to `largest_norm`.
@@ -66,7 +66,8 @@ impl Search {
         largest_norm: u128,
         bands: Bands,
     ) -> Result<Self, OutOfReach> {
-        Self::within(field, (primes, false), Some(largest_norm), Some(bands), Tuning::PLAIN)
+        let blank = Unit::of_search(field, primes, Some(largest_norm));
+        Self::of_unit(&Unit { bands: Some(bands), ..blank }, Tuning::PLAIN)
     }
 
     /// The [`Unit::largest_norm`] of the search for the fields up to this discriminant.
@@ -76,29 +77,12 @@ impl Search {
 
     /// The search that a unit belongs to.
     pub fn of_unit(unit: &Unit, tuning: Tuning) -> Result<Self, OutOfReach> {
-        Self::within(
-            unit.field,
-            (&unit.primes, unit.all_ramify),
-            unit.largest_norm,
-            unit.bands.clone(),
-            tuning,
-        )
-    }
-
-    fn within(
-        field: QuadraticField,
-        (primes, all_ramify): (&[u32], bool),
-        largest_norm: Option<u128>,
-        bands: Option<Bands>,
-        tuning: Tuning,
-    ) -> Result<Self, OutOfReach> {
-        let (division, tests): (Box<dyn Division>, _) = match &bands {
+        let Unit { field, ref primes, largest_norm, all_ramify, .. } = *unit;
+        let (division, tests): (Box<dyn Division>, _) = match &unit.bands {
             Some(bands) => {
                 check_field(field, &[])?;
-                (
-                    Box::new(BandDivision::new(field, primes, bands, largest_norm)?),
-                    FieldTests::of_field(field).into(),
-                )
+                let division = BandDivision::new(field, primes, bands, largest_norm)?;
+                (Box::new(division), FieldTests::of_field(field).into())
             }
             None => {
                 let mut targets = Targets::new(field, primes, largest_norm, tuning.labels)?;
@@ -111,19 +95,10 @@ impl Search {
                 (Box::new(Preparer::new(field, primes, targets, tuning)), OnceLock::new())
             }
         };
-        let (mut traces, primes) = (traces(field), primes.to_vec());
+        let mut traces = traces(field);
         traces.sort_unstable();
         Ok(Self {
-            blank: Unit {
-                field,
-                primes,
-                largest_norm,
-                all_ramify,
-                bands,
-                from: Position::START,
-                blocks: Vec::new(),
-                survey: None,
-            },
+            blank: unit.blank(),
             division,
             traces: traces.into_iter().map(|a1| (a1, Symmetry::fixing(field, a1))).collect(),
             tests: tests.into(),

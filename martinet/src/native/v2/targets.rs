@@ -110,11 +110,7 @@ pub(super) fn check_range(
     primes: &[u32],
     largest_norm: Option<u128>,
 ) -> Result<(Plan, Vec<[u32; 2]>), OutOfReach> {
-    let check = |bound: f64| {
-        let cause = format!("Martinet's bound is {bound:.0}, and the most is {MAX_BOUND}");
-        if bound <= MAX_BOUND { Ok(()) } else { Err(OutOfReach(cause)) }
-    };
-    let plan = Plan::within(field, primes, largest_norm.map(Into::into), check)?;
+    let plan = Plan::within(field, primes, largest_norm.map(Into::into), MAX_BOUND)?;
     if plan.targets().nth(MAX_TARGETS).is_some() {
         return Err(OutOfReach(format!("a base field has over {MAX_TARGETS} targets")));
     }

@@ -156,10 +156,29 @@ impl Unit {
         Self { from, blocks: self.blocks[blocks].to_vec(), survey, ..self.blank() }
     }
 
+    /// The unit with no blocks of a search by primes.
+    pub(super) fn of_search(
+        field: QuadraticField,
+        primes: &[u32],
+        largest_norm: Option<u128>,
+    ) -> Self {
+        let (all_ramify, bands, from, blocks, survey) = Default::default();
+        Self {
+            field,
+            primes: primes.to_vec(),
+            largest_norm,
+            all_ramify,
+            bands,
+            from,
+            blocks,
+            survey,
+        }
+    }
+
     /// The unit of the same search with no blocks.
     pub fn blank(&self) -> Self {
-        let (primes, bands) = (self.primes.clone(), self.bands.clone());
-        Self { primes, bands, from: Position::START, blocks: Vec::new(), survey: None, ..*self }
+        let blank = Self::of_search(self.field, &self.primes, self.largest_norm);
+        Self { all_ramify: self.all_ramify, bands: self.bands.clone(), ..blank }
     }
 
     /// The SHA-256 of the unit as it is displayed, however its file was saved.

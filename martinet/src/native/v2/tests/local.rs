@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+use crate::native::classes::Classes;
 use crate::native::symmetry::traces;
 use crate::native::tests::ideals;
-use crate::native::v2::choices::{Choice, choices, level, listed_a1};
+use crate::native::v2::choices::{choices, for_a1, level, listed_a1};
 use crate::native::v2::targets::{Prime, Role};
 use crate::ramification::completion::{Completion, LocalClass};
 use crate::ramification::discriminant::{by_terms, discriminant};
@@ -149,7 +150,7 @@ fn exact_exponents_and_discriminants_are_those_of_pari() {
 }
 
 /// The label of the class of g, which is empty if there is none.
-fn label(Choice { classes, labels, .. }: &Choice, g: &Quintic) -> u16 {
+fn label((classes, labels): &(Classes, Vec<u16>), g: &Quintic) -> u16 {
     let class = [0, 1, 2, 3].map(|k| ideal::index(classes.moduli[k], g.0[k + 1]) as u16);
     classes.list.binary_search(&class).map_or(0, |i| labels[i])
 }
@@ -193,17 +194,13 @@ fn every_label_holds_the_square_class_of_each_quintic_with_its_exponent() {
                     let most = cases(5000).min(300_000) as f64;
                     let level = level(&prime, exponent, most);
                     let listed = choices(&prime, exponent, listed_a1(&prime, a1), level, true);
-                    Vec::from_iter(listed.iter().map(|choice| choice.with_a1(&prime, a1)))
+                    Vec::from_iter(listed.iter().map(|choice| for_a1(choice, &prime, a1)))
                 });
                 let holds = |label: u16| label >> class & 1 == 1;
                 assert!(holds(prime.ways[&exponent].1), "{local:?} {exponent} {g:?}");
                 assert!(!all.is_empty(), "{local:?} {exponent} {g:?}");
                 for choice in &*all {
-                    assert!(
-                        holds(label(choice, &g)),
-                        "{local:?} {:?} {g:?}",
-                        choice.classes.levels
-                    );
+                    assert!(holds(label(choice, &g)), "{local:?} {:?} {g:?}", choice.0.levels);
                 }
                 // Any other class would be caught here.
                 decided += usize::from(all.iter().any(|it| label(it, &g).count_ones() == 1));
