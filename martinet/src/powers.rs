@@ -28,3 +28,11 @@ impl Powers for f64 {
         if exponent < 0 { 1.0 / power } else { power }
     }
 }
+
+/// A power in any ring, for an exponent that is not 0.
+pub(crate) fn power<T: Copy>(x: T, exponent: u64, mul: impl Fn(T, T) -> T) -> T {
+    (0..exponent.ilog2()).rev().fold(x, |y, bit| {
+        let square = mul(y, y);
+        if exponent >> bit & 1 == 1 { mul(square, x) } else { square }
+    })
+}

@@ -3,7 +3,7 @@
 use rug::Integer;
 
 use super::polygons::Fraction;
-use super::residues::{ResidueField, Ring};
+use super::residues::{Prime, Ring};
 use crate::field_tests::subresultants::Subresultants;
 use crate::field_tests::wide::WideElement;
 use crate::ramification::discriminant::by_terms;
@@ -11,7 +11,7 @@ use crate::{Element, QuadraticField, Quintic};
 
 /// A Δ that is not 0.
 pub(super) struct Discriminant {
-    field: QuadraticField,
+    pub field: QuadraticField,
     pub value: WideElement,
     /// |N(Δ)|, if it and its terms fit.
     norm: Option<u128>,
@@ -53,13 +53,10 @@ impl Discriminant {
         let ring = Ring::new(self.field, p as i64);
         let residue = |x: WideElement| Element::new(ring.residue(x.u), ring.residue(x.v));
         let (mut rest, mut content) = (self.value, 0);
+        let quotient =
+            |c| i64::try_from(c).map_or_else(|_| c / i128::from(p), |c| (c / p as i64).into());
         while residue(rest) == Element::ZERO {
-            (rest, content) = (
-                rest.map(|c| {
-                    i64::try_from(c).map_or_else(|_| c / i128::from(p), |c| (c / p as i64).into())
-                }),
-                content + 1,
-            );
+            (rest, content) = (rest.map(quotient), content + 1);
         }
         let times = match self.norm {
             Some(norm) => multiplicity(norm, p),
@@ -70,11 +67,10 @@ impl Discriminant {
 
     /// Whether the order of g is maximal above p, if the usual cases decide it.
     pub fn is_maximal(&self, at: &AtPrime) -> Option<bool> {
-        let (ring, p) = (&at.ring, at.ring.modulus());
         match (at.content, at.times) {
             (0, 0 | 1) => Some(true),
-            (1, 0) if ring.residue(self.field.discriminant()) != 0 => Some(true),
-            (0, _) if p > 2 => {
+            (1, 0) if !at.ring.is_ramified() => Some(true),
+            (0, _) if at.ring.modulus() > 2 => {
                 let has_more = self.subresultant_at(at)?[0] == 0;
                 (!has_more || at.times == 2).then_some(has_more)
             }
@@ -118,30 +114,18 @@ fn multiplicity(mut n: u128, p: u64) -> u32 {
 }
 
 impl AtPrime {
-    /// p² in place of Δ.
-    pub fn square(field: QuadraticField, p: u32) -> Self {
-        Self { ring: Ring::new(field, p.into()), content: 2, rest: Element::ONE, times: 0 }
-    }
-
     /// For p < 2²⁸: the primes above p whose squares divide Δ, each with its exponent in Δ.
-    pub fn squared_primes(&self) -> impl Iterator<Item = (ResidueField, u32)> + use<> {
-        let (ring, field, p) = (self.ring, self.ring.field, self.ring.modulus());
-        let is_ramified = ring.residue(field.discriminant()) == 0;
+    pub fn squared_primes(&self) -> impl Iterator<Item = (Prime, u32)> + use<> {
+        let (ring, is_ramified) = (self.ring, self.ring.is_ramified());
         let common = self.content * if is_ramified { 2 } else { 1 };
         // A residue of w. If a prime divides the rest, it is the residue at that prime.
-        let w = if self.times > 0 {
-            Some(ring.residue(-self.rest.u * ring.inverse(self.rest.v)))
-        } else if common < 2 {
-            None
-        } else if p < 32 {
-            (0..p).find(|w| ring.residue(w * (w - field.t()) + field.n()) == 0)
-        } else {
-            let discriminant = Element::new(ring.residue(field.discriminant()), 0);
-            let root = ResidueField { ring, w: Some(0) }.square_root(discriminant);
-            root.map(|root| ring.residue((root.u + field.t()) * (p / 2 + 1)))
+        let w = match self.times {
+            0 => (common > 1).then(|| ring.residue_of_w()).flatten(),
+            _ => Some(ring.residue(-self.rest.u * ring.inverse(self.rest.v))),
         };
-        let other = w.filter(|_| !is_ramified).map(|w| (Some(ring.residue(field.t() - w)), common));
+        let other =
+            w.filter(|_| !is_ramified).map(|w| (Some(ring.residue(ring.field.t() - w)), common));
         let primes = [(w, common + self.times)].into_iter().chain(other);
-        primes.filter(|prime| prime.1 > 1).map(move |(w, times)| (ResidueField { ring, w }, times))
+        primes.filter(|prime| prime.1 > 1).map(move |(w, times)| (Prime::new(ring, w), times))
     }
 }

@@ -19,30 +19,32 @@
 
 mod canonical;
 mod discriminant;
+mod divisor;
 mod embeddings;
 mod even;
 mod factors;
 mod galois;
 mod halves;
 mod naming;
-mod polygons;
+pub(crate) mod polygons;
 mod quintic_field;
 mod reduction;
-mod residues;
+pub(crate) mod residues;
+pub(crate) mod round_two;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow::{Break, Continue};
 
-use self::discriminant::{AtPrime, Discriminant};
+use self::discriminant::Discriminant;
 use self::embeddings::{Coordinates, Embeddings};
 pub use self::halves::quadratic_subfield;
 pub use self::naming::{Name, Subfield};
-pub(crate) use self::polygons::index_by_polygons;
 use self::polygons::{Fraction, Local};
 pub(crate) use self::quintic_field::is_ruled_out;
 use self::reduction::Lattice;
-use self::residues::MAX_MODULUS;
+use self::residues::{MAX_MODULUS, Prime, Ring};
 use crate::{QuadraticField, Quintic};
 
 /// The primes must be less than this.
@@ -64,15 +66,17 @@ fn is_in_range(field: QuadraticField, primes: &[u32]) -> bool {
 pub fn is_maximal_at(field: QuadraticField, g: &Quintic, p: u32) -> bool {
     assert!(is_in_range(field, &[p]), "{p} or {field:?} is out of range");
     // For a small prime that does not split, Δ would cost more than it saves.
-    let mut above =
-        (p < 8).then(|| AtPrime::square(field, p).squared_primes()).into_iter().flatten();
-    if let (Some((residues, _)), None) = (above.next(), above.next()) {
-        return Local::new(residues, g, 2).is_maximal();
+    if p < 8 {
+        let ring = Ring::new(field, p.into());
+        let w = ring.residue_of_w();
+        if w.is_none() || ring.is_ramified() {
+            return Local::new(Prime::new(ring, w), g, 2).is_maximal();
+        }
     }
     let discriminant = Discriminant::new(field, g).expect("a discriminant in range");
     let at = discriminant.at(p.into());
     discriminant.is_maximal(&at).unwrap_or_else(|| {
-        at.squared_primes().all(|(residues, _)| Local::new(residues, g, 2).is_maximal())
+        at.squared_primes().all(|(prime, _)| Local::new(prime, g, 2).is_maximal())
     })
 }
 
@@ -103,45 +107,43 @@ impl Integers {
         is_possible: impl Fn(u64, u128) -> bool,
     ) -> Option<Option<Self>> {
         let discriminant = is_in_range(field, primes).then(|| Discriminant::new(field, g))??;
-        let mut this = Self::of_root(field, g);
-        for p in primes.iter().map(|&p| p.into()) {
-            if !is_possible(p, this.enlarge(&discriminant, p)?) {
+        Self::at_primes(g, &discriminant, primes.iter().map(|&p| p.into()), is_possible)
+    }
+
+    /// The order that is maximal at the primes whose squares divide a number with these factors.
+    fn maximal(
+        g: &Quintic,
+        discriminant: &Discriminant,
+        factors: &BTreeMap<u64, u32>,
+    ) -> Option<Self> {
+        let squared = factors.iter().filter(|&(_, &times)| times > 1).map(|(&p, _)| p);
+        Self::at_primes(g, discriminant, squared, |_, _| true)?
+    }
+
+    fn at_primes(
+        g: &Quintic,
+        discriminant: &Discriminant,
+        primes: impl Iterator<Item = u64>,
+        is_possible: impl Fn(u64, u128) -> bool,
+    ) -> Option<Option<Self>> {
+        let (mut index, mut fractions) = (1_u128, Vec::new());
+        for p in primes {
+            let (at, mut power) = ((p <= MAX_MODULUS as u64).then(|| discriminant.at(p))?, 1);
+            if let Some(fraction) = discriminant.lone_fraction(g, &at) {
+                fractions.push(fraction);
+                power = p.into();
+            } else if discriminant.is_maximal(&at) != Some(true) {
+                for (prime, valuation) in (p < u64::from(MAX_PRIME)).then(|| at.squared_primes())? {
+                    let exponent = Local::new(prime, g, valuation).enlarge(g, &mut fractions)?;
+                    power = u128::from(prime.norm()).checked_pow(exponent)?.checked_mul(power)?;
+                }
+            }
+            index = index.checked_mul(power)?;
+            if !is_possible(p, power) {
                 return Some(None);
             }
         }
-        Some(Some(this))
-    }
-
-    fn of_root(field: QuadraticField, g: &Quintic) -> Self {
-        Self { field, g: *g, index: 1, fractions: Vec::new() }
-    }
-
-    fn maximal_at(
-        field: QuadraticField,
-        g: &Quintic,
-        discriminant: &Discriminant,
-        mut primes: impl Iterator<Item = u64>,
-    ) -> Option<Self> {
-        let mut this = Self::of_root(field, g);
-        primes.all(|p| this.enlarge(discriminant, p).is_some()).then_some(this)
-    }
-
-    /// Makes it maximal at p, and gives the power of p that this adds to the index.
-    fn enlarge(&mut self, discriminant: &Discriminant, p: u64) -> Option<u128> {
-        let (at, g, mut power) =
-            ((p <= MAX_MODULUS as u64).then(|| discriminant.at(p))?, &self.g, 1);
-        if let Some(fraction) = discriminant.lone_fraction(g, &at) {
-            self.fractions.push(fraction);
-            power = p.into();
-        } else if discriminant.is_maximal(&at) != Some(true) {
-            for (residues, valuation) in (p < u64::from(MAX_PRIME)).then(|| at.squared_primes())? {
-                let exponent =
-                    Local::new(residues, g, valuation).enlarge(g, &mut self.fractions)?;
-                power = u128::from(residues.norm()).checked_pow(exponent)?.checked_mul(power)?;
-            }
-        }
-        self.index = self.index.checked_mul(power)?;
-        Some(power)
+        Some(Some(Self { field: discriminant.field, g: *g, index, fractions }))
     }
 
     /// The index of the order of α in this one. If that is maximal, D = |N(Δ)|/index².

@@ -69,8 +69,7 @@ impl Name {
             Proved::Irreducible => None,
             Proved::Group(group) => Some(group),
         };
-        let squared = factors.iter().filter(|&(_, &times)| times > 1).map(|(&p, _)| p);
-        let integers = Integers::maximal_at(field, g, &discriminant, squared)?;
+        let integers = Integers::maximal(g, &discriminant, &factors)?;
         let (embeddings, lattice) = integers.lattice()?;
 
         // |disc L| = |dK|⁵·|N(Δ)|/index².

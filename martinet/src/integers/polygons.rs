@@ -4,29 +4,23 @@
 
 use std::array::from_fn;
 
-use super::residues::{MAX_MODULUS, Polynomial, Repeated, ResidueField, Ring};
-use crate::ramification::exponent::{Prime, enlargements};
-use crate::ramification::structure::Place;
-use crate::{Element, Modulus, Quintic};
+use super::residues::{MAX_MODULUS, Polynomial, Prime, Repeated, Ring};
+use super::round_two::enlargements;
+use crate::{Element, Quintic};
 
 /// An integer of L: a polynomial in α, lowest coefficient first, over a power of a prime.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fraction {
+pub(crate) struct Fraction {
     pub numerator: [Element; 5],
     pub denominator: i64,
 }
 
 /// The quintic g at P.
-pub(super) struct Local {
-    residues: ResidueField,
+pub(crate) struct Local {
+    prime: Prime,
     /// Modulo p^`digits`.
     ring: Ring,
     digits: u32,
-    /// v(p).
-    ramification: u32,
-    /// An element of valuation 1, and a γ such that p/γ has the valuation 1 too.
-    uniformiser: Element,
-    cofactor: Element,
     g: Polynomial,
     /// v(Δ).
     valuation: u32,
@@ -62,49 +56,30 @@ struct Found<'a> {
     fractions: &'a mut Vec<Fraction>,
 }
 
-/// The exponent of P in the index of α, if polygons settle it. Δ has this valuation.
-pub(crate) fn index_by_polygons(prime: &Prime, g: &Quintic, valuation: u32) -> Option<u32> {
-    let (p, [_, second]) = (i64::from(prime.place.p), prime.ideal.basis());
-    let w = (second.v == 1).then(|| (-second.u).rem_euclid(p));
-    let local = Local::new(ResidueField { ring: Ring::new(prime.field, p), w }, g, valuation);
-    let mut found = Found { index: 0, fractions: &mut Vec::new() };
-    local.descend(&local.whole(), &mut found).map(|()| found.index)
-}
-
 impl Local {
     /// With enough digits for any g whose Δ has this valuation, as far as they fit.
-    pub fn new(residues: ResidueField, g: &Quintic, valuation: u32) -> Self {
-        let (field, p) = (residues.ring.field, residues.ring.modulus());
-        let (uniformiser, cofactor) = residues.w.map_or((Element::new(p, 0), Element::ONE), |w| {
-            let z = Element::new(-w, 1);
-            let z = if field.norm(z) % (p * p) == 0 { z + Element::new(p, 0) } else { z };
-            (z, field.conjugate(z))
-        });
-        let ramification = if residues.ring.residue(field.discriminant()) == 0 { 2 } else { 1 };
+    pub fn new(prime: Prime, g: &Quintic, valuation: u32) -> Self {
+        let p = prime.p();
         let (mut modulus, mut digits) = (p * p, 2);
-        while digits * ramification < valuation && modulus <= MAX_MODULUS / p {
+        while digits * prime.ramification < valuation && modulus <= MAX_MODULUS / p {
             (modulus, digits) = (modulus * p, digits + 1);
         }
-        let ring = Ring::new(field, modulus);
+        let ring = Ring::new(prime.ring.field, modulus);
         let g = from_fn(|k| if k == 5 { Element::ONE } else { ring.reduce(g.0[4 - k]) });
-        Self { residues, ring, digits, ramification, uniformiser, cofactor, g, valuation }
-    }
-
-    fn divides(&self, x: Element) -> bool {
-        self.residues.of(x) == Element::ZERO
+        Self { prime, ring, digits, g, valuation }
     }
 
     /// An element of P divided by p/γ. It is known modulo one power of P less.
     fn lowered(&self, x: Element) -> Element {
-        let (product, p) = (self.ring.mul(x, self.cofactor), self.residues.ring.modulus());
+        let (product, p) = (self.ring.mul(x, self.prime.cofactor), self.prime.p());
         Element::new(product.u / p, product.v / p)
     }
 
     /// The power of P to which a residue is known after so many divisions.
     fn precision(&self, divisions: u32) -> u32 {
         // The product with γ is reduced before it is divided, which may cost a whole digit once.
-        let spent = if divisions == 0 { 0 } else { divisions + self.ramification - 1 };
-        (self.digits * self.ramification).saturating_sub(spent)
+        let spent = if divisions == 0 { 0 } else { divisions + self.prime.ramification - 1 };
+        (self.digits * self.prime.ramification).saturating_sub(spent)
     }
 
     /// Dedekind's criterion.
@@ -113,9 +88,9 @@ impl Local {
         let is_far = |tail: &[Element]| {
             let mut g = self.g;
             self.ring.divide(&mut g, tail);
-            g[..tail.len()].iter().any(|&c| !self.divides(self.lowered(c)))
+            g[..tail.len()].iter().any(|&c| !self.prime.divides(self.lowered(c)))
         };
-        match self.residues.repeated(&self.g) {
+        match self.prime.repeated(&self.g) {
             Repeated::Roots(roots) => roots.into_iter().flatten().all(|root| is_far(&[-root])),
             Repeated::Quadratic(tail) => is_far(&tail),
         }
@@ -125,22 +100,23 @@ impl Local {
     /// is maximal at P. `None` if a number does not fit.
     pub fn enlarge(&self, g: &Quintic, fractions: &mut Vec<Fraction>) -> Option<u32> {
         let before = fractions.len();
-        let mut found = Found { index: 0, fractions };
-        if self.descend(&self.whole(), &mut found).is_none() {
-            found.index = 0;
-            found.fractions.truncate(before);
-            self.round_two(g, &mut found)?;
-        }
-        Some(found.index)
+        self.enlarge_by_polygons(fractions).or_else(|| {
+            fractions.truncate(before);
+            self.enlarge_by_round_two(g, fractions)
+        })
     }
 
-    fn whole(&self) -> Disc {
-        Disc { f: self.g, centre: Element::ZERO, scale: Element::ONE, depth: 0, height: 0 }
+    /// The same, or `None` if polygons do not settle it.
+    pub fn enlarge_by_polygons(&self, fractions: &mut Vec<Fraction>) -> Option<u32> {
+        let disc =
+            Disc { f: self.g, centre: Element::ZERO, scale: Element::ONE, depth: 0, height: 0 };
+        let mut found = Found { index: 0, fractions };
+        self.descend(&disc, &mut found).map(|()| found.index)
     }
 
     /// `None` if polygons do not settle the disc, or the digits run out.
     fn descend(&self, disc: &Disc, found: &mut Found) -> Option<()> {
-        match self.residues.repeated(&disc.f) {
+        match self.prime.repeated(&disc.f) {
             Repeated::Roots(roots) => {
                 roots.into_iter().flatten().try_for_each(|root| self.cluster(disc, root, found))
             }
@@ -163,7 +139,7 @@ impl Local {
         let mut size = 0;
         loop {
             self.ring.divide(&mut f[size..], &[-root]);
-            if !self.divides(f[size]) {
+            if !self.prime.divides(f[size]) {
                 break;
             }
             size += 1;
@@ -175,7 +151,7 @@ impl Local {
             let mut c = f[k];
             while valuations[k] + k < least {
                 (self.precision(disc.height + valuations[k] as u32) > 0).then_some(())?;
-                if self.divides(c) {
+                if self.prime.divides(c) {
                     (c, valuations[k]) = (self.lowered(c), valuations[k] + 1);
                 } else {
                     (least, inner) = (valuations[k] + k, k);
@@ -196,7 +172,11 @@ impl Local {
             found.index += ordinate as u32;
             self.ring.divide(&mut quotient[j - 1..], &[-centre]);
             let numerator = from_fn(|k| quotient.get(j + k).copied().unwrap_or_default());
-            self.add(numerator, disc.height + ordinate as u32 - disc.depth * j as u32, found)?;
+            self.add(
+                numerator,
+                disc.height + ordinate as u32 - disc.depth * j as u32,
+                found.fractions,
+            )?;
         }
         if size - inner == 4 && least - inner == 2 {
             let (tail, fifth) = ([Element::ZERO; 2], inner as u32);
@@ -214,9 +194,9 @@ impl Local {
                 self.ring.divide(&mut f[k..], &[-root]);
             }
             f[k] = (0..least).fold(self.ring.mul(f[k], factor), |c, _| self.lowered(c));
-            factor = self.ring.mul(factor, self.uniformiser);
+            factor = self.ring.mul(factor, self.prime.uniformiser);
         }
-        let scale = self.ring.mul(disc.scale, self.uniformiser);
+        let scale = self.ring.mul(disc.scale, self.prime.uniformiser);
         self.descend(&Disc { f, centre, scale, depth: disc.depth + 1, height }, found)
     }
 
@@ -229,7 +209,7 @@ impl Local {
             let halves = (2 - k / 2) * four.level + four.fifth - k % 2 * four.x;
             for done in 0..halves.div_ceil(2) {
                 (self.precision(disc.height + done) > 0).then_some(())?;
-                if !self.divides(c) {
+                if !self.prime.divides(c) {
                     return Some(false);
                 }
                 c = self.lowered(c);
@@ -245,10 +225,9 @@ impl Local {
             // The values of each coefficient of φ, if its term can have the valuation of the level.
             let values = |k: usize| {
                 let (halves, own) = (four.level - k as u32 * four.x, four.tail[k]);
-                let power =
-                    (0..halves / 2).fold(Element::ONE, |x, _| self.ring.mul(x, self.uniformiser));
-                let digits =
-                    self.residues.all()?.take(if halves % 2 == 0 { usize::MAX } else { 1 });
+                let power = (0..halves / 2)
+                    .fold(Element::ONE, |x, _| self.ring.mul(x, self.prime.uniformiser));
+                let digits = self.prime.all()?.take(if halves % 2 == 0 { usize::MAX } else { 1 });
                 Some(digits.map(move |digit| self.ring.add_product(own, digit, power)))
             };
             for c in values(0)? {
@@ -276,52 +255,44 @@ impl Local {
         let first: [Element; 5] = from_fn(|k| quotient.get(k + 2).copied().unwrap_or_default());
         let second = from_fn(|k| ring.add_product(first[(k + 4) % 5], first[k], -centre));
         let halves = 2 * disc.height + four.level + four.fifth;
-        self.add(first, halves / 2 - 2 * disc.depth, found)?;
-        self.add(second, (halves + four.x) / 2 - disc.depth, found)
+        self.add(first, halves / 2 - 2 * disc.depth, found.fractions)?;
+        self.add(second, (halves + four.x) / 2 - disc.depth, found.fractions)
     }
 
-    fn round_two(&self, g: &Quintic, found: &mut Found) -> Option<()> {
-        let (field, p) = (self.ring.field, self.residues.ring.modulus());
-        let ideal = match self.residues.w {
-            Some(w) => Modulus::new(p, (-w).rem_euclid(p), 1),
-            None => Modulus::new(p, 0, p),
-        };
-        let place =
-            Place { p: p as u32, ramification: self.ramification, norm: self.residues.norm() };
-        let Self { uniformiser, cofactor, .. } = *self;
-        let prime =
-            Prime { field, place, ideal: ideal.filter(|_| p < 1 << 23)?, uniformiser, cofactor };
+    fn enlarge_by_round_two(&self, g: &Quintic, fractions: &mut Vec<Fraction>) -> Option<u32> {
+        let steps =
+            (self.prime.p() < 1 << 23).then(|| enlargements(&self.prime, g, self.valuation / 2))?;
         // Each element of the basis is a monic polynomial over a power of the uniformiser.
         let mut basis: [_; 5] = from_fn(|j| (from_fn(|k| Element::new((k == j).into(), 0)), 0));
-        for step in enlargements(&prime, g, self.valuation / 2) {
+        for step in steps {
             for (j, vector) in (0..5).rev().filter_map(|j| Some((j, step[j]?))) {
                 let (mut numerator, exponent): ([Element; 5], u32) = basis[j];
                 for (&(lower, times), c) in basis[..j].iter().zip(vector) {
-                    let c = (times..exponent).fold(c, |c, _| self.ring.mul(c, uniformiser));
+                    let c =
+                        (times..exponent).fold(c, |c, _| self.ring.mul(c, self.prime.uniformiser));
                     numerator = from_fn(|k| self.ring.add_product(numerator[k], c, lower[k]));
                 }
                 basis[j] = (numerator, exponent + 1);
-                found.index += 1;
             }
         }
-        basis.into_iter().try_for_each(|(numerator, exponent)| self.add(numerator, exponent, found))
+        let add =
+            |(numerator, exponent)| self.add(numerator, exponent, fractions).map(|()| exponent);
+        basis.into_iter().map(add).sum()
     }
 
     /// Adds the multiples of `numerator` by the inverse of P to this power.
-    fn add(&self, numerator: [Element; 5], exponent: u32, found: &mut Found) -> Option<()> {
-        let digits = exponent.div_ceil(self.ramification);
-        let denominator =
-            (digits <= self.digits).then(|| self.residues.ring.modulus().pow(digits))?;
-        let cofactors = if self.ramification == 2 { exponent % 2 } else { exponent };
-        let factor = (0..cofactors).fold(Element::ONE, |x, _| self.ring.mul(x, self.cofactor));
+    fn add(&self, numerator: [Element; 5], exponent: u32, to: &mut Vec<Fraction>) -> Option<()> {
+        let digits = exponent.div_ceil(self.prime.ramification);
+        let denominator = (digits <= self.digits).then(|| self.prime.p().pow(digits))?;
+        let cofactors = if self.prime.ramification == 2 { exponent % 2 } else { exponent };
+        let factor =
+            (0..cofactors).fold(Element::ONE, |x, _| self.ring.mul(x, self.prime.cofactor));
         // If p splits, w is congruent to a rational integer modulo every power of P.
-        let is_split = self.residues.w.is_some() && self.ramification == 1;
-        let factors = [factor, self.ring.mul(factor, Element::new(0, 1))];
-        for &factor in
-            factors.iter().take(if exponent == 0 { 0 } else { 2 - usize::from(is_split) })
-        {
+        let is_split = self.prime.w.is_some() && self.prime.ramification == 1;
+        let count = if exponent == 0 { 0 } else { 2 - usize::from(is_split) };
+        for &factor in &[factor, self.ring.mul(factor, Element::new(0, 1))][..count] {
             let numerator = numerator.map(|c| self.ring.mul(c, factor));
-            found.fractions.push(Fraction { numerator, denominator });
+            to.push(Fraction { numerator, denominator });
         }
         Some(())
     }

@@ -105,8 +105,7 @@ impl QuinticField {
         let (g, discriminant) = over_auxiliary(h)?;
         let mut factors = factorise(discriminant.value.u.unsigned_abs().into())?;
         factors.get(&4091).is_none_or(|&times| times < 2).then_some(())?;
-        let squared = factors.iter().filter(|&(_, &times)| times > 1).map(|(&p, _)| p);
-        let integers = Integers::maximal_at(auxiliary(), &g, &discriminant, squared)?;
+        let integers = Integers::maximal(&g, &discriminant, &factors)?;
         let denominator = common_denominator(&integers.fractions)?;
         let rational_parts = integers
             .fractions

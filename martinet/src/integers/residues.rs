@@ -1,8 +1,9 @@
-//! The integers of K modulo a power of p, and the field of residues modulo a prime above p.
+//! The integers of K modulo a power of p, and modulo a prime above p.
 
 use num_integer::Integer as _;
 
-use crate::ramification::exponent::{Divisor, Number, power};
+use super::divisor::{Divisor, Number};
+use crate::powers::power;
 use crate::{Element, QuadraticField};
 
 /// The largest modulus. The norm of w is at most 2¹⁰, so products stay under 2¹²³.
@@ -10,8 +11,8 @@ pub(super) const MAX_MODULUS: i64 = 1 << 56;
 
 /// The integers of K modulo a rational integer. Coordinates are smaller than it in size, and those
 /// of its multiples are 0.
-#[derive(Clone, Copy)]
-pub(super) struct Ring {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ring {
     pub field: QuadraticField,
     modulus: Divisor<i64>,
 }
@@ -78,6 +79,22 @@ impl Ring {
     pub fn inverse(&self, n: i64) -> i64 {
         n.rem_euclid(self.modulus()).extended_gcd(&self.modulus()).x
     }
+
+    /// Whether the modulus, a prime, ramifies in K.
+    pub fn is_ramified(&self) -> bool {
+        self.residue(self.field.discriminant()) == 0
+    }
+
+    /// For a prime modulus under 2²⁸: the residue of w at a prime above it, unless it is inert.
+    pub fn residue_of_w(self) -> Option<i64> {
+        let (field, p) = (self.field, self.modulus());
+        if p < 32 {
+            return (0..p).find(|w| self.residue(w * (w - field.t()) + field.n()) == 0);
+        }
+        let discriminant = Element::new(self.residue(field.discriminant()), 0);
+        let root = Prime::new(self, Some(0)).square_root(discriminant)?;
+        Some(self.residue((root.u + field.t()) * (p / 2 + 1)))
+    }
 }
 
 /// A polynomial of degree up to 5, lowest coefficient first.
@@ -91,25 +108,46 @@ pub(super) enum Repeated {
     Quadratic([Element; 2]),
 }
 
-/// The residues modulo a prime P above a p < 2²⁸. If P has degree 1 they are rational.
-#[derive(Clone, Copy)]
-pub(super) struct ResidueField {
+/// A prime P above a p < 2²⁸, with its field of residues. If P has degree 1 they are rational.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prime {
+    /// Modulo p.
     pub ring: Ring,
     /// The residue of w, if P has degree 1.
     pub w: Option<i64>,
+    /// v(p).
+    pub ramification: u32,
+    /// An element of valuation 1. If P has degree 1, p divides its norm once.
+    pub uniformiser: Element,
+    /// γ, such that p/γ has the valuation 1, and p divides x·γ exactly if x lies in P.
+    pub cofactor: Element,
 }
 
-impl ResidueField {
+impl Prime {
     /// Up to this norm roots are found by trial. Beyond it p exceeds 5.
     const TRIED: u64 = 25;
 
+    pub fn new(ring: Ring, w: Option<i64>) -> Self {
+        let (field, p) = (ring.field, ring.modulus());
+        let (uniformiser, cofactor) = w.map_or((Element::new(p, 0), Element::ONE), |w| {
+            let z = Element::new(-w, 1);
+            let z = if field.norm(z) % (p * p) == 0 { z + Element::new(p, 0) } else { z };
+            (z, field.conjugate(z))
+        });
+        Self { ring, w, ramification: 1 + u32::from(ring.is_ramified()), uniformiser, cofactor }
+    }
+
+    pub fn p(&self) -> i64 {
+        self.ring.modulus()
+    }
+
     pub fn norm(&self) -> u64 {
-        (self.ring.modulus() as u64).pow(if self.w.is_some() { 1 } else { 2 })
+        (self.p() as u64).pow(if self.w.is_some() { 1 } else { 2 })
     }
 
     /// Each residue, if they are few enough to be tried.
     pub fn all(&self) -> Option<impl Iterator<Item = Element> + use<>> {
-        let (p, norm) = (self.ring.modulus(), self.norm());
+        let (p, norm) = (self.p(), self.norm());
         let all = (0..norm as i64 / p).flat_map(move |v| (0..p).map(move |u| Element::new(u, v)));
         (norm <= Self::TRIED).then_some(all)
     }
@@ -118,6 +156,12 @@ impl ResidueField {
     pub fn of(&self, x: Element) -> Element {
         let rational = |w| self.ring.residue(i128::from(x.u) + i128::from(x.v) * i128::from(w));
         self.w.map_or_else(|| self.ring.reduce(x), |w| Element::new(rational(w), 0))
+    }
+
+    /// Whether x lies in P.
+    #[inline]
+    pub fn divides(&self, x: Element) -> bool {
+        self.of(x) == Element::ZERO
     }
 
     fn inverse(&self, x: Element) -> Element {
@@ -130,7 +174,7 @@ impl ResidueField {
     }
 
     /// For odd p, by the method of Tonelli and Shanks.
-    pub fn square_root(&self, x: Element) -> Option<Element> {
+    fn square_root(&self, x: Element) -> Option<Element> {
         let mul = |x, y| self.ring.mul(x, y);
         let is_one = |x| self.ring.reduce(x - Element::ONE) == Element::ZERO;
         let is_square = |x| x == Element::ZERO || is_one(power(x, self.norm() / 2, mul));
@@ -185,7 +229,7 @@ impl ResidueField {
     }
 
     /// For an f with a coefficient outside P.
-    pub fn repeated(&self, f: &Polynomial) -> Repeated {
+    pub(super) fn repeated(&self, f: &Polynomial) -> Repeated {
         let (gcd, degree) = self.common_part(&f.map(|c| self.of(c)));
         let ring = &self.ring;
         if degree < 2 {

@@ -7,6 +7,8 @@ use rug::Integer;
 use super::discriminant::{Large, times};
 use super::prime::PrimeIdeal;
 use super::structure::Place;
+use crate::integers::residues::{Prime, Ring};
+use crate::powers::power;
 use crate::{Element, Modulus, QuadraticField};
 
 /// A class modulo squares, as a vector over the field of two elements. Bit 0 is the parity of the
@@ -21,12 +23,9 @@ pub(crate) type LocalClasses = u16;
 pub(crate) struct Completion {
     pub field: QuadraticField,
     pub place: Place,
-    /// P.
-    pub prime: Modulus,
-    /// An element of valuation 1. If P has degree 1, p divides its norm once.
+    pub prime: Prime,
+    #[cfg(test)]
     pub uniformiser: Element,
-    /// γ, such that p/γ has the valuation 1, and p divides x·γ exactly if x lies in P.
-    pub cofactor: Element,
     /// The greatest power of p up to 2²⁵. A product of residues modulo it fits 62 bits.
     modulus: i64,
     /// Valuations from this on are not told apart in a residue.
@@ -39,22 +38,17 @@ pub(crate) struct Completion {
 }
 
 impl Completion {
-    pub fn new(field: QuadraticField, prime: &PrimeIdeal) -> Self {
-        let (place, p) = (prime.place, i64::from(prime.place.p));
-        let (ideal, uniformiser, cofactor) = if place.norm == p as u64 {
-            let z = prime.powers[1].basis()[1];
-            let z = if field.norm(z) % (p * p) == 0 { z + Element::new(p, 0) } else { z };
-            (prime.powers[1], z, field.conjugate(z))
-        } else {
-            (Modulus::new(p, 0, p).expect("a Hermite basis"), Element::new(p, 0), Element::ONE)
-        };
+    pub fn new(field: QuadraticField, ideal: &PrimeIdeal) -> Self {
+        let (place, p) = (ideal.place, i64::from(ideal.place.p));
+        let w = (place.norm == p as u64).then(|| -ideal.powers[1].basis()[1].u);
+        let prime = Prime::new(Ring::new(field, p), w);
         let digits = (1_i64 << 25).ilog(p);
         let mut this = Self {
             field,
             place,
-            prime: ideal,
-            uniformiser,
-            cofactor,
+            prime,
+            #[cfg(test)]
+            uniformiser: prime.uniformiser,
             modulus: p.pow(digits),
             precision: place.ramification * (digits - 1) + 1,
             units: [0; 64],
@@ -62,7 +56,7 @@ impl Completion {
             near_one: vec![0b101],
         };
         if p == 2 {
-            this.classify_units(&prime.powers[..=2 * place.ramification as usize + 1]);
+            this.classify_units(&ideal.powers[..=2 * place.ramification as usize + 1]);
         }
         this.class_of_p = this.split_by_steps([p.into(), Integer::new()]).1;
         this
@@ -72,7 +66,7 @@ impl Completion {
     fn classify_units(&mut self, powers: &[Modulus]) {
         let (field, fine) = (self.field, powers[powers.len() - 1]);
         let all = (0..64).map(|i| Element::new(i % 8, i / 8));
-        let units: Vec<_> = all.filter(|&x| !self.divides(x)).collect();
+        let units: Vec<_> = all.filter(|&x| !self.prime.divides(x)).collect();
         let mut known: Vec<_> = units.iter().map(|&x| (fine.reduce(field.mul(x, x)), 0)).collect();
         let mut bit = 2;
         for &x in &units {
@@ -91,11 +85,6 @@ impl Completion {
         self.near_one = powers.iter().map(near).collect();
     }
 
-    /// Whether x lies in P.
-    pub fn divides(&self, x: Element) -> bool {
-        self.prime.reduce(x) == Element::ZERO
-    }
-
     /// A residue with coordinates under 2²⁵ in size, which is right modulo P^`precision`.
     pub fn reduce(&self, x: Element) -> Element {
         let is_short = x.u.abs().max(x.v.abs()) < self.modulus;
@@ -108,13 +97,9 @@ impl Completion {
             return self.units[((x.u & 7) + 8 * (x.v & 7)) as usize];
         }
         // In a field of p² elements, the squares are those whose norm is a square.
-        let x = self.prime.reduce(x);
-        let residue =
-            if self.place.norm == p as u64 { x.u } else { self.field.norm(x).rem_euclid(p) };
-        let half = (p - 1) / 2;
-        let bits = (0..=half.ilog2()).rev();
-        let power = bits.fold(1, |y, i| y * y * if half >> i & 1 == 1 { residue } else { 1 } % p);
-        if power == 1 { 0 } else { 2 }
+        let x = self.prime.of(x);
+        let residue = if self.prime.w.is_some() { x.u } else { self.field.norm(x) }.rem_euclid(p);
+        if power(residue, p as u64 / 2, |x, y| x * y % p) == 1 { 0 } else { 2 }
     }
 
     /// The valuation and the class of an element that is not zero.
@@ -147,10 +132,10 @@ impl Completion {
         let (p, mut valuation) = (self.place.p, 0);
         loop {
             let [u, v] = x.each_ref().map(|c| i64::from(c.mod_u(8 * p)));
-            if !self.divides(Element::new(u, v)) {
+            if !self.prime.divides(Element::new(u, v)) {
                 return (valuation, valuation as u8 & 1 | self.class_of_unit(Element::new(u, v)));
             }
-            x = times(self.field, x, self.cofactor).map(|c| c.div_exact_u(p));
+            x = times(self.field, x, self.prime.cofactor).map(|c| c.div_exact_u(p));
             valuation += 1;
         }
     }
@@ -175,7 +160,7 @@ impl Completion {
             if is_multiple(x) {
                 (valuation, class) = (valuation + self.place.ramification, class ^ self.class_of_p);
             } else if let Some(product) =
-                Some(self.field.mul(x, self.cofactor)).filter(|&y| is_multiple(y))
+                Some(self.field.mul(x, self.prime.cofactor)).filter(|&y| is_multiple(y))
             {
                 (x, valuation, class) = (self.reduce(product), valuation + 1, class ^ 1);
             } else {
