@@ -7,6 +7,7 @@
 //!
 //! Proof: "The congruences" in docs/proofs.md.
 
+use super::completion::{LocalClasses, product};
 use super::prime::PrimeIdeal;
 use super::structure::{Detail, Factor, Structure, Valuation};
 use crate::{Element, Modulus, QuadraticField, ideal};
@@ -61,32 +62,12 @@ const ONE: Polynomial = {
     one
 };
 
-/// Something known of each factor of a quintic, and so of their product.
-pub(crate) trait Labelling {
-    type Label: Copy;
-    /// That of the empty product.
-    const ONE: Self::Label;
+/// The label of the polynomials whose coefficients after the first are congruent to b, and which
+/// belong to a non-unit of this completion, or to the unramified part. `None` if there is no such
+/// polynomial. If the residue degree is 2, b is empty.
+pub(crate) trait Labelling: Fn(Option<Factor>, &[Element]) -> Option<LocalClasses> {}
 
-    /// The label of the polynomials whose coefficients after the first are congruent to b, and
-    /// which belong to a non-unit of this completion, or to the unramified part. `None` if there is
-    /// no such polynomial. If the residue degree is 2, b is empty.
-    fn of_factor(&self, factor: Option<Factor>, b: &[Element]) -> Option<Self::Label>;
-
-    fn times(x: Self::Label, y: Self::Label) -> Self::Label;
-}
-
-struct Unlabelled;
-
-impl Labelling for Unlabelled {
-    type Label = ();
-    const ONE: () = ();
-
-    fn of_factor(&self, _: Option<Factor>, _: &[Element]) -> Option<()> {
-        Some(())
-    }
-
-    fn times((): (), (): ()) {}
-}
+impl<L: Fn(Option<Factor>, &[Element]) -> Option<LocalClasses>> Labelling for L {}
 
 /// The integers of K modulo P^level.
 pub(crate) struct ResidueRing<'a> {
@@ -108,19 +89,20 @@ impl<'a> ResidueRing<'a> {
             return vec![Class(0)];
         }
         let mut classes = Vec::new();
-        self.each_product(structures, detail, a1, &Unlabelled, |class, ()| classes.push(class));
+        let unlabelled = |_, _: &[Element]| Some(1);
+        self.each_product(structures, detail, a1, &unlabelled, |class, _| classes.push(class));
         sorted(classes)
     }
 
     /// Visits those classes, some of them several times, each time with the label of one way to
     /// factor. The level is not 0.
-    pub fn each_product<L: Labelling>(
+    pub fn each_product(
         &self,
         structures: &[Structure],
         detail: Detail,
         a1: Element,
-        labelling: &L,
-        mut visit: impl FnMut(Class, L::Label),
+        labelling: &impl Labelling,
+        mut visit: impl FnMut(Class, LocalClasses),
     ) {
         let shifts: Vec<_> = ideal::residues(self.prime.powers[1]).collect();
         for structure in structures {
@@ -148,9 +130,9 @@ impl<'a> ResidueRing<'a> {
                         choices[0].clear();
                         choices[0].push(b1);
                         each_choice(choices, |b| {
-                            if let Some(own) = labelling.of_factor(last, b) {
+                            if let Some(own) = labelling(last, b) {
                                 let quintic = self.mul(head, &self.shifted(b, a));
-                                visit(self.class(&quintic), L::times(label, own));
+                                visit(self.class(&quintic), product(label, own));
                             }
                         });
                     }
@@ -232,31 +214,31 @@ impl<'a> ResidueRing<'a> {
     }
 
     /// Visits every product of one characteristic polynomial from each factor.
-    fn each_head<L: Labelling>(
+    fn each_head(
         &self,
         factors: &[Factor],
         detail: Detail,
-        labelling: &L,
-        visit: &mut dyn FnMut(&Polynomial, L::Label),
+        labelling: &impl Labelling,
+        visit: &mut dyn FnMut(&Polynomial, LocalClasses),
     ) {
         let Some((&factor, before)) = factors.split_last() else {
-            return visit(&ONE, L::ONE);
+            return visit(&ONE, 1);
         };
         let mut heads = Vec::new();
         self.each_head(before, detail, labelling, &mut |g, label| heads.push((*g, label)));
         let mut times = |h: Polynomial, own| match before {
             [] => visit(&h, own),
-            _ => heads.iter().for_each(|(g, label)| visit(&self.mul(g, &h), L::times(*label, own))),
+            _ => heads.iter().for_each(|(g, label)| visit(&self.mul(g, &h), product(*label, own))),
         };
         let shifts: Vec<_> = ideal::residues(self.prime.powers[1]).collect();
         for choices in self.cases(&self.prime.place.cases(factor, detail)) {
             if factor.f == 1 {
                 each_choice(&choices, |b| {
-                    if let Some(label) = labelling.of_factor(Some(factor), b) {
+                    if let Some(label) = labelling(Some(factor), b) {
                         shifts.iter().for_each(|&a| times(self.shifted(b, a), label));
                     }
                 });
-            } else if let Some(label) = labelling.of_factor(Some(factor), &[]) {
+            } else if let Some(label) = labelling(Some(factor), &[]) {
                 self.each_norm(&choices, |h| times(h, label));
             }
         }

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::classes::{Class, Labelling, ResidueRing};
+use super::classes::{Class, ResidueRing};
 use super::completion::{Completion, LocalClasses, members, product};
 use super::discriminant::{Term, terms};
 use super::prime::PrimeIdeal;
@@ -28,7 +28,8 @@ pub(crate) fn labelled_classes(
     let labeller = Labeller::new(completion, structures, level as u32, prime.powers[level]);
     let mut classes = Vec::new();
     let ring = ResidueRing::new(completion.field, prime, level);
-    ring.each_product(structures, Detail::Sharp, a1, &labeller, |class, label| {
+    let labelling = |factor, b: &[Element]| labeller.label(factor, b);
+    ring.each_product(structures, Detail::Sharp, a1, &labelling, |class, label| {
         classes.push((class, label));
     });
     merged(classes)
@@ -152,13 +153,9 @@ impl<'a> Labeller<'a> {
             sum + term
         })
     }
-}
 
-impl Labelling for Labeller<'_> {
-    type Label = LocalClasses;
-    const ONE: LocalClasses = 1;
-
-    fn of_factor(&self, factor: Option<Factor>, b: &[Element]) -> Option<LocalClasses> {
+    /// The [`Labelling`](super::classes::Labelling) of a factor.
+    fn label(&self, factor: Option<Factor>, b: &[Element]) -> Option<LocalClasses> {
         let own = self.factors.iter().find(|(own, ..)| *own == factor);
         let (local, (_, allowed, levels)) = (self.completion, own.expect("one of the factors"));
         if b.len() < 2 {
@@ -200,9 +197,5 @@ impl Labelling for Labeller<'_> {
             _ => 0,
         };
         Some(label & allowed).filter(|&label| label != 0)
-    }
-
-    fn times(x: LocalClasses, y: LocalClasses) -> LocalClasses {
-        product(x, y)
     }
 }
