@@ -70,35 +70,33 @@ impl Question {
         })
     }
 
-    /// Visits each product up to `bound` of the primes, each with one of its rising `exponents` or
-    /// absent. With those of `ramified`, it has no more primes than a field may. Ends at an error.
-    pub(super) fn each_product<E>(
+    /// Each product up to `bound` of the primes, each with one of its rising `exponents` or absent.
+    /// With those of `ramified`, it has no more primes than a field may.
+    pub(super) fn products(
         &self,
-        exponents: &dyn Fn(u32) -> Vec<u32>,
-        ramified: &[u32],
-        bound: Option<&Integer>,
-        visit: &mut dyn FnMut(&Product) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let primes = self.primes.iter().flatten();
-        let primes = Vec::from_iter(primes.map(|&p| (p, exponents(p))));
+        exponents: fn(u32) -> Vec<u32>,
+        ramified: Vec<u32>,
+        bound: Option<Integer>,
+    ) -> impl Iterator<Item = Product> {
+        let primes = Vec::from_iter(self.primes.iter().flatten().map(|&p| (p, exponents(p))));
         let spare = self.num_primes.unwrap_or(usize::MAX).saturating_sub(ramified.len());
-        let mut open = vec![(Product { value: 1.into(), factors: Vec::new() }, &primes[..], spare)];
-        while let Some((product, further, spare)) = open.pop() {
-            visit(&product)?;
-            for (i, (p, exponents)) in further.iter().enumerate() {
+        let mut open = vec![(Product { value: 1.into(), factors: Vec::new() }, 0, spare)];
+        std::iter::from_fn(move || {
+            let (product, next, spare) = open.pop()?;
+            for (i, (p, exponents)) in primes.iter().enumerate().skip(next) {
                 let Some(spare) = spare.checked_sub(usize::from(!ramified.contains(p))) else {
                     continue;
                 };
                 for &exponent in exponents {
                     let value = Integer::from(Integer::u_pow_u(*p, exponent)) * &product.value;
-                    if bound.is_some_and(|bound| value > *bound) {
+                    if bound.as_ref().is_some_and(|bound| value > *bound) {
                         break;
                     }
                     let factors = [&product.factors[..], &[(*p, exponent)]].concat();
-                    open.push((Product { value, factors }, &further[i + 1..], spare));
+                    open.push((Product { value, factors }, i + 1, spare));
                 }
             }
-        }
-        Ok(())
+            Some(product)
+        })
     }
 }

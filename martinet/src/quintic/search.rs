@@ -99,14 +99,9 @@ impl Search {
             Slice::Target(target, factors) => (target, factors),
         };
         let bound = self.question.max_disc.clone().map(|bound| bound / target / target);
-        let (ramified, mut norms) = (Vec::from_iter(factors.iter().map(|it| it.0)), Vec::new());
+        let ramified = factors.iter().map(|it| it.0).collect();
         let exponents = |p| Vec::from_iter(if p == 2 { 2..=15 } else { 1..=5 });
-        let mut list = |norm: &Product| {
-            norms.push(norm.value.clone());
-            Ok::<_, std::convert::Infallible>(())
-        };
-        let Ok(()) = self.question.each_product(&exponents, &ramified, bound.as_ref(), &mut list);
-        norms
+        self.question.products(exponents, ramified, bound).map(|norm| norm.value).collect()
     }
 }
 
@@ -136,14 +131,14 @@ impl Slice {
 fn targets(question: &Question) -> Result<Vec<Slice>, String> {
     let (bound, mut targets) = (question.max_disc.clone().map(Integer::sqrt), Vec::new());
     let exponents = |p| place(p).structures().into_keys().skip(1).collect();
-    question.each_product(&exponents, &[], bound.as_ref(), &mut |Product { value, factors }| {
-        let target = value.to_u64().filter(|&target| target <= MAX_TARGET);
-        let target = target
-            .ok_or_else(|| format!("a quintic subfield could have |disc| > {MAX_TARGET:e}"))?;
-        targets.push(Slice::Target(target, factors.clone()));
-        let cause = || format!("a quintic subfield could have over {MAX_TARGETS} discriminants");
-        (targets.len() <= MAX_TARGETS).then_some(()).ok_or_else(cause)
-    })?;
+    for Product { value, factors } in question.products(exponents, Vec::new(), bound) {
+        if value > MAX_TARGET {
+            return Err(format!("a quintic subfield could have |disc| > {MAX_TARGET:e}"));
+        } else if targets.len() == MAX_TARGETS {
+            return Err(format!("a quintic subfield could have over {MAX_TARGETS} discriminants"));
+        }
+        targets.push(Slice::Target(value.to_u64_wrapping(), factors));
+    }
     targets.retain(|it| *it.discriminants().end() >= LEAST_DISCRIMINANT);
     targets.sort_unstable_by_key(|it| *it.discriminants().end());
     Ok(targets)
