@@ -50,11 +50,7 @@ impl BaseField {
     pub fn up_to(most: u32) -> Vec<Self> {
         let discriminants =
             (3..=i64::from(most)).flat_map(|size| [-size, size]).filter(|d| d.rem_euclid(4) < 2);
-        let all = discriminants.map(|d| Self {
-            primes: Vec::new(),
-            discriminant: d.into(),
-            all_ramify: false,
-        });
+        let all = discriminants.map(|d| Self { discriminant: d.into(), ..Self::rational() });
         all.filter(|it| it.field().is_some()).collect()
     }
 

@@ -61,10 +61,9 @@ impl Table {
         while let Some(line) = reader.next_row()? {
             let cell = |(i, name): (usize, &String)| (name.clone(), reader.cell(i).to_owned());
             let cells: HashMap<_, _> = reader.columns.iter().enumerate().map(cell).collect();
-            let polynomial =
-                (cells[POLYNOMIAL_COLUMN].parse()).map_err(|SyntaxError { cause, .. }| {
-                    error(line, format!("{POLYNOMIAL_COLUMN}: {cause}"))
-                })?;
+            let in_column = |error: SyntaxError| format!("{POLYNOMIAL_COLUMN}: {}", error.cause);
+            let polynomial = cells[POLYNOMIAL_COLUMN].parse().map_err(in_column);
+            let polynomial = polynomial.map_err(|cause| SyntaxError::of_line(line, cause))?;
             rows.push(Row { line, polynomial, cells });
         }
         Ok(Self { columns: reader.columns, rows })
@@ -96,7 +95,9 @@ impl<R: Read, F: FnMut(&str)> Reader<R, F> {
             (!line.trim_start().starts_with('#'))
                 .then(|| (skipped, separator, line.split(separator).map(name).collect()))
         });
-        let missing = || error(1, format!("expected a table with the column {POLYNOMIAL_COLUMN}"));
+        let missing = || {
+            SyntaxError::of_line(1, format!("expected a table with the column {POLYNOMIAL_COLUMN}"))
+        };
         let (skipped, separator, columns) = found.ok_or_else(missing)?;
         let mut csv = csv::ReaderBuilder::new();
         let records =
@@ -109,7 +110,7 @@ impl<R: Read, F: FnMut(&str)> Reader<R, F> {
         loop {
             let read = self.records.read_record(&mut self.record);
             let line = self.skipped + self.records.position().line() as usize;
-            if !read.map_err(|cause| error(line, cause.to_string()))? {
+            if !read.map_err(|cause| SyntaxError::of_line(line, cause.to_string()))? {
                 return Ok(None);
             }
             let (wanted, found) = (self.columns.len(), self.record.len());
@@ -123,7 +124,10 @@ impl<R: Read, F: FnMut(&str)> Reader<R, F> {
             } else if is_blank_from(wanted) && self.columns.iter().skip(found).all(may_be_empty) {
                 return Ok(Some(line));
             } else {
-                return Err(error(line, format!("expected {wanted} cells, found {found}")));
+                return Err(SyntaxError::of_line(
+                    line,
+                    format!("expected {wanted} cells, found {found}"),
+                ));
             }
         }
     }
@@ -149,10 +153,6 @@ impl<R: Read> Read for LineFeeds<R> {
         }
         Ok(count)
     }
-}
-
-fn error(line: usize, cause: String) -> SyntaxError {
-    SyntaxError { line, column: 1, cause }
 }
 
 #[cfg(test)]

@@ -46,7 +46,7 @@ impl Unit {
 
     /// Reads a unit. Its question is checked when its [`Search`](super::Search) is made.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let error = |cause| Err(SyntaxError { line: 1, column: 1, cause });
+        let error = |cause: String| Err(SyntaxError::of_line(1, cause));
         if text.trim_start().starts_with(OPENING.0) {
             return error("this looks like a result, not a workunit".into());
         }
@@ -56,10 +56,8 @@ impl Unit {
         }
         let File { question, cuts, .. } = serde_json::from_str(text).map_err(syntax_error)?;
         if !cuts.is_sorted() || !(2..=Self::MAX_PARTS + 1).contains(&cuts.len()) {
-            return error(format!(
-                "the cuts must be in order, and make 1 to {} parts",
-                Self::MAX_PARTS
-            ));
+            let most = Self::MAX_PARTS;
+            return error(format!("the cuts must be in order, and make 1 to {most} parts"));
         }
         Ok(Self { question, cuts })
     }
@@ -107,8 +105,7 @@ impl Report {
     /// Reads a complete result, and checks it against its closing checksum.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         if text.trim_start().starts_with('{') {
-            let cause = "this looks like a workunit, not a result".into();
-            return Err(SyntaxError { line: 1, column: 1, cause });
+            return Err(SyntaxError::of_line(1, "this looks like a workunit, not a result"));
         }
         let read_unit = |mut line: Cursor| {
             line.expect_phrase("# unit")?;
@@ -117,11 +114,7 @@ impl Report {
         let (unit, parts, seconds) = report::read(text, OPENING, read_unit, Unit::line)?;
         let cause = format!("the unit has {} parts, but {} are listed", unit.parts(), parts.len());
         let is_whole = parts.len() == unit.parts();
-        is_whole.then_some(Self { unit, parts, seconds }).ok_or(SyntaxError {
-            line: 3,
-            column: 1,
-            cause,
-        })
+        is_whole.then_some(Self { unit, parts, seconds }).ok_or(SyntaxError::of_line(3, cause))
     }
 
     /// The SHA-256 of the file without its last two lines, which is the same for all true results.

@@ -29,13 +29,9 @@ impl<'a> Lines<'a> {
 
     /// The next line, which must exist and hold `what`.
     pub fn require(&mut self, what: &str) -> Result<Cursor<'a>> {
-        self.next().ok_or_else(|| SyntaxError {
-            line: self.last + 1,
-            column: 1,
-            cause: match self.last {
-                0 => "the file is empty".into(),
-                _ => format!("the file ends before {what}"),
-            },
+        self.next().ok_or_else(|| match self.last {
+            0 => SyntaxError::of_line(1, "the file is empty"),
+            last => SyntaxError::of_line(last + 1, format!("the file ends before {what}")),
         })
     }
 }

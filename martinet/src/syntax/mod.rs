@@ -21,6 +21,13 @@ pub struct SyntaxError {
     pub cause: String,
 }
 
+impl SyntaxError {
+    /// For a line as a whole.
+    pub(crate) fn of_line(line: usize, cause: impl Into<String>) -> Self {
+        Self { line, column: 1, cause: cause.into() }
+    }
+}
+
 /// Something in an accepted unit that its author may not have meant. Displays as `LINE: CAUSE`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {

@@ -35,7 +35,7 @@ pub fn monic<const N: usize>(line: &mut Cursor, what: &str) -> Result<[i64; N]> 
 /// size. Gives their numerators and positive denominators, from that degree down.
 pub fn rational_polynomial(text: &str, degree: usize) -> Result<Vec<(Integer, Integer)>> {
     let what = if degree == 0 { "a number".into() } else { format!("degree {degree}") };
-    let empty = || SyntaxError { line: 1, column: 1, cause: "expected a term".into() };
+    let empty = || SyntaxError::of_line(1, "expected a term");
     let (mut line, mut terms) =
         (Lines::new(text).next().ok_or_else(empty)?, vec![None; degree + 1]);
     let natural = |line: &mut Cursor| -> Option<Integer> {
@@ -150,7 +150,7 @@ impl FromStr for Decic {
     fn from_str(text: &str) -> Result<Self> {
         match Self::parse_lines(text)?[..] {
             [decic] => Ok(decic),
-            _ => Err(SyntaxError { line: 1, column: 1, cause: "expected one polynomial".into() }),
+            _ => Err(SyntaxError::of_line(1, "expected one polynomial")),
         }
     }
 }
