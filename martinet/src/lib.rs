@@ -39,6 +39,7 @@ mod quadratic;
 pub mod quintic;
 mod ramification;
 mod recent;
+mod roots;
 mod stages;
 mod syntax;
 pub mod table;

@@ -15,6 +15,19 @@ pub struct Quintic(pub [Element; 5]);
 pub struct Decic(pub [i64; 11]);
 
 impl Quintic {
+    /// `[1, a1, …, a5]`.
+    #[inline]
+    pub(crate) fn coefficients(&self) -> [Element; 6] {
+        let [a1, a2, a3, a4, a5] = self.0;
+        [Element::ONE, a1, a2, a3, a4, a5]
+    }
+
+    /// Whether it is its own conjugate.
+    #[inline]
+    pub(crate) fn is_rational(&self) -> bool {
+        self.0.iter().all(|a| a.v == 0)
+    }
+
     /// g(x − `shift`), whose roots are those of g plus `shift`.
     #[inline]
     pub(crate) fn shifted(&self, field: QuadraticField, shift: Element) -> Self {
@@ -31,9 +44,7 @@ impl Quintic {
     /// The product of the quintic and its conjugate. Coordinates and coefficients of the region
     /// of any accepted unit keep it inside an `i64`.
     pub fn decic(&self, field: QuadraticField) -> Decic {
-        let [a1, a2, a3, a4, a5] = self.0;
-        let a = [Element::ONE, a1, a2, a3, a4, a5];
-        let mut b = [0; 11];
+        let (a, mut b) = (self.coefficients(), [0; 11]);
         for i in 0..6 {
             b[2 * i] += field.norm(a[i]);
             for j in 0..i {

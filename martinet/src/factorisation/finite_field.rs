@@ -12,6 +12,16 @@ pub type Polynomial = Vec<u64>;
 pub struct FiniteField(pub u64);
 
 impl FiniteField {
+    /// That of the first prime above 2³⁰ that is wanted and does not divide the discriminant of a
+    /// decic, which is not zero. Fewer than 50 primes of this size divide it.
+    pub fn prime_to(discriminant: &Integer, is_wanted: impl Fn(&Integer) -> bool) -> Self {
+        let mut p = Integer::from(1 << 30).next_prime();
+        while !is_wanted(&p) || discriminant.is_divisible(&p) {
+            p.next_prime_mut();
+        }
+        Self(p.to_u64_wrapping())
+    }
+
     pub fn residue(self, n: i64) -> u64 {
         n.rem_euclid(self.0 as i64) as u64
     }
@@ -62,7 +72,7 @@ impl FiniteField {
     }
 
     /// base^exponent modulo the monic f.
-    fn power(self, base: &[u64], exponent: &Integer, f: &[u64]) -> Polynomial {
+    pub fn power(self, base: &[u64], exponent: &Integer, f: &[u64]) -> Polynomial {
         (0..exponent.significant_bits()).rev().fold(vec![1], |power, bit| {
             let mut power = self.product(&power, &power);
             if exponent.get_bit(bit) {
@@ -82,7 +92,7 @@ impl FiniteField {
         trimmed(a)
     }
 
-    /// The monic irreducible factors of a monic squarefree polynomial.
+    /// The monic irreducible factors of a monic squarefree polynomial, by rising degree.
     pub fn factors(self, mut f: Polynomial) -> Vec<Polynomial> {
         let mut factors = Vec::new();
         // x^(p^degree) − x is the product of the irreducibles whose degree divides `degree`.

@@ -4,22 +4,20 @@
 //! prime above p, g is a product of some of the decic's distinct factors, and ḡ of the others.
 //! The two give each coordinate of g modulo p, and p is so large that this is the coordinate.
 
-mod finite_field;
+pub(crate) mod finite_field;
 
 use rug::Integer;
 
 use self::finite_field::FiniteField;
+use crate::field_tests::wide::WideElement;
 use crate::{Decic, Element, QuadraticField, Quintic};
 
 /// Every monic quintic g with g·ḡ = `decic` and no coordinate beyond 2²⁹, which is far outside
 /// every region. An irreducible decic has two at most. Its `discriminant` must not be zero.
 pub fn quintics(decic: &Decic, discriminant: &Integer, field: QuadraticField) -> Vec<Quintic> {
-    // Half of all primes split, and fewer than 50 of this size divide the discriminant.
-    let mut p = Integer::from(1 << 30).next_prime();
-    while Integer::from(field.discriminant()).kronecker(&p) != 1 || discriminant.is_divisible(&p) {
-        p.next_prime_mut();
-    }
-    let fp = FiniteField(p.to_u64_wrapping());
+    // Half of all primes split.
+    let splits = |p: &Integer| Integer::from(field.discriminant()).kronecker(p) == 1;
+    let fp = FiniteField::prime_to(discriminant, splits);
     let reduced =
         |coefficients: &[i64]| coefficients.iter().map(|&c| fp.residue(c)).collect::<Vec<_>>();
     let w = fp.centred(-(fp.factors(reduced(&[1, -field.t(), field.n()]))[0][1] as i64));
@@ -47,20 +45,10 @@ pub fn quintics(decic: &Decic, discriminant: &Integer, field: QuadraticField) ->
 /// Whether g·ḡ = `decic`. Wrong candidates have coordinates of up to 2³⁰, too large for
 /// [`Quintic::decic`]; the sums here stay below 2⁸⁵.
 fn has_norm(g: &Quintic, decic: &Decic, field: QuadraticField) -> bool {
-    let terms = || {
-        [Element::ONE]
-            .into_iter()
-            .chain(g.0)
-            .map(|a| (i128::from(a.u), i128::from(a.v)))
-            .enumerate()
-    };
-    let (t, n) = (i128::from(field.t()), i128::from(field.n()));
-    let mut norm = [0; 11];
-    for (i, (u, v)) in terms() {
-        for (j, (x, y)) in terms() {
-            // The rational coordinate of (u + v·w)·(x + y·w̄). The others cancel.
-            norm[i + j] += u * x + t * u * y + n * v * y;
-        }
+    let (a, mut norm) = (g.coefficients(), [0; 11]);
+    for (i, j) in (0..6).flat_map(|i| (0..6).map(move |j| (i, j))) {
+        // The coordinates of w cancel.
+        norm[i + j] += WideElement::from(a[i]).times(field.conjugate(a[j]).into(), field).u;
     }
     norm == decic.0.map(i128::from)
 }

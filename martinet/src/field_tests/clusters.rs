@@ -10,7 +10,7 @@
 //! Proof: "Ramification at deep primes" in docs/proofs.md.
 
 use super::wide::WideElement;
-use crate::{Element, QuadraticField, Quintic};
+use crate::{QuadraticField, Quintic};
 
 /// The largest residue field that is searched for roots.
 const MAX_RESIDUES: u64 = 2048;
@@ -24,8 +24,7 @@ pub fn ramifies(field: QuadraticField, g: &Quintic, p: u64, exponent: u32) -> Op
     }
     let p = i128::from(p);
     let modulus = p.pow((1i128 << 62).ilog(p));
-    let [a1, a2, a3, a4, a5] = g.0;
-    let g = [Element::ONE, a1, a2, a3, a4, a5].map(WideElement::from);
+    let g = g.coefficients().map(WideElement::from);
     let accounted = match root_of_base(field, p, modulus) {
         Some(w) => {
             let completion = Completion { field, p, degree: 1 };

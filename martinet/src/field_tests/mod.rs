@@ -14,20 +14,29 @@ mod clusters;
 pub(crate) mod irreducibility;
 pub mod plain;
 mod ramification;
-pub(crate) mod reducibility;
+mod reducibility;
 pub(crate) mod subresultants;
 #[cfg(test)]
 mod tests;
-mod verdict;
 pub(crate) mod wide;
 
 use rug::Integer;
 
-use self::irreducibility::SmallSplitPrime;
-use self::subresultants::{Subresultants, nearer};
-pub use self::verdict::Verdict;
+use self::irreducibility::{SmallSplitPrime, prove_irreducible};
+use self::subresultants::{Subresultants, nearer, resultant_of_parts};
 use crate::primes::{is_prime, without};
 use crate::{QuadraticField, Quintic};
+
+/// The answer of the second and third field tests: irreducibility and ramification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// The decic is reducible over Q.
+    Reducible,
+    /// The decic is irreducible, and a prime outside S ramifies in its field.
+    Ramified,
+    /// The decic is irreducible, and its field is unramified outside S.
+    Unramified,
+}
 
 /// The three tests for one base field and one set of primes, worked on the quintic.
 ///
@@ -61,23 +70,21 @@ impl FieldTests {
     /// The tests for the primes of dK, which serve where only irreducibility is wanted.
     pub(crate) fn of_field(field: QuadraticField) -> Self {
         let size = field.discriminant().unsigned_abs() as u32;
-        Self::new(
-            field,
-            &Vec::from_iter((2..=size).filter(|&p| size.is_multiple_of(p) && is_prime(p))),
-        )
+        let primes = Vec::from_iter((2..=size).filter(|&p| size.is_multiple_of(p) && is_prime(p)));
+        Self::new(field, &primes)
     }
 
     /// The first test: the discriminant of the decic is not zero, and a square apart from S.
     pub fn has_square_discriminant(&self, g: &Quintic) -> bool {
         // disc f = N(Δ)·dK⁵·r², where g = U + w·V and r = Res(U, V). So it is 0 if g is rational.
-        if is_rational(g) {
+        if g.is_rational() {
             return false;
         }
         if let Some(subresultants) = Subresultants::new(self.field, &nearer(self.field, g)) {
             if self.root_of_norm(&subresultants).is_none() {
                 return false;
             }
-            if subresultants::is_surely_prime_to_conjugate(g) {
+            if resultant_of_parts(g) != 0 {
                 return true;
             }
         }
@@ -98,12 +105,12 @@ impl FieldTests {
             let decic = g.decic(self.field);
             plain::is_irreducible(&decic, &plain::discriminant(&decic))
         };
-        !is_rational(g) && by_shortcuts().unwrap_or_else(plainly)
+        !g.is_rational() && by_shortcuts().unwrap_or_else(plainly)
     }
 
     fn judge_by_shortcuts(&self, g: &Quintic) -> Option<Verdict> {
         // Apart from these, the decic is irreducible over Q exactly if g is so over K.
-        if is_rational(g) {
+        if g.is_rational() {
             return Some(Verdict::Reducible);
         }
         let g = &nearer(self.field, g);
@@ -127,16 +134,12 @@ impl FieldTests {
         let mut primes = self.split_primes.iter();
         if discriminant.is_zero() {
             Some(false)
-        } else if irreducibility::prove_irreducible(
-            g,
-            discriminant,
-            primes.by_ref().take(Self::FIRST_PRIMES),
-        ) {
+        } else if prove_irreducible(g, discriminant, primes.by_ref().take(Self::FIRST_PRIMES)) {
             Some(true)
         } else if reducibility::finds_factor(self.field, g) {
             Some(false)
         } else {
-            irreducibility::prove_irreducible(g, discriminant, primes).then_some(true)
+            prove_irreducible(g, discriminant, primes).then_some(true)
         }
     }
 
@@ -146,8 +149,4 @@ impl FieldTests {
         let (root, rest) = without(norm, &self.primes).sqrt_rem(Integer::new());
         (root != 0 && rest == 0).then_some(root)
     }
-}
-
-fn is_rational(g: &Quintic) -> bool {
-    g.0.iter().all(|a| a.v == 0)
 }

@@ -69,13 +69,6 @@ impl Subresultants {
     }
 }
 
-/// True only if g and its conjugate have no common root.
-///
-/// With g = U + w·V, a common root is one of U and V.
-pub fn is_surely_prime_to_conjugate(g: &Quintic) -> bool {
-    resultant_of_parts(g) != 0
-}
-
 /// r = Res(U, V) modulo 2¹²⁸, where g = U + w·V.
 pub fn resultant_of_parts(g: &Quintic) -> i128 {
     let u = g.0.map(|a| Wrapping(i128::from(a.u)));

@@ -51,16 +51,10 @@ impl WideElement {
         self.map(|c| c.wrapping_mul(factor))
     }
 
-    /// The product with w.
-    pub fn times_w(self, field: QuadraticField) -> Self {
-        Self {
-            u: self.v.wrapping_mul((-field.n()).into()),
-            v: self.u.wrapping_add(self.v.wrapping_mul(field.t().into())),
-        }
-    }
-
     pub fn times(self, other: Self, field: QuadraticField) -> Self {
-        self.scaled(other.u) + self.times_w(field).scaled(other.v)
+        let w_squared = Self::from(Element::new(-field.n(), field.t()));
+        let times_w = Self { u: 0, v: self.u } + w_squared.scaled(self.v);
+        self.scaled(other.u) + times_w.scaled(other.v)
     }
 
     /// The exact norm.

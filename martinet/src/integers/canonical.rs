@@ -6,6 +6,7 @@
 //!
 //! Proof: "The canonical polynomial" in docs/proofs.md.
 
+use std::array::from_fn;
 use std::ops::ControlFlow::{Break, Continue};
 
 use rug::Integer;
@@ -53,8 +54,17 @@ pub(super) fn polynomial(
     shortest.first()
 }
 
-fn is_rational(g: &Quintic) -> bool {
-    g.0.iter().all(|a| a.v == 0)
+/// The first of some polynomials f(x) and f(−x), each given with its discriminant up to a common
+/// factor. `None` if one of them is.
+pub(super) fn first_of(
+    polynomials: impl Iterator<Item = Option<(Integer, [i64; 11])>>,
+) -> Option<[i64; 11]> {
+    let rank = |(discriminant, b): (Integer, [i64; 11])| {
+        let order = |sign: i64| from_fn(|k| (b[k].abs(), b[k] * sign.pow(k as u32)));
+        (discriminant.abs(), order(1).min(order(-1)))
+    };
+    let ranks: Vec<(_, [_; 11])> = polynomials.map(|it| it.map(rank)).collect::<Option<_>>()?;
+    Some(ranks.into_iter().min()?.1.map(|(_, b)| b))
 }
 
 /// The integers of K with coordinates from −1 to 1.
@@ -84,7 +94,7 @@ impl Shortest<'_> {
             if low <= self.bound {
                 g = Some(g.or_else(|| self.embeddings.quintic(x, self.denominator, trace))?);
                 let g = g?.shifted(self.field, shift);
-                if !is_rational(&g) {
+                if !g.is_rational() {
                     self.bound = self.bound.min(high * (1.0 + NEAR));
                     self.generators.push((g, low));
                 }
@@ -118,20 +128,18 @@ impl Shortest<'_> {
             return None;
         }
         // The discriminant of a decic is N(Δ)·dK⁵·r².
-        let size = |g: &Quintic| match rivals.len() {
-            1 => Some(Integer::new()),
-            _ if self.bound > MAX_T2_FOR_WORDS => Some(plain::discriminant(&g.decic(field)).abs()),
-            _ => Some(
-                Discriminant::new(field, g)?.norm().abs()
-                    * Integer::from(resultant_of_parts(g)).square(),
-            ),
+        let with_discriminant = |g: &Quintic| {
+            let decic = g.decic(field);
+            let discriminant = match rivals.len() {
+                1 => Integer::new(),
+                _ if self.bound > MAX_T2_FOR_WORDS => plain::discriminant(&decic),
+                _ => {
+                    Discriminant::new(field, g)?.norm()
+                        * Integer::from(resultant_of_parts(g)).square()
+                }
+            };
+            Some((discriminant, decic.0))
         };
-        let order = |decic: &Decic| decic.0.map(|b| (b.abs(), b));
-        let ranked = |g: &Quintic| {
-            let signs = [*g, turned(field, g, -Element::ONE)].map(|g| order(&g.decic(field)));
-            Some((size(g)?, signs.into_iter().min()?))
-        };
-        let first = rivals.iter().map(ranked).collect::<Option<Vec<_>>>()?.into_iter().min()?;
-        Some(Decic(first.1.map(|(_, b)| b)))
+        first_of(rivals.iter().map(with_discriminant)).map(Decic)
     }
 }

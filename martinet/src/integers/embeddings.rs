@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use num_complex::Complex64 as Complex;
 
-use crate::field_tests::reducibility::roots;
+use crate::roots::{nearest_quintic, roots, values_of_w};
 use crate::{Element, QuadraticField, Quintic};
 
 /// 90 roundings. No value here is off by more than 40 of them, times the sum of its terms' sizes.
@@ -145,36 +145,6 @@ impl Embeddings {
         let is_real = |z: &&Complex| self.field.is_real() && z.im.abs() <= self.radius;
         self.roots.as_flattened().iter().filter(is_real).count() as u32
     }
-}
-
-fn values_of_w(field: QuadraticField) -> [Complex; 2] {
-    let half_root = (field.discriminant().abs() as f64).sqrt() / 2.0;
-    let half = if field.is_real() { half_root.into() } else { Complex::new(0.0, half_root) };
-    [half, -half].map(|half| half + field.t() as f64 / 2.0)
-}
-
-/// The further coefficients of the monic polynomial with these roots.
-pub(super) fn from_roots(roots: [Complex; 5]) -> [Complex; 5] {
-    roots.into_iter().fold([Complex::ZERO; 5], |tail, z| {
-        from_fn(|k| tail[k] - z * if k == 0 { Complex::ONE } else { tail[k - 1] })
-    })
-}
-
-/// The quintic over K with these roots at the two embeddings, if they give its coefficients to
-/// within 0.2.
-pub(super) fn nearest_quintic(field: QuadraticField, roots: [[Complex; 5]; 2]) -> Quintic {
-    let [first, second] = roots.map(from_roots);
-    let w = values_of_w(field);
-    let reciprocal = (w[0] - w[1]).inv();
-    Quintic(from_fn(|k| {
-        let v = nearest(((first[k] - second[k]) * reciprocal).re);
-        Element::new(nearest((first[k].re + second[k].re - (v * field.t()) as f64) / 2.0), v)
-    }))
-}
-
-/// A nearest integer, held within ±10¹⁸.
-pub(super) fn nearest(x: f64) -> i64 {
-    (x + 0.5_f64.copysign(x)).clamp(-1e18, 1e18) as i64
 }
 
 /// The roots of g at an embedding of K, each within the given distance of a root of its own.

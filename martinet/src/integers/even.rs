@@ -9,7 +9,7 @@ use std::array::from_fn;
 
 use rug::Integer;
 
-use super::canonical::NEAR;
+use super::canonical::{NEAR, first_of};
 use super::factors::{divide_by_square, factorise};
 use super::galois;
 use super::naming::{Name, Subfield};
@@ -40,10 +40,8 @@ pub(super) fn name(h: &Coefficients) -> Option<Name> {
     for (&p, times) in field.factors.iter().chain([(&2, &5)]) {
         *factors.entry(p).or_default() += 2 * times;
     }
-    divide_by_square(
-        &mut factors,
-        scalars.index as u128 * partners.iter().flatten().count() as u128,
-    );
+    let index = scalars.index as u128 * partners.iter().flatten().count() as u128;
+    divide_by_square(&mut factors, index);
 
     // Each class modulo 2 has an a within the first bound, and twice a z has the partner 0.
     let (reach, mut traces) =
@@ -165,18 +163,16 @@ fn first(
     let parts = rivals.iter().map(split).collect::<Option<Vec<_>>>()?;
     let least = parts.iter().min().filter(|least| parts.iter().all(|it| it.1 == least.1))?;
     let shortest = Vec::from_iter(rivals.iter().zip(&parts).filter(|it| it.1 == least));
-    let ranked = |&(rival, _): &(&Rival, _)| {
+    let with_discriminant = |&(rival, _): &(&Rival, _)| {
         let b = polynomial(field, rival)?;
         let size = match rival.1 {
             _ if shortest.len() == 1 => Integer::new(),
             Some(_) => plain::discriminant(&Decic(b)),
             None => discriminant(&from_fn(|k| b[k + 1]))?.into(),
         };
-        let order = |sign: i64| from_fn(|k| (b[k].abs(), b[k] * sign.pow(k as u32)));
-        Some((size.abs(), order(1).min(order(-1))))
+        Some((size, b))
     };
-    let ranked: Vec<(_, [_; 11])> = shortest.iter().map(ranked).collect::<Option<_>>()?;
-    Some(ranked.into_iter().min()?.1.map(|(_, b)| b))
+    first_of(shortest.iter().map(with_discriminant))
 }
 
 /// The norm of x² − a·x + b, whose root is the rival.

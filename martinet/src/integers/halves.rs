@@ -5,9 +5,8 @@ use std::array::from_fn;
 use num_complex::Complex64 as Complex;
 
 use super::MAX_DISCRIMINANT;
-use super::embeddings::{from_roots, nearest, nearest_quintic};
-use crate::field_tests::reducibility::roots;
 use crate::quintic::Coefficients;
+use crate::roots::{close_integer, from_roots, nearest, nearest_quintic, roots};
 use crate::{Decic, QuadraticField, Quintic};
 
 /// The quadratic subfield of the field of an irreducible decic. `None` proves nothing.
@@ -46,15 +45,14 @@ fn paired(mut roots: [Complex; 10], next: usize, sum: Complex) -> Option<Coeffic
             paired(roots, next + 2, sum + square(&roots, next))
         });
     }
-    let is_near = |z: &Complex| (z - nearest(z.re) as f64).norm_sqr() < 1e-4;
+    let is_near = |&z: &Complex| close_integer(z).is_some();
     let tail = is_near(&sum).then(|| from_roots(from_fn(|i| square(&roots, 2 * i))))?;
     tail.iter().all(is_near).then(|| tail.map(|z| nearest(z.re)))
 }
 
 /// The rational integer that z² seems to be.
 fn integer_square(z: Complex) -> Option<i64> {
-    let square = nearest((z * z).re);
-    ((z * z - square as f64).norm_sqr() < 1e-4 && square.abs() < 1 << 50).then_some(square)
+    close_integer(z * z).filter(|square| square.abs() < 1 << 50)
 }
 
 fn with_roots(
@@ -71,8 +69,7 @@ fn with_roots(
     let field = QuadraticField::new(discriminant & 1, ((discriminant & 1) - discriminant) / 4)?;
     let g = nearest_quintic(field, [first, second]);
     // This keeps the decic inside 64 bits.
-    let fits =
-        g.0.iter()
-            .all(|a| a.u.abs() < 1 << 28 && a.v.abs() < (1 << 28) / discriminant.abs().isqrt());
-    (fits && g.0.iter().any(|a| a.v != 0) && g.decic(field) == *decic).then_some((field, g))
+    let most_v = (1 << 28) / discriminant.abs().isqrt();
+    let fits = g.0.iter().all(|a| a.u.abs() < 1 << 28 && a.v.abs() < most_v);
+    (fits && !g.is_rational() && g.decic(field) == *decic).then_some((field, g))
 }

@@ -8,10 +8,11 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use num_integer::Integer as _;
 
-use super::embeddings::{Coordinates, Form, Point, dot, nearest};
+use super::embeddings::{Coordinates, Form, Point, dot};
 use super::polygons::Fraction;
 use super::residues::{MAX_MODULUS, Ring};
 use crate::field_tests::wide::WideElement;
+use crate::roots::nearest;
 use crate::{Element, QuadraticField, Quintic};
 
 /// Ends a reduction that rounding has led astray.

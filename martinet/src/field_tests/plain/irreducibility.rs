@@ -3,31 +3,30 @@
 use rug::Integer;
 use rug::ops::Pow;
 
-use super::kernel::relations;
 use super::polynomial::Polynomial;
 use crate::Decic;
-use crate::primes::is_prime;
+use crate::factorisation::finite_field::FiniteField;
 
-/// Whether a monic decic, whose discriminant is not zero, is irreducible over Q.
+/// Whether a monic decic with this discriminant is irreducible over Q.
 pub fn is_irreducible(decic: &Decic, discriminant: &Integer) -> bool {
-    let f = &Polynomial::from(decic);
-    let p = (2u32..)
-        .filter(|&p| is_prime(p))
-        .find(|&p| !discriminant.is_divisible_u(p))
-        .expect("a nonzero integer has few prime factors");
-    let factors = factors_modulo(f, p);
+    if *discriminant == 0 {
+        return false;
+    }
+    let (f, fp) =
+        (&Polynomial::descending(&decic.0), FiniteField::prime_to(discriminant, |_| true));
+    let mut factors = fp.factors(residues(f, fp));
 
     // Mignotte: no coefficient of a factor exceeds 2^(deg f) times the sum of those of f.
     let sum: Integer = f.coefficients().iter().map(|c| c.clone().abs()).sum();
     let bound = sum << f.degree();
-    let mut modulus = Integer::from(p);
+    let mut modulus = Integer::from(fp.0);
     while modulus <= Integer::from(2 * &bound) {
-        modulus *= p;
+        modulus *= fp.0;
     }
 
-    // Of two complementary factors over Z, one is free of the first factor modulo p.
-    let lift = |factor| lift(f, factor, &p.into(), &modulus);
-    let lifted: Vec<_> = factors.into_iter().skip(1).map(lift).collect();
+    // Of two complementary factors over Z, one is free of the last factor modulo p.
+    factors.pop();
+    let lifted: Vec<_> = factors.iter().map(|factor| lift(f, factor, fp, &modulus)).collect();
     (1..1u32 << lifted.len()).all(|subset| {
         let product = (0..lifted.len())
             .filter(|i| subset >> i & 1 == 1)
@@ -37,42 +36,22 @@ pub fn is_irreducible(decic: &Decic, discriminant: &Integer) -> bool {
     })
 }
 
-/// The monic irreducible factors of f modulo a prime at which it is squarefree, after Berlekamp.
-fn factors_modulo(f: &Polynomial, prime: u32) -> Vec<Polynomial> {
-    let p = &Integer::from(prime);
-    let n = f.degree();
-    // The v with v^p = v modulo f are constant modulo each factor, and tell any two apart.
-    let frobenius_minus_one = (0..n).map(|k| {
-        let v = Polynomial::monomial(1, k);
-        let image = v.power_modulo(p, f, p).plus_multiple(Integer::NEG_ONE, &v);
-        (0..n).map(|i| image.coefficient(i).clone()).collect()
-    });
-    let fixed = relations(frobenius_minus_one.collect(), p).expect("p is prime");
-    let mut factors = vec![f.clone().modulo(p)];
-    for v in fixed.into_iter().map(Polynomial::new) {
-        let shifted = |s| Polynomial::monomial(s, 0).plus_multiple(Integer::ONE, &v);
-        factors = factors
-            .iter()
-            .flat_map(|g| (0..prime).map(|s| g.clone().gcd_modulo(shifted(s), p)))
-            .filter(|g| g.degree() > 0)
-            .collect();
-    }
-    factors
+fn residues(f: &Polynomial, fp: FiniteField) -> Vec<u64> {
+    f.coefficients().iter().rev().map(|c| c.mod_u(fp.0 as u32).into()).collect()
 }
 
-/// Hensel's lift of an irreducible factor g of f, from the prime p to its power `modulus`.
-fn lift(f: &Polynomial, mut g: Polynomial, p: &Integer, modulus: &Integer) -> Polynomial {
+/// Hensel's lift of an irreducible factor of f, from the prime p to its power `modulus`.
+fn lift(f: &Polynomial, factor: &[u64], fp: FiniteField, modulus: &Integer) -> Polynomial {
     // If f = g·h + r, and r/h is taken in the field of polynomials modulo g and p, then g + r/h
     // divides f to one more p-adic digit than g does.
-    let field_size = p.clone().pow(g.degree() as u32);
-    let (h, _) = f.clone().divide(&g);
-    let inverse = h.power_modulo(&(field_size - 2), &g, p);
-    let mut precision = p.clone();
+    let (mut g, mut precision) = (Polynomial::descending(factor), Integer::from(fp.0));
+    let field_size = precision.clone().pow(g.degree() as u32);
+    let inverse = fp.power(&fp.divide(residues(f, fp), factor).0, &(field_size - 2), factor);
     while precision < *modulus {
         let r = f.clone().remainder(&g).map(|c| c.div_exact(&precision));
-        let digit = r.modulo(p).times(&inverse).remainder(&g).modulo(p);
-        g = g.plus_multiple(&precision, &digit);
-        precision *= p;
+        let digit = fp.divide(fp.product(&residues(&r, fp), &inverse), factor).1;
+        g = g.plus_multiple(&precision, &Polynomial::descending(&digit));
+        precision *= fp.0;
     }
     g
 }

@@ -12,20 +12,17 @@ mod ramification;
 
 use rug::Integer;
 
-use super::verdict::Verdict;
+use super::Verdict;
 use crate::Decic;
 use crate::primes::without;
 pub use discriminant::discriminant;
+pub(super) use irreducibility::is_irreducible;
 pub(crate) use kernel::relations;
 pub(super) use ramification::some_prime_ramifies;
 
 /// Whether `n` is not zero, and |n| without its factors in `primes` is a square.
 pub fn is_square_apart_from(n: &Integer, primes: &[u32]) -> bool {
     *n != 0 && without(n.clone(), primes).is_perfect_square()
-}
-
-pub(super) fn is_irreducible(decic: &Decic, discriminant: &Integer) -> bool {
-    *discriminant != 0 && irreducibility::is_irreducible(decic, discriminant)
 }
 
 /// Whether the monic decic is irreducible and, if so, whether its field is unramified outside

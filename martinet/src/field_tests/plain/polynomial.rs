@@ -1,24 +1,21 @@
-//! Polynomials with integer coefficients, and their arithmetic modulo an integer.
+//! Polynomials with integer coefficients.
 
 use rug::Integer;
 use rug::ops::RemRounding;
-
-use crate::Decic;
 
 /// A polynomial: constant term first, and no zero in the leading place.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Polynomial(Vec<Integer>);
 
-impl From<&Decic> for Polynomial {
-    fn from(decic: &Decic) -> Self {
-        Self::new(decic.0.iter().rev().map(|&b| b.into()).collect())
-    }
-}
-
 impl Polynomial {
-    pub fn new(mut coefficients: Vec<Integer>) -> Self {
+    fn new(mut coefficients: Vec<Integer>) -> Self {
         while coefficients.pop_if(|c| *c == 0).is_some() {}
         Self(coefficients)
+    }
+
+    /// From the leading coefficient down.
+    pub fn descending<C: Copy + Into<Integer>>(coefficients: &[C]) -> Self {
+        Self::new(coefficients.iter().rev().map(|&c| c.into()).collect())
     }
 
     /// The polynomial c·xᵏ.
@@ -72,52 +69,22 @@ impl Polynomial {
         Self::new(product)
     }
 
-    /// The quotient and the remainder by a monic divisor.
-    pub fn divide(self, divisor: &Self) -> (Self, Self) {
-        let degree = divisor.degree();
-        let mut rest = self.0;
-        for top in (degree..rest.len()).rev() {
-            let (lower, upper) = rest.split_at_mut(top);
-            for (coefficient, term) in lower[top - degree..].iter_mut().zip(&divisor.0) {
-                *coefficient -= &upper[0] * term;
-            }
-        }
-        let quotient = rest.split_off(degree.min(rest.len()));
-        (Self::new(quotient), Self::new(rest))
-    }
-
     /// The remainder by a monic divisor.
     pub fn remainder(self, divisor: &Self) -> Self {
-        self.divide(divisor).1
+        let degree = divisor.degree();
+        let mut rest = self.0;
+        while rest.len() > degree {
+            let lead = rest.pop().expect("a coefficient");
+            let first = rest.len() - degree;
+            for (coefficient, term) in rest[first..].iter_mut().zip(&divisor.0) {
+                *coefficient -= &lead * term;
+            }
+        }
+        Self::new(rest)
     }
 
     /// The polynomial with each coefficient reduced to the range 0..m.
     pub fn modulo(self, m: &Integer) -> Self {
         self.map(|c| c.rem_euc(m))
-    }
-
-    /// self^exponent modulo the monic f and the integer m.
-    pub fn power_modulo(&self, exponent: &Integer, f: &Self, m: &Integer) -> Self {
-        let mut power = Self::monomial(1, 0);
-        for bit in (0..exponent.significant_bits()).rev() {
-            power = power.times(&power);
-            if exponent.get_bit(bit) {
-                power = power.times(self);
-            }
-            power = power.remainder(f).modulo(m);
-        }
-        power
-    }
-
-    /// The monic greatest common divisor, modulo the prime p, of a monic polynomial and another.
-    pub fn gcd_modulo(self, other: Self, p: &Integer) -> Self {
-        let other = other.modulo(p);
-        let Some(lead) = other.0.last() else {
-            return self;
-        };
-        let inverse = lead.clone().invert(p).expect("p is prime");
-        let monic = other.map(|c| c * &inverse).modulo(p);
-        let remainder = self.remainder(&monic);
-        monic.gcd_modulo(remainder, p)
     }
 }

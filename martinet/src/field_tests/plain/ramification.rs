@@ -27,7 +27,7 @@ const SMALL_PRIMES: [u32; 4] = [2, 3, 5, 7];
 ///
 /// `part` is the positive part of disc f that is made of the primes in question.
 pub fn some_prime_ramifies(decic: &Decic, part: &Integer) -> bool {
-    let f = Polynomial::from(decic);
+    let f = Polynomial::descending(&decic.0);
     let mut order = Order::new(&f, part);
     let mut moduli = vec![without(part.clone(), &SMALL_PRIMES)];
     let small = SMALL_PRIMES.into_iter().filter(|&p| part.is_divisible_u(p));

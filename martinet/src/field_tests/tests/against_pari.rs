@@ -5,8 +5,8 @@ use rug::Integer;
 
 use super::part;
 use crate::Decic;
+use crate::field_tests::Verdict;
 use crate::field_tests::plain;
-use crate::field_tests::verdict::Verdict;
 use crate::testing::{cases, gp};
 
 /// A monic polynomial, highest power first, with coefficients of up to `bits` bits.

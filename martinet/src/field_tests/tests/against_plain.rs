@@ -6,10 +6,10 @@ use fastrand::Rng;
 use rug::Integer;
 
 use super::part;
+use crate::field_tests::Verdict;
 use crate::field_tests::ramification::{factors_if_cubeful, some_prime_ramifies};
 use crate::field_tests::reducibility::finds_factor;
 use crate::field_tests::subresultants::{RADIUS, Subresultants};
-use crate::field_tests::verdict::Verdict;
 use crate::field_tests::{FieldTests, plain};
 use crate::testing::cases;
 use crate::{Element, QuadraticField, Quintic};

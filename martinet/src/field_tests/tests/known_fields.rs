@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::field_tests::verdict::Verdict;
+use crate::field_tests::Verdict;
 use crate::field_tests::{FieldTests, plain};
 use crate::testing::{cases, gp, known_fields, polynomial};
 use crate::{Decic, Element, QuadraticField, Quintic};
