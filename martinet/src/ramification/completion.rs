@@ -2,8 +2,6 @@
 //!
 //! Proof: "Local square classes" in docs/proofs.md.
 
-use rug::Integer;
-
 use super::discriminant::{Large, times};
 use super::prime::PrimeIdeal;
 use super::structure::Place;
@@ -58,7 +56,12 @@ impl Completion {
         if p == 2 {
             this.classify_units(&ideal.powers[..=2 * place.ramification as usize + 1]);
         }
-        this.class_of_p = this.split_by_steps([p.into(), Integer::new()]).1;
+        // p is p/γ times the unit γ or, if it ramifies, (p/γ)² times the unit γ²/p.
+        let square = field.mul(prime.cofactor, prime.cofactor);
+        this.class_of_p = match place.ramification {
+            1 => 1 | this.class_of_unit(prime.cofactor),
+            _ => this.class_of_unit(Element::new(square.u / p, square.v / p)),
+        };
         this
     }
 
@@ -104,39 +107,21 @@ impl Completion {
 
     /// The valuation and the class of an element that is not zero.
     pub fn split_large(&self, mut x: Large) -> (u32, LocalClass) {
-        let (p, mut content) = (self.place.p, 0);
         assert!(x != [0, 0], "zero has no class");
-        if p == 2 {
-            content =
-                x.iter().filter_map(|c| c.find_one(0)).min().expect("a coordinate is not zero");
-            x.iter_mut().for_each(|c| *c >>= content);
-        }
-        while x.iter().all(|c| c.is_divisible_u(p)) {
-            x.iter_mut().for_each(|c| c.div_exact_u_mut(p));
-            content += 1;
-        }
-        // A residue gives the class if it also holds the unit modulo 4P.
-        let [u, v] = x.each_ref().map(|c| i64::from(c.mod_u(self.modulus as u32)));
-        let is_known =
-            |&(valuation, _): &(u32, _)| valuation + 2 * self.place.valuation(2) < self.precision;
-        let (valuation, class) = self
-            .split(Element::new(u, v))
-            .filter(is_known)
-            .unwrap_or_else(|| self.split_by_steps(x));
-        let of_content = if content % 2 == 1 { self.class_of_p } else { 0 };
-        (valuation + content * self.place.ramification, class ^ of_content)
-    }
-
-    /// The same, by one power of P at a time.
-    fn split_by_steps(&self, mut x: Large) -> (u32, LocalClass) {
-        let (p, mut valuation) = (self.place.p, 0);
+        let (p, mut valuation, mut class) = (self.place.p, 0, 0);
+        // A residue gives the class if it also holds the unit modulo 4P. Until then x lies in P.
+        let is_known = |&(own, _): &(u32, _)| own + 2 * self.place.valuation(2) < self.precision;
         loop {
-            let [u, v] = x.each_ref().map(|c| i64::from(c.mod_u(8 * p)));
-            if !self.prime.divides(Element::new(u, v)) {
-                return (valuation, valuation as u8 & 1 | self.class_of_unit(Element::new(u, v)));
+            let [u, v] = x.each_ref().map(|c| c.mod_u(self.modulus as u32));
+            if let Some(rest) = self.split(Element::new(u.into(), v.into())).filter(is_known) {
+                return (valuation + rest.0, class ^ rest.1);
+            } else if u % p == 0 && v % p == 0 {
+                (valuation, class) = (valuation + self.place.ramification, class ^ self.class_of_p);
+            } else {
+                (x, valuation, class) =
+                    (times(self.field, x, self.prime.cofactor), valuation + 1, class ^ 1);
             }
-            x = times(self.field, x, self.prime.cofactor).map(|c| c.div_exact_u(p));
-            valuation += 1;
+            x.iter_mut().for_each(|c| c.div_exact_u_mut(p));
         }
     }
 
