@@ -1,6 +1,8 @@
 //! Lines, punctuation and numbers: what all the formats are made of.
 
+use std::iter::Enumerate;
 use std::ops::RangeInclusive;
+use std::str::Split;
 
 use rug::Integer;
 use rug::integer::IsPrime;
@@ -15,16 +17,14 @@ const MAX_PRIME: i64 = (1 << 31) - 1;
 
 /// The lines of a text that are not blank.
 pub struct Lines<'a> {
-    rest: &'a str,
-    /// The number of the line that `rest` starts on.
-    number: usize,
+    lines: Enumerate<Split<'a, char>>,
     /// The last line given out, or 0.
     last: usize,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, number: 1, last: 0 }
+        Self { lines: text.split('\n').enumerate(), last: 0 }
     }
 
     /// The next line, which must exist and hold `what`.
@@ -40,22 +40,12 @@ impl<'a> Iterator for Lines<'a> {
     type Item = Cursor<'a>;
 
     fn next(&mut self) -> Option<Cursor<'a>> {
-        let mut start = 0;
-        for (at, byte) in self.rest.bytes().enumerate() {
-            match byte {
-                b' ' | b'\t' | b'\r' => {}
-                b'\n' => (start, self.number) = (at + 1, self.number + 1),
-                _ => {
-                    let rest = &self.rest[start..];
-                    let (text, rest) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
-                    (self.rest, self.last) = (rest, self.number);
-                    let text = text.trim_end_matches([' ', '\t', '\r']);
-                    return Some(Cursor { text, line: self.number, at: 0 });
-                }
-            }
-        }
-        self.rest = "";
-        None
+        self.lines.find_map(|(index, text)| {
+            let text =
+                Some(text.trim_end_matches([' ', '\t', '\r'])).filter(|it| !it.is_empty())?;
+            self.last = index + 1;
+            Some(Cursor { text, line: self.last, at: 0 })
+        })
     }
 }
 
