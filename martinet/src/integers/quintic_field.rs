@@ -14,7 +14,7 @@ use num_complex::Complex64 as Complex;
 use super::discriminant::Discriminant;
 use super::embeddings::{Coordinates, Form, enclosed_roots};
 use super::factors::{divide_by_square, factorise};
-use super::reduction::{Lattice, common_denominator, triangular};
+use super::reduction::Lattice;
 use super::{Integers, canonical};
 use crate::powers::Powers;
 use crate::quintic::Coefficients;
@@ -106,15 +106,11 @@ impl QuinticField {
         let mut factors = factorise(discriminant.value.u.unsigned_abs().into())?;
         factors.get(&4091).is_none_or(|&times| times < 2).then_some(())?;
         let integers = Integers::maximal(&g, &discriminant, &factors)?;
-        let denominator = common_denominator(&integers.fractions)?;
-        let rational_parts = integers
-            .fractions
-            .iter()
-            .map(|it| (from_fn(|k| if k < 5 { 0 } else { it.numerator[k - 5].u }), it.denominator));
-        let rows: [Coordinates; 5] = triangular(auxiliary(), rational_parts, denominator);
-        let (basis, denominator) = (rows.map(|row| number(&row)), i128::from(denominator));
-        let index = (0..5)
-            .try_fold(1_u128, |index, k| index.checked_mul((denominator / basis[k][k]) as u128))?;
+        let rational_parts = |x: &[Element; 5]| from_fn(|k| if k < 5 { 0 } else { x[k - 5].u });
+        let lattice = Lattice::<5>::spanned(auxiliary(), &integers.fractions, rational_parts)?;
+        let (basis, denominator) =
+            (lattice.basis.each_ref().map(number), lattice.denominator.into());
+        let index = lattice.index()?;
         (index.checked_pow(2)? == integers.index()).then_some(())?;
         divide_by_square(&mut factors, index);
 

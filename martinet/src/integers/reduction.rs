@@ -28,53 +28,12 @@ pub(super) struct Lattice<const RANK: usize = 8> {
     pub heights: [f64; RANK],
 }
 
-/// `None` if it is too large.
-pub(super) fn common_denominator(fractions: &[Fraction]) -> Option<i64> {
-    fractions.iter().try_fold(1_i64, |d, x| {
-        d.checked_mul(x.denominator / d.gcd(&x.denominator)).filter(|&d| d <= MAX_MODULUS)
-    })
-}
-
-/// The numerators of a triangular basis, in the last coordinates, of the span of all whole vectors
-/// and some others, each with a divisor of the `denominator`.
-pub(super) fn triangular<const RANK: usize>(
-    field: QuadraticField,
-    vectors: impl Iterator<Item = (Coordinates, i64)>,
-    denominator: i64,
-) -> [Coordinates; RANK] {
-    let ring = Ring::new(field, denominator);
-    let mix = |a: i64, x: i64, b: i64, y: i64| {
-        ring.residue(i128::from(a) * i128::from(x) + i128::from(b) * i128::from(y))
-    };
-    let mut basis: [Coordinates; RANK] =
-        from_fn(|i| from_fn(|k| i64::from(k + RANK == i + 10) * denominator));
-    for (numerators, own) in vectors {
-        let factor = denominator / own;
-        let mut x = numerators.map(|c| mix(factor, c, 0, 0));
-        for (top, row) in (10 - RANK..10).zip(&mut basis).rev() {
-            if x[top] != 0 {
-                let bezout = row[top].extended_gcd(&x[top]);
-                let (a, b) = (row[top] / bezout.gcd, x[top] / bezout.gcd);
-                for k in 0..top {
-                    (row[k], x[k]) =
-                        (mix(bezout.x, row[k], bezout.y, x[k]), mix(a, x[k], -b, row[k]));
-                }
-                row[top] = bezout.gcd;
-            }
-        }
-    }
-    basis
-}
-
 impl Lattice {
     /// The span of the order of α and the fractions, in a triangular basis. `None` if their common
     /// denominator is too large. The roots of g must be under 2¹², so that traces fit 2¹²⁰.
     pub fn new(field: QuadraticField, g: &Quintic, fractions: &[Fraction]) -> Option<Self> {
-        let denominator = common_denominator(fractions)?;
-        let coordinates = |it: &Fraction| {
-            (from_fn(|k| [it.numerator[k / 2].u, it.numerator[k / 2].v][k % 2]), it.denominator)
-        };
-        let mut basis = triangular(field, fractions.iter().map(coordinates), denominator);
+        let Self { mut basis, denominator, .. } =
+            Self::spanned(field, fractions, |x| from_fn(|k| [x[k / 2].u, x[k / 2].v][k % 2]))?;
         // The traces of the powers of α, by Newton's identities.
         let mut traces = [WideElement::from(Element::new(5, 0)); 5];
         for k in 1..5 {
@@ -89,17 +48,51 @@ impl Lattice {
         }
         Some(Self::with_basis(basis, denominator))
     }
-
-    /// The index of the order of α, while the basis is triangular.
-    pub fn index(&self) -> Option<u128> {
-        let factor = |i: usize| (self.denominator / self.basis[i][i + 2]) as u128;
-        (0..8).try_fold(1, |product: u128, i| product.checked_mul(factor(i)))
-    }
 }
 
 impl<const RANK: usize> Lattice<RANK> {
     pub fn with_basis(basis: [Coordinates; RANK], denominator: i64) -> Self {
         Self { basis, denominator, mu: [[0.0; RANK]; RANK], heights: [0.0; RANK] }
+    }
+
+    /// The span of all whole vectors and the fractions, whose numerators have these coordinates, in
+    /// a basis that is triangular in the last ones. `None` if the common denominator is too large.
+    pub fn spanned(
+        field: QuadraticField,
+        fractions: &[Fraction],
+        coordinates: impl Fn(&[Element; 5]) -> Coordinates,
+    ) -> Option<Self> {
+        let denominator = fractions.iter().try_fold(1_i64, |d, x| {
+            d.checked_mul(x.denominator / d.gcd(&x.denominator)).filter(|&d| d <= MAX_MODULUS)
+        })?;
+        let ring = Ring::new(field, denominator);
+        let mix = |a: i64, x: i64, b: i64, y: i64| {
+            ring.residue(i128::from(a) * i128::from(x) + i128::from(b) * i128::from(y))
+        };
+        let mut basis: [Coordinates; RANK] =
+            from_fn(|i| from_fn(|k| i64::from(k + RANK == i + 10) * denominator));
+        for fraction in fractions {
+            let factor = denominator / fraction.denominator;
+            let mut x = coordinates(&fraction.numerator).map(|c| mix(factor, c, 0, 0));
+            for (top, row) in (10 - RANK..10).zip(&mut basis).rev() {
+                if x[top] != 0 {
+                    let bezout = row[top].extended_gcd(&x[top]);
+                    let (a, b) = (row[top] / bezout.gcd, x[top] / bezout.gcd);
+                    for k in 0..top {
+                        (row[k], x[k]) =
+                            (mix(bezout.x, row[k], bezout.y, x[k]), mix(a, x[k], -b, row[k]));
+                    }
+                    row[top] = bezout.gcd;
+                }
+            }
+        }
+        Some(Self::with_basis(basis, denominator))
+    }
+
+    /// The index of the whole vectors, while the basis is triangular.
+    pub fn index(&self) -> Option<u128> {
+        let factor = |i: usize| (self.denominator / self.basis[i][i + 10 - RANK]) as u128;
+        (0..RANK).try_fold(1, |product: u128, i| product.checked_mul(factor(i)))
     }
 
     /// Works out the orthogonal vectors afresh, and returns the largest error of a point.

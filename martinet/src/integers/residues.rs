@@ -3,6 +3,7 @@
 use num_integer::Integer as _;
 
 use super::divisor::{Divisor, Number};
+use crate::field_tests::wide::WideElement;
 use crate::powers::power;
 use crate::{Element, QuadraticField};
 
@@ -51,12 +52,8 @@ impl Ring {
     }
 
     fn add_wide_product(&self, sum: Element, x: Element, y: Element) -> Element {
-        let times = |a: i64, b: i64| i128::from(a) * i128::from(b);
-        let u = i128::from(sum.u) + times(x.u, y.u);
-        let top = times(x.v, y.v);
-        let v = i128::from(sum.v) + times(x.u, y.v) + times(x.v, y.u);
-        let [t, n] = [self.field.t(), self.field.n()].map(i128::from);
-        Element::new(self.residue(u - n * top), self.residue(v + t * top))
+        let WideElement { u, v } = WideElement::from(x).times(y.into(), self.field) + sum.into();
+        Element::new(self.residue(u), self.residue(v))
     }
 
     #[inline(always)]
