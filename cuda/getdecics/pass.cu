@@ -17,29 +17,7 @@ typedef struct {
     u64 family_count, candidate_capacity, survivor_capacity;
 } Pass;
 
-// The words of the buffer of counters. The first two are those of square_test: the decics that it
-// tests, and those whose discriminants are squares apart from S.
-#define SURVIVORS 0
-#define SQUARES 1
-#define TUPLES 2
-#define CANDIDATES 3
-// Not zero if a buffer was too small. The host then repeats the pass in two halves.
-#define OVERFLOWED 4
-// Two words, the low one first.
-#define INSPECTED 5
-// In the sample: the points of the region, and those that the row sieve left.
-#define SAMPLED_INSPECTED 7
-#define SAMPLED_PASSED_ROWS 8
-
-// One quintic.
-typedef struct {
-    u32 family, a3_index;
-    // The steps of a4 from the family's origin.
-    i32 column, row;
-    u32 flags;
-} Candidate;
-
-// It lies within the margin of the region's edge, and has not been counted.
+// The flags of a candidate. It lies within the margin of the region's edge, and has not been counted.
 #define DOUBTFUL 1u
 // It passed the row sieve.
 #define PASSED_ROWS 2u

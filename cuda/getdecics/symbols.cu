@@ -3,56 +3,6 @@
 // Residues are whole numbers held in floats, which every card multiplies at full speed. With
 // p < 1000 a reduced one is at most 501, and no value reaches 2²⁴, so every step is exact.
 
-#define ROW_PRIMES 12
-#define ROW_CLASSES 16
-#define POINT_PRIMES 32
-#define POINT_CLASSES 2048
-
-typedef struct {
-    float p, reciprocal;
-} SmallModulus;
-
-// A prime ideal of degree one.
-typedef struct {
-    SmallModulus modulus;
-    // The residues of 2¹³, w and 2¹³·w, nearest to zero.
-    float weights[3];
-} Ideal;
-
-// An ideal of the row sieve. Its tables are indexed by i = a4/e1, which is tracked as the
-// fraction i/p in 32 bits, where reduction is free.
-typedef struct {
-    Ideal ideal;
-    // The residues of e1 and 1/e1.
-    float step, inverse;
-    // What a step along e2 adds to the fraction.
-    u32 across;
-} RowIdeal;
-
-typedef struct {
-    u32 p;
-    // What a step along e1 adds to the fraction.
-    u32 along;
-    // Bit c is set if class c is a non-residue.
-    u32 classes;
-    // Bit r is set if r is a non-residue.
-    u32 non_residues[4];
-    RowIdeal ideals[2];
-} RowPrime;
-
-// The primes of a unit's sieve. A stage with no primes drops nothing.
-typedef struct {
-    u32 row_prime_count, row_class_count, table_word_count, point_prime_count, point_class_count;
-    RowPrime row_primes[ROW_PRIMES];
-    // The words of the tables that hold any index: 4·(2·prime + ideal) + word.
-    u32 table_words[8 * ROW_PRIMES];
-    Ideal point_ideals[POINT_PRIMES][2];
-    // Bit i of entry r mod 1024 is set if r, with |r| < p/2, is a non-residue of point prime i.
-    u32 point_non_residues[1024];
-    // Bit i is set if the class is a non-residue of point prime i.
-    u32 point_classes[POINT_CLASSES];
-} SievePrimes;
-
 // A residue of x that is at most p/2 + 2, and is the one nearest to zero if |x| < 2²¹.
 DEVICE float reduced(SmallModulus m, float x) {
     // Adding 1.5·2²³ rounds to a whole number.

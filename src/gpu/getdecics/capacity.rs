@@ -15,29 +15,19 @@ impl Capacity {
     /// The room for each of so many `streams`. Together they take under 80 MB on the card and 26 MB
     /// of unified memory, or 90 and 80 MB without the sieve, when every polynomial is a survivor.
     ///
-    /// Drivers allocate in pieces of 1 or 2 MiB, which the larger buffers just fill.
-    pub fn shared_by(streams: usize, no_sieve: bool) -> Self {
+    /// Drivers allocate in pieces of 1 or 2 MiB, which the larger buffers just fill. No buffer has
+    /// more than `most` entries.
+    pub fn new(streams: usize, no_sieve: bool, most: usize) -> Self {
         // With three, the card has a pass to begin while the host learns that one has ended.
         let lists = streams.min(3);
         let share = |total: usize| total / streams.max(8);
         let unsieved = (1 << 19) / streams;
         Self {
             lists,
-            families: share(63_000),
-            tuples: 161_000 / lists,
-            candidates: if no_sieve { unsieved } else { 312_000 / lists },
-            survivors: if no_sieve { unsieved } else { share(1 << 16) },
-        }
-    }
-
-    /// No more than `most` entries in any buffer.
-    pub fn at_most(self, most: usize) -> Self {
-        Self {
-            lists: self.lists,
-            families: self.families.min(most),
-            tuples: self.tuples.min(most),
-            candidates: self.candidates.min(most),
-            survivors: self.survivors.min(most),
+            families: most.min(share(63_000)),
+            tuples: most.min(161_000 / lists),
+            candidates: most.min(if no_sieve { unsieved } else { 312_000 / lists }),
+            survivors: most.min(if no_sieve { unsieved } else { share(1 << 16) }),
         }
     }
 }

@@ -3,10 +3,8 @@
 use martinet::Decic;
 use martinet::getdecics::Family;
 
-use super::records::{Candidate, Pass, Tuple};
-use super::sieve_primes::SievePrimes;
-use crate::gpu::api::{Buffer, Gpu, Result, kernel};
-use crate::gpu::common::discriminant::SquareTest;
+use super::records::{Candidate, Pass, SievePrimes, Tuple};
+use crate::gpu::api::{Buffer, kernel};
 
 kernel! {
     pub struct FindTuples = find_tuples(
@@ -49,25 +47,4 @@ kernel! {
         decics: &Buffer<Decic>,
         sources: &Buffer<Candidate>,
     );
-}
-
-/// The kernels of a pass.
-pub struct Kernels {
-    pub find_tuples: FindTuples,
-    pub sieve_rows: SieveRows,
-    pub sieve_points: SievePoints,
-    pub write_decics: WriteDecics,
-    pub square_test: SquareTest,
-}
-
-impl Kernels {
-    pub fn load(gpu: &Gpu) -> Result<Self> {
-        Ok(Self {
-            find_tuples: FindTuples::load(gpu)?,
-            sieve_rows: SieveRows::load(gpu)?,
-            sieve_points: SievePoints::load(gpu)?,
-            write_decics: WriteDecics::load(gpu)?,
-            square_test: SquareTest::load(gpu)?,
-        })
-    }
 }

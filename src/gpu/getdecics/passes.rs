@@ -50,6 +50,7 @@ impl PassRange {
 }
 
 /// The passes that the families in one stream's buffers still need.
+#[derive(Default)]
 pub struct PendingPasses {
     /// The first a3 point of each family, and then the number of a3 points.
     pub first_a3_points: Vec<u64>,

@@ -2,13 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use martinet::Lattice;
-use martinet::getdecics::Family;
+use martinet::getdecics::{self, Family, Unit};
 
 use crate::gpu::api::records;
 
 include!("../../../cuda/getdecics/records.rs");
 
-/// Described in `cuda/getdecics/pass.cu`, as are [`Counters`] and [`Candidate`].
+/// Described in `cuda/getdecics/pass.cu`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Pass {
@@ -23,33 +23,6 @@ pub struct Pass {
     pub survivor_capacity: u64,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Counters {
-    pub survivors: u32,
-    pub squares: u32,
-    pub tuples: u32,
-    pub candidates: u32,
-    pub overflowed: u32,
-    pub inspected: [u32; 2],
-    pub sampled_inspected: u32,
-    pub sampled_passed_rows: u32,
-}
-
-impl Counters {
-    pub const WORDS: usize = size_of::<Self>() / 4;
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Candidate {
-    pub family: u32,
-    pub a3_index: u32,
-    pub column: i32,
-    pub row: i32,
-    flags: u32,
-}
-
 /// The room that a tuple of `cuda/getdecics/tuples.cu` takes. Only the card reads it.
 pub type Tuple = [u32; 11 + 8 * 4 + 5 * 7];
 
@@ -57,5 +30,8 @@ const _: () = assert!(
     size_of::<Family>() == FAMILY_BYTES
         && size_of::<Pass>() == PASS_BYTES
         && size_of::<Tuple>() == TUPLE_BYTES
-        && size_of::<Candidate>() == CANDIDATE_BYTES
+        && ROW_PRIMES == getdecics::SievePrimes::ROW_PRIMES
+        && ROW_CLASSES == getdecics::SievePrimes::ROW_CLASSES
+        && POINT_PRIMES == getdecics::SievePrimes::POINT_PRIMES
+        && POINT_CLASSES == 2 << Unit::MAX_PRIMES
 );

@@ -1,62 +1,15 @@
 //! The primes of a unit's sieve, in the form that the kernels read.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use martinet::Element;
-use martinet::getdecics::{self, Region, SplitPrime, Unit};
+use martinet::getdecics::{self, Region, SplitPrime};
 
-use super::records::SIEVE_PRIMES_BYTES;
-
-const ROW_PRIMES: usize = getdecics::SievePrimes::ROW_PRIMES;
-
-/// Described in `cuda/getdecics/symbols.cu`, with the records inside it.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct SievePrimes {
-    row_prime_count: u32,
-    row_class_count: u32,
-    table_word_count: u32,
-    point_prime_count: u32,
-    point_class_count: u32,
-    row_primes: [RowPrime; ROW_PRIMES],
-    table_words: [u32; 8 * ROW_PRIMES],
-    point_ideals: [[Ideal; 2]; getdecics::SievePrimes::POINT_PRIMES],
-    point_non_residues: [u32; 1024],
-    point_classes: [u32; 2 << Unit::MAX_PRIMES],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Ideal {
-    p: f32,
-    reciprocal: f32,
-    weights: [f32; 3],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RowIdeal {
-    ideal: Ideal,
-    step: f32,
-    inverse: f32,
-    across: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RowPrime {
-    p: u32,
-    along: u32,
-    classes: u32,
-    non_residues: [u32; 4],
-    ideals: [RowIdeal; 2],
-}
-
-const _: () = assert!(size_of::<SievePrimes>() == SIEVE_PRIMES_BYTES);
+use super::records::{Ideal, RowIdeal, RowPrime, SievePrimes, SmallModulus};
 
 impl Ideal {
     fn new(prime: &SplitPrime, ideal: usize) -> Self {
         let p = prime.p as f32;
-        Self { p, reciprocal: 1.0 / p, weights: prime.weights(ideal) }
+        Self { modulus: SmallModulus { p, reciprocal: 1.0 / p }, weights: prime.weights(ideal) }
     }
 }
 
@@ -85,11 +38,7 @@ impl SievePrimes {
             all.row_primes[k] = RowPrime {
                 p: prime.p,
                 along: prime.fraction(Element::ONE, 0, 1),
-                classes: rows
-                    .classes
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, class| bits << 1 | class >> k & 1),
+                classes: (0..).zip(&rows.classes).map(|(c, class)| (class >> k & 1) << c).sum(),
                 non_residues: non_residue_bits(prime),
                 ideals: [0, 1].map(|ideal| {
                     let inverse = prime.inverse(e1, ideal).expect("row primes do not divide e1");
