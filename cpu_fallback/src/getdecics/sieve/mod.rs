@@ -10,7 +10,6 @@ mod pipeline;
 mod points;
 mod rows;
 mod segments;
-mod shared_tuples;
 mod symbols;
 mod tables;
 #[cfg(test)]

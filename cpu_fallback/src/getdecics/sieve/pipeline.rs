@@ -9,13 +9,27 @@ use martinet::{Control, Element, Quintic, Stage, Stopped};
 use super::points::PointSieve;
 use super::rows;
 use super::segments::{SegmentGroup, Segments};
-use super::shared_tuples::{FamilyBuffer, share_tuples};
 use super::tables::RowSieve;
 use crate::bits::bits;
 use crate::simd::{Floats, Vectorised};
 
 /// With fewer points than this, testing them one at a time costs less than any tables.
 const POINTS_FOR_TABLES: u64 = 10;
+
+/// How many consecutive families are compared by [`tuples_key`]. Those that share their tuples come
+/// from vectors that lie close together.
+pub const BUFFER_LENGTH: usize = 256;
+
+/// Within a region, this decides all of a family but `vector`, `a4_origin` and `origin`. The
+/// families of one vector are already in this order.
+///
+/// Families that differ only in the class of a4 have the same tuples, with the same bands and the
+/// same tables. In a sparse unit, where a tuple has few points of any one class, these are most of
+/// the work.
+#[inline(always)]
+pub fn tuples_key(family: &Family) -> impl Ord + use<> {
+    ([family.a1, family.a5, family.a2, family.a3_corner], family.a3_box)
+}
 
 /// How many quintics there are before and after the first stage of the sieve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,12 +70,18 @@ impl Vectorised for FamilySearch<'_> {
             counts: StageCounts::default(),
             passed: Vec::new(),
         };
-        let (mut bands, mut a3_values) = (Bands::default(), Vec::new());
-        let mut buffer = FamilyBuffer::default();
-        Stage::Bounds.enter();
-        while buffer.refill(pipeline.search.families) {
+        let (mut bands, mut a3_values, mut buffer) = (Bands::default(), Vec::new(), Vec::new());
+        loop {
+            Stage::Bounds.enter();
+            buffer.clear();
+            buffer.extend(pipeline.search.families.take(BUFFER_LENGTH));
+            if buffer.is_empty() {
+                break;
+            }
             Stage::Rows.enter();
-            for families in buffer.sorted().chunk_by(|a, b| share_tuples(a, b)) {
+            let mut sorted: Vec<&Family> = buffer.iter().collect();
+            sorted.sort_by_key(|family| tuples_key(family));
+            for families in sorted.chunk_by(|a, b| tuples_key(a) == tuples_key(b)) {
                 pipeline.search.control.check()?;
                 families[0].list_a3(field, lattice, &mut a3_values);
                 for &a3 in &a3_values {
@@ -70,7 +90,6 @@ impl Vectorised for FamilySearch<'_> {
                     pipeline.list_tuple(families, a3, &mut bands)?;
                 }
             }
-            Stage::Bounds.enter();
         }
         pipeline.drain()?;
         Stage::Bounds.enter();

@@ -4,9 +4,8 @@
 use martinet::getdecics::{Backend, Batch, Position, Region, Thresholds, Unit};
 use martinet::{Control, Element};
 
-use super::pipeline::FamilySearch;
+use super::pipeline::{BUFFER_LENGTH, FamilySearch, tuples_key};
 use super::segments::Segments;
-use super::shared_tuples::{BUFFER_LENGTH, share_tuples};
 use super::{SEGMENTS_AT_A_TIME, Sieve};
 use crate::getdecics::reference::Reference;
 use crate::simd::InstructionSet;
@@ -121,7 +120,8 @@ fn families_that_share_tuples_give_what_each_gives_alone() {
         let (batch, control) = (first_batch(&text), Control::default());
         let (region, families) = (batch.region(), batch.families().collect::<Vec<_>>());
         let buffer = &families[..families.len().min(BUFFER_LENGTH)];
-        let sharing = |family| buffer.iter().filter(|f| share_tuples(f, family)).count();
+        let sharing =
+            |family| buffer.iter().filter(|f| tuples_key(f) == tuples_key(family)).count();
         assert_eq!(
             buffer.iter().map(sharing).max(),
             Some(5),
