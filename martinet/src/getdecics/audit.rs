@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::region::position::search_order;
-use super::region::{Position, Region};
+use super::region::{Position, Region, search_order};
 use super::unit::Vector;
 use crate::{Decic, Element, Verdict, factorisation, plain};
 

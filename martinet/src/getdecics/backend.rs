@@ -1,7 +1,6 @@
 //! The interface of the back ends that search GetDecics' units.
 
-use super::region::position::search_order;
-use super::region::{Batch, Region};
+use super::region::{Batch, Region, search_order};
 use crate::{Control, Device, Quintic, Verdict};
 
 /// What a back end found in a batch.

@@ -39,8 +39,10 @@ pub struct Bands {
     pub columns: [i32; 2],
     /// The same along e2.
     pub rows: [i32; 2],
-    strips: List<8>,
-    conics: List<5>,
+    strips: [Band; 8],
+    strip_count: usize,
+    conics: [Band; 5],
+    conic_count: usize,
     /// The least and greatest X of the box, and the same for Y.
     box_ranges: [[f32; 2]; 2],
     /// Bounds on |X| + 1 and |Y| + 1 in the box.
@@ -48,34 +50,17 @@ pub struct Bands {
     expansion: Expansion,
 }
 
-#[derive(Clone, Debug)]
-struct List<const N: usize>([Band; N], usize);
-
-impl<const N: usize> Default for List<N> {
-    fn default() -> Self {
-        Self([Band::default(); N], 0)
-    }
-}
-
-impl<const N: usize> List<N> {
-    #[inline(always)]
-    fn push(&mut self, band: Band) {
-        self.0[self.1] = band;
-        self.1 += 1;
-    }
-}
-
 impl Bands {
     /// The bands with linear F.
     #[inline]
     pub fn strips(&self) -> &[Band] {
-        &self.strips.0[..self.strips.1]
+        &self.strips[..self.strip_count]
     }
 
     /// The bands with quadratic F.
     #[inline]
     pub fn conics(&self) -> &[Band] {
-        &self.conics.0[..self.conics.1]
+        &self.conics[..self.conic_count]
     }
 
     /// Describes the tuple of `family` with this a3. Returns false if its box is empty.
@@ -92,7 +77,7 @@ impl Bands {
         if !self.enclose(lattice, family, p[3]) {
             return false;
         }
-        (self.strips.1, self.conics.1) = (0, 0);
+        (self.strip_count, self.conic_count) = (0, 0);
         let basis = lattice.basis;
 
         // ‖p4‖² with p4 = p[3] − 4·a4.
@@ -168,13 +153,14 @@ impl Bands {
         let terms = x.abs() * width + y.abs() * height + constant.abs();
         if terms * (1.0 + Band::MARGIN) > bound {
             let scale = (1.0 / (terms + bound)).copysign(x);
-            self.strips.push(Band {
+            self.strips[self.strip_count] = Band {
                 x: (x * scale).max(NEGLIGIBLE),
                 y: y * scale,
                 constant: constant * scale,
                 bound: bound * scale.abs(),
                 ..Band::default()
-            });
+            };
+            self.strip_count += 1;
         }
     }
 
@@ -187,7 +173,7 @@ impl Bands {
             + constant.abs();
         if terms * (1.0 + Band::MARGIN) > bound {
             let scale = (1.0 / (terms + bound)).copysign(xx);
-            self.conics.push(Band {
+            self.conics[self.conic_count] = Band {
                 xx: (xx * scale).max(NEGLIGIBLE),
                 xy: xy * scale,
                 yy: yy * scale,
@@ -195,7 +181,8 @@ impl Bands {
                 y: y * scale,
                 constant: constant * scale,
                 bound: bound * scale.abs(),
-            });
+            };
+            self.conic_count += 1;
         }
     }
 }

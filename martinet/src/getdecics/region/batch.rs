@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::Region;
 use super::cost::{MOST_LISTED, VECTOR_COST};
-use super::pairs::Families;
+use super::family::Family;
 use super::position::{PairRange, Position};
-use super::tuples::Tuples;
 use crate::Element;
 
 /// The part of a region from one position up to another.
@@ -17,8 +16,9 @@ pub struct Batch {
     range: Range<Position>,
     /// Where it starts and ends within the pairs at those positions.
     a3: [Option<Element>; 2],
-    pair_ranges: Arc<[PairRange]>,
-    tuples: Option<Arc<Tuples>>,
+    pub(super) pair_ranges: Arc<[PairRange]>,
+    /// What a batch within one pair has in place of ranges.
+    pub(super) tuples: Arc<[Family]>,
     cost: f64,
 }
 
@@ -53,12 +53,6 @@ impl Batch {
     pub fn cost(&self) -> f64 {
         self.cost
     }
-
-    /// The families of the batch in search order, less some that are proved empty.
-    #[doc(hidden)]
-    pub fn families(&self) -> Families {
-        Families::new(self.region.clone(), self.pair_ranges.clone(), self.tuples.clone())
-    }
 }
 
 /// The batches of a region that have not been taken yet.
@@ -68,10 +62,10 @@ pub struct Batches {
     /// The first a3 that is left of the pair at `next`, if that has been cut.
     next_a3: Option<Element>,
     cuts_pairs: bool,
-    /// The vector after the one that `pair_ranges` belongs to.
+    /// The vector after the one that `left` belongs to.
     following: usize,
     /// What is left of a vector, with the last range first.
-    pair_ranges: Vec<PairRange>,
+    left: Vec<PairRange>,
 }
 
 impl Batches {
@@ -83,47 +77,43 @@ impl Batches {
         if start >= region.end() {
             return None;
         }
-        let (mut pair_ranges, mut spent) = (Vec::new(), 0.0);
-        let (start_a3, mut tuples) = (self.next_a3.take(), None);
-        let mut listed = 0.0;
+        let (start_a3, mut pair_ranges, mut tuples) = (self.next_a3.take(), Vec::new(), None);
+        let (mut spent, mut listed) = (0.0, 0.0);
+        let first_of = |range: &PairRange| range.position(region, range.pairs.start);
         while spent < cost.max(1.0) && tuples.is_none() {
-            if let Some(pair_range) = self.pair_ranges.last_mut() {
-                let each = region.family_cost(pair_range.vector);
-                let first_a3 = start_a3
-                    .filter(|_| pair_range.position(region, pair_range.pairs.start) == start);
+            if let Some(range) = self.left.last_mut() {
+                let each = region.family_cost(range.vector);
+                let first_a3 = start_a3.filter(|_| first_of(range) == start);
                 if first_a3.is_some() || self.cuts_pairs && each > (LONG * cost).max(LEAST_CUT) {
                     if !pair_ranges.is_empty() {
                         break;
                     }
                     spent += LONE_PAIR_COST;
-                    if let Some(family) = pair_range.family(region, pair_range.pairs.start) {
-                        let (taken, next) =
-                            Tuples::take(region, family, first_a3, &mut spent, cost);
-                        (tuples, self.next_a3) = (Some(Arc::new(taken)), next);
+                    if let Some(family) = region.family(first_of(range)) {
+                        let (taken, next) = region.take_tuples(family, first_a3, &mut spent, cost);
+                        (tuples, self.next_a3) = (Some(taken), next);
                     }
-                    pair_range.pairs.start += u64::from(self.next_a3.is_none());
-                    self.pair_ranges.pop_if(|pair_range| pair_range.pairs.is_empty());
-                    continue;
+                    range.pairs.start += u64::from(self.next_a3.is_none());
+                } else {
+                    let Range { start: first, end } = range.pairs;
+                    let count = (((cost - spent) / each).ceil() as u64).max(1).min(end - first);
+                    spent += each * count as f64;
+                    pair_ranges.push(PairRange { pairs: first..first + count, ..range.clone() });
+                    range.pairs.start += count;
                 }
-                let wanted = (((cost - spent) / each).ceil() as u64).max(1);
-                let taken = pair_range.pairs.start
-                    ..pair_range.pairs.end.min(pair_range.pairs.start.saturating_add(wanted));
-                spent += each * (taken.end - taken.start) as f64;
-                pair_range.pairs.start = taken.end;
-                pair_ranges.push(PairRange { pairs: taken, ..pair_range.clone() });
-                self.pair_ranges.pop_if(|pair_range| pair_range.pairs.is_empty());
+                self.left.pop_if(|range| range.pairs.is_empty());
             } else if self.following < region.unit().vectors.len() && listed < MOST_LISTED {
                 if self.cuts_pairs {
                     listed += region.listing_size(self.following);
                 }
-                self.pair_ranges = region.pair_ranges(self.following);
-                self.pair_ranges.retain_mut(|pair_range| {
-                    if start.vector == pair_range.vector as u64 {
-                        pair_range.pairs.start = pair_range.seek(region, start);
+                self.left = region.pair_ranges(self.following);
+                self.left.retain_mut(|range| {
+                    if start.vector == range.vector as u64 {
+                        range.pairs.start = range.seek(region, start);
                     }
-                    !pair_range.pairs.is_empty()
+                    !range.pairs.is_empty()
                 });
-                self.pair_ranges.reverse();
+                self.left.reverse();
                 // Charging for a vector that is resumed halfway could leave the batch empty.
                 if start <= Position::before(self.following as u64) {
                     spent += VECTOR_COST;
@@ -133,16 +123,13 @@ impl Batches {
                 break;
             }
         }
-        self.next = match self.pair_ranges.last() {
-            Some(pair_range) => pair_range.position(region, pair_range.pairs.start),
-            None => Position::before(self.following as u64),
-        };
+        self.next = self.left.last().map_or(Position::before(self.following as u64), first_of);
         Some(Batch {
             region: region.clone(),
             range: start..self.next,
             a3: [start_a3, self.next_a3],
             pair_ranges: pair_ranges.into(),
-            tuples,
+            tuples: tuples.unwrap_or_default().into(),
             cost: spent,
         })
     }
@@ -158,21 +145,14 @@ const LEAST_CUT: f64 = 1e6;
 impl Region {
     /// The batches from a position on.
     pub fn batches(&self, from: Position) -> Batches {
-        let following = from.vector.min(self.end().vector) as usize;
-        Batches {
-            region: self.clone(),
-            next: from,
-            next_a3: None,
-            cuts_pairs: false,
-            following,
-            pair_ranges: Vec::new(),
-        }
+        Batches { cuts_pairs: false, ..self.finer_batches(from, None) }
     }
 
     /// The same, but a pair (a5, a2) that is far more than a batch is cut at values of a3. With
     /// `a3`, what lies before it in the pair at `from` is left out.
     pub fn finer_batches(&self, from: Position, a3: Option<Element>) -> Batches {
-        Batches { next_a3: a3, cuts_pairs: true, ..self.batches(from) }
+        let (region, following) = (self.clone(), from.vector.min(self.end().vector) as usize);
+        Batches { region, next: from, next_a3: a3, cuts_pairs: true, following, left: Vec::new() }
     }
 }
 

@@ -17,7 +17,7 @@ mod expansion;
 mod family;
 mod pairs;
 mod pohst;
-pub(super) mod position;
+mod position;
 mod progress;
 mod range;
 mod template;
@@ -29,7 +29,7 @@ use std::collections::btree_map::Entry;
 use std::sync::{Arc, OnceLock};
 
 use super::sieve_primes::SievePrimes;
-use super::unit::{StepRange, Unit};
+use super::unit::Unit;
 use crate::{Element, FieldTests, Lattice, Quintic};
 pub use band::{Band, Bands};
 pub use batch::{Batch, Batches};
@@ -37,6 +37,7 @@ pub use bound::Bound;
 pub use family::Family;
 pub use pairs::Families;
 pub use position::Position;
+pub(super) use position::search_order;
 pub use range::RangeError;
 pub use thresholds::Thresholds;
 
@@ -113,38 +114,19 @@ impl Region {
     pub fn contains(&self, vector: usize, quintic: &Quintic) -> bool {
         let (unit, bound) = (self.unit(), self.bound(vector));
         let [a1, a2, a3, _, a5] = quintic.0;
-        let classes = unit.vectors[vector];
         // No coefficient of the region is near these sizes, and below them the tests are in range.
         let small = |z: Element, bits: u32| {
             let root = (unit.field.discriminant().abs().isqrt() + 1).unsigned_abs();
             z.u.unsigned_abs().max(z.v.unsigned_abs().saturating_mul(root)) < 1 << bits
         };
-        a1 == classes[0]
+        a1 == unit.vectors[vector][0]
             && small(a2, 18)
             && quintic.0.iter().all(|&z| small(z, 26))
-            && (1..5).all(|k| unit.modulus.reduce(quintic.0[k] - classes[k]) == Element::ZERO)
-            && self.within_limits(a5 - classes[4], unit.limits.n2, unit.limits.n1)
-            && self.within_limits(a2 - classes[1], unit.limits.k2, unit.limits.k1)
+            && (2..=5).all(|k| self.coset(vector, k).holds(quintic.0[k - 1]))
             && bound.admits_a2(a2)
             && Thresholds::new(bound, a5).is_some_and(|thresholds| {
                 thresholds.admits_a3(unit.field, [a1, a2, a3])
                     && thresholds.admits_a4(unit.field, quintic)
             })
-    }
-
-    /// Whether an element of the modulus is an allowed number of steps along each Hermite vector.
-    fn within_limits(
-        &self,
-        z: Element,
-        rows: Option<StepRange>,
-        columns: Option<StepRange>,
-    ) -> bool {
-        let [along, across] = self.unit().modulus.basis();
-        let row = z.v / across.v;
-        let column = (z.u - row * across.u) / along.u;
-        let allows = |range: Option<StepRange>, steps| {
-            range.is_none_or(|(low, high)| (low..=high).contains(&steps))
-        };
-        allows(rows, row) && allows(columns, column)
     }
 }

@@ -1,21 +1,18 @@
 //! Walks the pairs (a5, a2) of a batch, and makes a family of each.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::Region;
+use super::batch::Batch;
 use super::family::Family;
 use super::position::PairRange;
 use super::template::{Origins, TemplateCache};
-use super::tuples::Tuples;
 
 /// The most values of a5 that are looked at ahead of their families.
 const LOOK_AHEAD: usize = 128;
 
 /// The families of a batch in search order, less some that are proved empty.
 pub struct Families {
-    region: Region,
-    pair_ranges: Arc<[PairRange]>,
+    batch: Batch,
     /// The first range with pairs that are not yet in `queue`, and how many of its pairs are.
     pair_range: usize,
     taken: u64,
@@ -23,8 +20,8 @@ pub struct Families {
     queue: Vec<PairsOfA5>,
     origins: Vec<Origins>,
     templates: TemplateCache,
-    /// What a batch within one pair has in place of ranges, and how many of them have been given.
-    tuples: Option<(Arc<Tuples>, usize)>,
+    /// How many of the batch's tuples have been given.
+    tuples: usize,
 }
 
 /// One a5 with some values of a2, by their indices.
@@ -35,48 +32,37 @@ struct PairsOfA5 {
     a2_values: Range<usize>,
 }
 
-impl Families {
-    pub(super) fn new(
-        region: Region,
-        pair_ranges: Arc<[PairRange]>,
-        tuples: Option<Arc<Tuples>>,
-    ) -> Self {
-        Self {
-            region,
-            pair_ranges,
-            pair_range: 0,
-            taken: 0,
-            queue: Vec::new(),
-            origins: Vec::new(),
-            templates: TemplateCache::default(),
-            tuples: tuples.map(|tuples| (tuples, 0)),
-        }
+impl Batch {
+    /// The families of the batch in search order, less some that are proved empty.
+    #[doc(hidden)]
+    pub fn families(&self) -> Families {
+        let (queue, origins, templates) = Default::default();
+        let batch = self.clone();
+        Families { batch, pair_range: 0, taken: 0, queue, origins, templates, tuples: 0 }
     }
+}
 
+impl Families {
     /// The share of the batch that lies before the next family, roughly. It never falls, and it
     /// is 1 once there is none.
     pub fn share_done(&self) -> f64 {
-        if let Some((tuples, given)) = &self.tuples {
-            return 1.0 - (tuples.len() - given) as f64 / tuples.len().max(1) as f64;
-        }
-        let pairs = |pair_ranges: &[PairRange]| {
-            pair_ranges
-                .iter()
-                .map(|pair_range| pair_range.pairs.end - pair_range.pairs.start)
-                .sum::<u64>()
+        let Batch { pair_ranges, tuples, .. } = &self.batch;
+        let size = |ranges: &[PairRange], tuples: &[Family]| {
+            let pairs = ranges.iter().map(|range| range.pairs.end - range.pairs.start);
+            pairs.sum::<u64>() + tuples.len() as u64
         };
-        let waiting = self.queue.iter().map(|pairs_of_a5| pairs_of_a5.a2_values.len() as u64);
-        let left = pairs(&self.pair_ranges[self.pair_range..]) - self.taken + waiting.sum::<u64>();
-        1.0 - left as f64 / pairs(&self.pair_ranges).max(1) as f64
+        let waiting: u64 = self.queue.iter().map(|pairs| pairs.a2_values.len() as u64).sum();
+        let left = size(&pair_ranges[self.pair_range..], &tuples[self.tuples..]) - self.taken;
+        1.0 - (left + waiting) as f64 / size(pair_ranges, tuples).max(1) as f64
     }
 
     /// Queues the next pairs, and computes the templates of their a5.
     fn look_ahead(&mut self) {
-        let region = &self.region;
+        let region = self.batch.region();
         let step = region.unit().modulus.basis()[0];
         self.templates.begin();
         self.origins.clear();
-        while let Some(pair_range) = self.pair_ranges.get(self.pair_range)
+        while let Some(pair_range) = self.batch.pair_ranges.get(self.pair_range)
             && self.queue.len().max(self.origins.len()) < LOOK_AHEAD
         {
             if self.origins.last().map(|last| last.vector) != Some(pair_range.vector) {
@@ -105,7 +91,7 @@ impl Families {
             };
         }
         self.queue.reverse();
-        self.templates.compute(region.unit().field, region.lattice());
+        self.templates.compute(region);
     }
 }
 
@@ -115,32 +101,23 @@ impl Iterator for Families {
     #[inline]
     fn next(&mut self) -> Option<Family> {
         loop {
-            while let Some(pairs_of_a5) = self.queue.last_mut() {
+            while let Some(pairs) = self.queue.last_mut() {
                 let (template, origins) =
-                    (self.templates.get(pairs_of_a5.template), &self.origins[pairs_of_a5.origins]);
-                for index in &mut pairs_of_a5.a2_values {
-                    let a2 = self.pair_ranges[pairs_of_a5.pair_range].a2_values[index];
-                    let family = template.family(&self.region, origins, a2);
+                    (self.templates.get(pairs.template), &self.origins[pairs.origins]);
+                for index in &mut pairs.a2_values {
+                    let a2 = self.batch.pair_ranges[pairs.pair_range].a2_values[index];
+                    let family = template.family(self.batch.region(), origins, a2);
                     if family.is_some() {
                         return family;
                     }
                 }
                 self.queue.pop();
             }
-            if self.pair_range == self.pair_ranges.len() {
-                let (tuples, given) = self.tuples.as_mut()?;
-                return tuples.get(*given).inspect(|_| *given += 1);
+            if self.pair_range == self.batch.pair_ranges.len() {
+                return self.batch.tuples.get(self.tuples).copied().inspect(|_| self.tuples += 1);
             }
             self.look_ahead();
         }
-    }
-}
-
-impl PairRange {
-    /// The family of one pair, unless it is proved empty.
-    pub fn family(&self, region: &Region, pair: u64) -> Option<Family> {
-        let alone = Self { pairs: pair..pair + 1, ..self.clone() };
-        Families::new(region.clone(), Arc::new([alone]), None).next()
     }
 }
 

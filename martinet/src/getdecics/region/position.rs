@@ -77,7 +77,7 @@ impl Region {
         if a2_values.is_empty() {
             return Vec::new();
         }
-        let pair_range = |Progression { first, count }| PairRange {
+        let pair_range = |Progression { first, count, .. }| PairRange {
             vector,
             a2_values: a2_values.clone(),
             first_a5: first,

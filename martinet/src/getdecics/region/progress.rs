@@ -1,8 +1,8 @@
 //! How much of a region lies before a position.
 
+use super::Region;
 use super::cost::{MOST_LISTED, VECTOR_COST};
 use super::position::{PairRange, Position};
-use super::{Region, tuples};
 use crate::Element;
 
 impl Region {
@@ -13,16 +13,11 @@ impl Region {
             return 1.0;
         }
         let cost_before = |vector: usize, position: Position| {
-            let pairs_of = |pair_range: &PairRange| {
-                let pair = pair_range.seek(self, position);
-                let share = a3
-                    .filter(|_| {
-                        pair < pair_range.pairs.end && pair_range.position(self, pair) == position
-                    })
-                    .and_then(|a3| {
-                        Some(tuples::share_before(self, &pair_range.family(self, pair)?, a3))
-                    });
-                pair as f64 + share.unwrap_or(0.0)
+            let pairs_of = |range: &PairRange| {
+                let pair = range.seek(self, position);
+                let is_begun = pair < range.pairs.end && range.position(self, pair) == position;
+                let share = |a3| Some(self.share_before(&self.family(position)?, a3));
+                pair as f64 + a3.filter(|_| is_begun).and_then(share).unwrap_or(0.0)
             };
             self.pair_ranges(vector).iter().map(pairs_of).sum::<f64>() * self.family_cost(vector)
         };

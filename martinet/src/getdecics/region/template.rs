@@ -5,9 +5,10 @@ use bytemuck::Zeroable;
 use super::Region;
 use super::bound::{Bound, Norms};
 use super::family::Family;
+use super::position::Position;
 use super::thresholds::Thresholds;
+use crate::Element;
 use crate::lattice::quadratic_form;
-use crate::{Element, Lattice, QuadraticField};
 
 /// The part of a family that depends on a1 and a5 alone.
 pub(super) struct FamilyTemplate {
@@ -37,12 +38,8 @@ impl Origins {
 
 impl FamilyTemplate {
     #[inline]
-    fn new(
-        field: QuadraticField,
-        lattice: &Lattice,
-        [a1, a5]: [Element; 2],
-        thresholds: &Thresholds,
-    ) -> Self {
+    fn new(region: &Region, [a1, a5]: [Element; 2], thresholds: &Thresholds) -> Self {
+        let (field, lattice) = (region.unit().field, region.lattice());
         let size_reach = |sizes: [i64; 2]| {
             let real = |size: i64| size as f64 / Thresholds::UNIT as f64;
             lattice.reach_of_sizes(field, [real(sizes[0]), real(sizes[1])])
@@ -96,6 +93,15 @@ impl FamilyTemplate {
     }
 }
 
+impl Region {
+    /// The family of one of the region's pairs, unless it is proved empty.
+    pub(super) fn family(&self, Position { vector, a5, a2 }: Position) -> Option<Family> {
+        let (bound, origins) = (self.bound(vector as usize), Origins::new(self, vector as usize));
+        let thresholds = Thresholds::new(bound, a5)?;
+        FamilyTemplate::new(self, [bound.a1, a5], &thresholds).family(self, &origins, a2)
+    }
+}
+
 /// `x as f32`, which is a call into a library unless x is known to fit 64 bits.
 #[inline]
 fn to_single(x: i128) -> f32 {
@@ -115,6 +121,7 @@ fn floor(x: f64) -> i64 {
 
 /// Templates are asked for one by one, and computed several at a time in vector instructions. The
 /// latest are kept, since in sparse units the same a5 recur from vector to vector.
+#[derive(Default)]
 pub(super) struct TemplateCache {
     /// By a hash of a1 and a5, an index into `keys` that may be stale.
     slots: Vec<u16>,
@@ -125,17 +132,6 @@ pub(super) struct TemplateCache {
     templates: Vec<FamilyTemplate>,
 }
 
-impl Default for TemplateCache {
-    fn default() -> Self {
-        Self {
-            slots: vec![0; 1 << Self::HASH_BITS],
-            keys: Vec::new(),
-            wanted: Vec::new(),
-            templates: Vec::new(),
-        }
-    }
-}
-
 impl TemplateCache {
     const KEPT: usize = 1024;
     const HASH_BITS: u32 = 13;
@@ -143,6 +139,7 @@ impl TemplateCache {
 
     /// Begins a round of at most 2¹⁵ requests. Indices from earlier rounds lose their meaning.
     pub(super) fn begin(&mut self) {
+        self.slots.resize(1 << Self::HASH_BITS, 0);
         if self.keys.len() > Self::KEPT {
             self.keys.clear();
             self.templates.clear();
@@ -165,15 +162,13 @@ impl TemplateCache {
     }
 
     /// Computes all that were asked for.
-    pub(super) fn compute(&mut self, field: QuadraticField, lattice: &Lattice) {
+    pub(super) fn compute(&mut self, region: &Region) {
         for norms in self.wanted.chunks(Self::SIDE_BY_SIDE) {
             let filled: [Norms; Self::SIDE_BY_SIDE] =
                 std::array::from_fn(|i| norms[i.min(norms.len() - 1)]);
-            let all = Thresholds::side_by_side(&filled, field);
+            let all = Thresholds::side_by_side(&filled, region.unit().field);
             let keys = self.keys[self.templates.len()..].iter().zip(&all);
-            self.templates.extend(
-                keys.map(|(&key, thresholds)| FamilyTemplate::new(field, lattice, key, thresholds)),
-            );
+            self.templates.extend(keys.map(|(&key, own)| FamilyTemplate::new(region, key, own)));
         }
         self.wanted.clear();
     }

@@ -1,59 +1,63 @@
 //! Cuts one pair (a5, a2) at values of a3, where the pair alone is far more than a batch.
 
 use super::Region;
+use super::coefficients::Progression;
 use super::family::Family;
 use crate::Element;
 
 /// The test of one a3, in polynomials' worth of time.
 const A3_COST: f64 = 20.0;
 
-/// Consecutive tuples of one family.
-pub(super) struct Tuples {
-    family: Family,
-    a3_values: Vec<Element>,
-}
-
-impl Tuples {
-    /// The tuples from `first` on until `spent` reaches `cost`, and the a3 that they end before
-    /// unless they are the last. At least one a3 is tested.
-    pub fn take(
-        region: &Region,
+impl Region {
+    /// The tuples of a family from `first` on until `spent` reaches `cost`, each as a family of its
+    /// own, and the a3 that they end before unless they are the last. At least one a3 is tested.
+    pub(super) fn take_tuples(
+        &self,
         family: Family,
         first: Option<Element>,
         spent: &mut f64,
         cost: f64,
-    ) -> (Self, Option<Element>) {
-        let (field, each) = (region.unit().field, region.tuple_cost(family.vector as usize));
-        let (mut candidates, mut a3_values) = (region.a3_candidates(&family, first), Vec::new());
+    ) -> (Vec<Family>, Option<Element>) {
+        let (vector, [low, high]) = (family.vector as usize, self.a3_extent(&family));
+        let first = first.unwrap_or(low).clamp(low, high + Element::ONE);
+        let (coset, each) = (self.coset(vector, 3), self.tuple_cost(vector));
+        // Every a3 that is left, and some more of their class, in search order.
+        let rows = coset.rows(first.v, high.v).filter_map(|start| {
+            let least = if start.v == first.v { first.u } else { low.u };
+            coset.between(start, least.clamp(low.u, high.u + 1), high.u)
+        });
+        let (mut candidates, mut tuples) = (rows.flat_map(Progression::elements), Vec::new());
         for a3 in &mut candidates {
             *spent += A3_COST;
-            if (family.thresholds).admits_a3(field, [family.a1, family.a2, a3]) {
+            if family.thresholds.admits_a3(self.unit().field, [family.a1, family.a2, a3]) {
                 *spent += each;
-                a3_values.push(a3);
+                tuples.push(Family { a3_corner: a3, a3_box: [1, 1], ..family });
             }
             if *spent >= cost {
                 break;
             }
         }
-        (Self { family, a3_values }, candidates.next())
+        (tuples, candidates.next())
     }
 
-    pub fn len(&self) -> usize {
-        self.a3_values.len()
+    /// Roughly the share of a family that lies before this a3. It never falls as a3 rises.
+    pub(super) fn share_before(&self, family: &Family, a3: Element) -> f64 {
+        let [low, high] = self.a3_extent(family);
+        let a3 = a3.clamp(low, high);
+        let in_row = (a3.u.clamp(low.u, high.u) - low.u) as f64 / (high.u - low.u + 1) as f64;
+        ((a3.v - low.v) as f64 + in_row) / (high.v - low.v + 1) as f64
     }
 
-    /// A family that has only the tuple with this index.
-    pub fn get(&self, index: usize) -> Option<Family> {
-        Some(Family { a3_corner: *self.a3_values.get(index)?, a3_box: [1, 1], ..self.family })
+    /// The least and the greatest coordinates in a family's box of a3.
+    fn a3_extent(&self, family: &Family) -> [Element; 2] {
+        let [x, y] = family.a3_box.map(|points| i64::from(points) - 1);
+        let corners = [(0, 0), (x, 0), (0, y), (x, y)];
+        let corners = corners.map(|(x, y)| self.lattice().point(family.a3_corner, x, y));
+        [i64::min, i64::max].map(|extreme| {
+            let both = |a: Element, b: Element| Element::new(extreme(a.u, b.u), extreme(a.v, b.v));
+            corners.into_iter().fold(corners[0], both)
+        })
     }
-}
-
-/// Roughly the share of a family that lies before this a3. It never falls as a3 rises.
-pub(super) fn share_before(region: &Region, family: &Family, a3: Element) -> f64 {
-    let [low, high] = region.a3_extent(family);
-    let a3 = a3.clamp(low, high);
-    let in_row = (a3.u.clamp(low.u, high.u) - low.u) as f64 / (high.u - low.u + 1) as f64;
-    ((a3.v - low.v) as f64 + in_row) / (high.v - low.v + 1) as f64
 }
 
 #[cfg(test)]
