@@ -1,7 +1,6 @@
 //! The modulus of a unit: a matrix of ideals and exponents, and its product.
 
-use std::fmt;
-
+use crate::ideal::whole_ring;
 use crate::syntax::Result;
 use crate::syntax::cursor::Cursor;
 use crate::{Element, Modulus, QuadraticField};
@@ -14,7 +13,7 @@ type Point = (i128, i128);
 
 /// Reads `[P, 2; Q, 7]` or `Mat([P, 3])`, or one of PARI's two spellings of an empty matrix.
 pub fn parse(line: &mut Cursor, field: QuadraticField) -> Result<Modulus> {
-    let mut product = Modulus::new(1, 0, 1).expect("the ring of integers");
+    let mut product = whole_ring();
     if line.eat_phrase("matrix(0,2)") || line.eat_phrase("[;]") {
         return Ok(product);
     }
@@ -154,18 +153,10 @@ fn span(period: i64, generators: &[Point], place: Cursor) -> Result<Modulus> {
             let rest = ((second.0 - q * other.0).rem_euclid(period), second.1 % other.1);
             (second, other) = (other, rest);
         }
-        while other.0 != 0 {
-            (m11, other.0) = (other.0, m11 % other.0);
-        }
+        m11 = num_integer::gcd(m11, other.0);
     }
     Modulus::new(m11 as i64, (second.0 % m11) as i64, second.1 as i64).ok_or_else(|| {
         let max = Modulus::MAX_ENTRY;
         place.error(format!("the modulus is too large: the limit for its Hermite basis is {max}"))
     })
-}
-
-/// Writes the modulus as the first power of its Hermite basis.
-pub fn write(f: &mut fmt::Formatter<'_>, modulus: Modulus) -> fmt::Result {
-    let [first, second] = modulus.basis();
-    write!(f, "Mat([[{}, {}; 0, {}], 1])", first.u, second.u, second.v)
 }

@@ -74,45 +74,35 @@ fn passes(mut line: Cursor, test: &str, tried: u64) -> Result<u64> {
     let (mantissa, exponent) = line.decimal("a percentage")?;
     line.expect_phrase("%).")?;
     line.expect_end()?;
-    let printed = format!("{mantissa}e{exponent}").parse().expect("a float");
-    let percentage = Percentage::of(passed, tried);
-    if !percentage.may_print_as(printed) {
-        return Err(place.error(format!("{passed} out of {tried} is {percentage}%")));
+    let printed: f64 = format!("{mantissa}e{exponent}").parse().expect("a float");
+    let share = percentage(passed, tried);
+    // C libraries break ties in different ways, and compilers may round the quotient once more or
+    // less, so the text cannot be compared.
+    let slack = 2.0 * f64::from(f32::EPSILON);
+    if !(six_digits(share * (1.0 - slack))..=six_digits(share * (1.0 + slack))).contains(&printed) {
+        return Err(place.error(format!("{passed} out of {tried} is {}%", like_c(share))));
     }
     Ok(passed)
 }
 
-/// A percentage in single precision, which displays like C's `%g`.
-#[derive(Clone, Copy)]
-struct Percentage(f32);
-
-impl Percentage {
-    fn of(part: u64, whole: u64) -> Self {
-        Self(if whole == 0 { 0.0 } else { (100.0 * part as f64 / whole as f64) as f32 })
-    }
-
-    /// Whether `printed` is this to six digits. C libraries break ties in different ways, and
-    /// compilers may round the quotient once more or less, so the text cannot be compared.
-    fn may_print_as(self, printed: f64) -> bool {
-        let rounded = |factor: f64| -> f64 {
-            let text = format!("{:.5e}", f64::from(self.0) * factor);
-            text.parse().expect("a float")
-        };
-        let slack = 2.0 * f64::from(f32::EPSILON);
-        (rounded(1.0 - slack)..=rounded(1.0 + slack)).contains(&printed)
-    }
+/// A percentage, rounded to single precision.
+fn percentage(part: u64, whole: u64) -> f64 {
+    if whole == 0 { 0.0 } else { f64::from((100.0 * part as f64 / whole as f64) as f32) }
 }
 
-impl fmt::Display for Percentage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Six digits survive a trip through a double, whose shortest form has no trailing zeros.
-        let six_digits = format!("{:.5e}", f64::from(self.0));
-        let (mantissa, exponent) = six_digits.split_once('e').expect("an exponent");
-        let number = |text: &str| text.parse::<f64>().expect("a float");
-        match number(exponent) {
-            exponent if exponent < -4.0 => write!(f, "{}e{exponent:03}", number(mantissa)),
-            _ => write!(f, "{}", number(&six_digits)),
-        }
+/// x to six digits. They survive in a double, whose shortest form has no trailing zeros.
+fn six_digits(x: f64) -> f64 {
+    format!("{x:.5e}").parse().expect("a float")
+}
+
+/// A percentage as C's `%g` prints it.
+fn like_c(percentage: f64) -> String {
+    let rounded = six_digits(percentage);
+    match rounded {
+        0.0 | 1e-4.. => rounded.to_string(),
+        // An exponent has two digits at least.
+        1e-9.. => format!("{rounded:e}").replace("e-", "e-0"),
+        _ => format!("{rounded:e}"),
     }
 }
 
@@ -127,7 +117,7 @@ impl fmt::Display for Report {
         writeln!(f, "{COMPLETE}")?;
         writeln!(f, "#   Inspected {} polynomials.", c.inspected)?;
         for (test, pair) in TESTS.iter().zip(stages.windows(2)) {
-            let (passed, share) = (pair[1], Percentage::of(pair[1], pair[0]));
+            let (passed, share) = (pair[1], like_c(percentage(pair[1], pair[0])));
             writeln!(f, "#   Num Polys passing {test} test = {passed} ({share}%).")?;
         }
         writeln!(f, "#   Elapsed Time = {} (sec)", self.seconds)

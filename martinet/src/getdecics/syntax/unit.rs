@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{modulus, options};
 use crate::getdecics::unit::{Unit, Vector};
+use crate::primes::without;
 use crate::syntax::cursor::{Cursor, Lines};
 use crate::syntax::polynomial::{monic, write_monic};
 use crate::syntax::{Result, Warning};
@@ -54,16 +55,11 @@ fn base_field(mut line: Cursor) -> Result<QuadraticField> {
         return Err(place.error("this looks like a result, not a workunit"));
     }
     let [_, b, c] = monic(&mut line, "the base field, `x^2 + c`, `x^2 + x + c` or `x^2 - x + c`")?;
-    let (t, n) = match b {
-        // x² − d with d ≡ 1 mod 4, where w = (x − 1)/2.
-        0 if c.rem_euclid(4) == 3 => (-1, c.div_euclid(4) + 1),
-        -1..=1 => (-b, c),
-        _ => {
-            return Err(
-                place.error("the coefficient of x in the base polynomial must be 0, 1 or -1")
-            );
-        }
-    };
+    if !(-1..=1).contains(&b) {
+        return Err(place.error("the coefficient of x in the base polynomial must be 0, 1 or -1"));
+    }
+    // For x² − d with d ≡ 1 mod 4, w is (x − 1)/2.
+    let (t, n) = if b == 0 && c.rem_euclid(4) == 3 { (-1, c.div_euclid(4) + 1) } else { (-b, c) };
     let max = QuadraticField::MAX_NORM;
     if !(-max..=max).contains(&n) {
         return Err(place
@@ -101,19 +97,12 @@ fn primes(mut line: Cursor, field: QuadraticField) -> Result<Vec<u32>> {
     line.expect_end()?;
     primes.sort_unstable();
 
-    let mut rest = field.discriminant().unsigned_abs() as u32;
-    for p in &primes {
-        while rest.is_multiple_of(*p) {
-            rest /= p;
-        }
+    let rest = without(field.discriminant().into(), &primes).to_u32_wrapping();
+    if let Some(p) = (2..=rest).find(|p| rest.is_multiple_of(*p)) {
+        let cause = format!("the prime {p} ramifies in the base field, so it must be in S");
+        return Err(start.error(cause));
     }
-    match (2..=rest).find(|p| rest.is_multiple_of(*p)) {
-        None => Ok(primes),
-        Some(p) => {
-            Err(start
-                .error(format!("the prime {p} ramifies in the base field, so it must be in S")))
-        }
-    }
+    Ok(primes)
 }
 
 fn vector(line: &mut Cursor) -> Result<Vector> {
@@ -134,7 +123,9 @@ impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_monic(f, &[1, -self.field.t(), self.field.n()])?;
         write!(f, "\n{:?}\n[", self.primes)?;
-        modulus::write(f, self.modulus)?;
+        // The modulus is the first power of its Hermite basis.
+        let [first, second] = self.modulus.basis();
+        write!(f, "Mat([[{}, {}; 0, {}], 1])", first.u, second.u, second.v)?;
         write!(f, ", {}", self.discriminant_norm)?;
         // Generated searches are gigabytes of vectors, so these avoid the formatting machinery.
         let mut text = String::new();
