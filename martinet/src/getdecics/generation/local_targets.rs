@@ -57,14 +57,7 @@ pub(super) fn local_targets(
         };
         let classes: Vec<_> = traces.iter().enumerate().map(classes_of).collect();
         if classes.iter().any(|levels| !levels[0].is_empty()) {
-            let shares = |levels: &Vec<Vec<Class>>| {
-                levels
-                    .iter()
-                    .zip(powers)
-                    .map(|(list, &power)| self_conjugate(list, power))
-                    .collect()
-            };
-            let self_conjugate = classes.iter().map(shares).collect();
+            let self_conjugate = classes.iter().map(|all| self_conjugate(all, powers)).collect();
             targets.push(LocalTarget { exponent, classes, self_conjugate });
         }
     }
@@ -84,8 +77,12 @@ pub(super) fn level(prime: &PrimeIdeal, structures: &[Structure]) -> usize {
     (1..=highest).rev().find(fits).unwrap_or(0) as usize
 }
 
-fn self_conjugate(classes: &[Class], power: Modulus) -> f64 {
-    let v = |class: &Class| ideal::residue(power, class.indices()[0] as i64).v;
-    let count = classes.iter().filter(|class| 2 * v(class) % power.basis()[1].v == 0).count();
-    count as f64 / classes.len().max(1) as f64
+/// [`LocalTarget::self_conjugate`], for the lists of one a1.
+fn self_conjugate(levels: &[Vec<Class>], powers: &[Modulus]) -> Vec<f64> {
+    let share = |(classes, &power): (&Vec<Class>, &Modulus)| {
+        let v = |class: &Class| ideal::residue(power, class.indices()[0] as i64).v;
+        let count = classes.iter().filter(|class| 2 * v(class) % power.basis()[1].v == 0).count();
+        count as f64 / classes.len().max(1) as f64
+    };
+    levels.iter().zip(powers).map(share).collect()
 }

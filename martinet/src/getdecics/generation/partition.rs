@@ -42,47 +42,45 @@ pub struct Partition<'a> {
     constant_terms: Vec<Option<HashSet<Element>>>,
     /// Those whose vectors are grouped come first, then those whose vectors are cut.
     sets: Vec<VectorSet>,
-    /// For each set of the first kind, the units filled up to its end.
+    /// The units filled before each set of the first kind, and by all of them.
     filled: Vec<f64>,
 }
 
-impl<'a> Partition<'a> {
-    pub(super) fn new(target: Target<'a>, task_size: u64) -> Self {
-        let (field, primes) = (target.plan.field, &target.plan.primes);
-        let power = |i: usize| primes[i].powers[target.levels[i]];
-        let modulus = target.modulus(None);
-        let lifts = (0..primes.len()).map(|i| {
-            let one = primes[i].idempotent(field, target.levels[i], target.modulus(Some(i)));
-            ideal::residues(power(i)).map(|x| modulus.reduce(field.mul(one, x))).collect()
+impl<'a> Target<'a> {
+    /// Divides the target into units that take about as long as `task_size` polynomials do in a
+    /// typical large unit.
+    pub fn partition(self, task_size: u64) -> Partition<'a> {
+        let (field, modulus) = (self.plan.field, self.modulus(None));
+        let lifts = self.powers(&self.levels).enumerate().map(|(i, power)| {
+            let one = self.plan.primes[i].idempotent(field, self.levels[i], self.modulus(Some(i)));
+            ideal::residues(power).map(|x| modulus.reduce(field.mul(one, x))).collect()
         });
-        let constant_terms = target.slices.iter().map(|slice| {
-            slice.lists_a5(modulus.norm() as f64).then(|| {
-                let held =
-                    slice.ball.a5_rectangle().integers().filter(|&a5| slice.ball.holds_a5(a5));
-                held.map(|a5| modulus.reduce(a5)).collect()
-            })
+        let constant_terms = self.slices.iter().map(|slice| {
+            let held = slice.ball.a5_rectangle().integers().filter(|&a5| slice.ball.holds_a5(a5));
+            let classes = held.map(|a5| modulus.reduce(a5));
+            slice.lists_a5(modulus.norm() as f64).then(|| classes.collect())
         });
-        let mut partition = Self {
+        let mut partition = Partition {
             lifts: lifts.collect(),
             constant_terms: constant_terms.collect(),
-            target,
+            target: self,
             task_size,
             modulus,
             sets: Vec::new(),
-            filled: Vec::new(),
+            filled: vec![0.0],
         };
         let (small, large): (Vec<_>, Vec<_>) = (0..partition.target.slices.len())
             .flat_map(|slice| partition.sets_of(slice))
             .partition(|set| set.work.units(task_size) <= TOO_LARGE);
-        let running_sum = |sum: &mut f64, set: &VectorSet| {
-            *sum += set.units;
-            Some(*sum)
-        };
-        partition.filled = small.iter().scan(0.0, running_sum).collect();
+        for (b, set) in small.iter().enumerate() {
+            partition.filled.push(partition.filled[b] + set.units);
+        }
         partition.sets = small.into_iter().chain(large).collect();
         partition
     }
+}
 
+impl<'a> Partition<'a> {
     /// The sets of one a1 whose class of a2 is needed.
     fn sets_of(&self, index: usize) -> Vec<VectorSet> {
         let slice = &self.target.slices[index];
@@ -117,9 +115,9 @@ impl<'a> Partition<'a> {
 
     /// For each prime, the classes of a slice that agree with c2.
     fn classes_with_a2(&self, slice: usize, c2: Element) -> impl Iterator<Item = &'a [Class]> {
-        let primes = self.target.plan.primes.iter().zip(&self.target.levels);
-        primes.zip(self.target.classes(slice)).map(move |((prime, &level), classes)| {
-            let residue = ideal::index(prime.powers[level], c2) as usize;
+        let powers = self.target.powers(&self.target.levels);
+        powers.zip(self.target.classes(slice)).map(move |(power, classes)| {
+            let residue = ideal::index(power, c2) as usize;
             let from = |residue| classes.partition_point(|class| class.indices()[0] < residue);
             &classes[from(residue)..from(residue + 1)]
         })
@@ -146,17 +144,14 @@ impl<'a> Partition<'a> {
     /// The target's units, found as they are asked for.
     pub fn planned_units(&self) -> impl Iterator<Item = PlannedUnit<'_>> {
         let planned = move |vectors, part| PlannedUnit { partition: self, vectors, part };
-        let total = self.filled.last().copied().unwrap_or(0.0);
+        let grouped = self.filled.len() - 1;
+        let total = self.filled[grouped];
         let count = total.round().max(1.0) as u64;
         let boundary = move |k: u64| {
-            if k < count {
-                self.position(total * k as f64 / count as f64)
-            } else {
-                (self.filled.len(), 0)
-            }
+            if k < count { self.position(total * k as f64 / count as f64) } else { (grouped, 0) }
         };
         let groups = (0..count).map(move |k| boundary(k)..boundary(k + 1));
-        let large = self.sets.iter().enumerate().skip(self.filled.len());
+        let large = self.sets.iter().enumerate().skip(grouped);
         let parts = large.flat_map(move |(b, set)| {
             (0..set.len).flat_map(move |i| {
                 let slice = &self.target.slices[set.slice];
@@ -173,13 +168,12 @@ impl<'a> Partition<'a> {
     /// The set, and the index in it, at which the grouped vectors have filled this many units.
     /// It never falls as `units` rises, so that the groups tile the sets.
     fn position(&self, units: f64) -> (usize, usize) {
-        let b = self.filled.partition_point(|&end| end <= units);
-        if b == self.filled.len() {
+        let b = self.filled[1..].partition_point(|&end| end <= units);
+        if b + 1 == self.filled.len() {
             return (b, 0);
         }
-        let start = b.checked_sub(1).map_or(0.0, |before| self.filled[before]);
         let VectorSet { len, units: whole, .. } = self.sets[b];
-        (b, len.min(((units - start) / whole * len as f64).round() as usize))
+        (b, len.min(((units - self.filled[b]) / whole * len as f64).round() as usize))
     }
 }
 
@@ -229,13 +223,5 @@ impl PlannedUnit<'_> {
         work.vectors = vectors.len() as f64;
         let unit = partition.target.unit(partition.modulus, vectors, limits);
         (!unit.vectors.is_empty()).then_some((unit, work))
-    }
-}
-
-impl<'a> Target<'a> {
-    /// Divides the target into units that take about as long as `task_size` polynomials do in a
-    /// typical large unit.
-    pub fn partition(self, task_size: u64) -> Partition<'a> {
-        Partition::new(self, task_size)
     }
 }

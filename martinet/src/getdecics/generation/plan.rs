@@ -126,13 +126,15 @@ impl<'a> Target<'a> {
         Region::new(self.unit(self.modulus(None), vectors, Limits::default())).map(drop)
     }
 
+    /// For each prime, its power with the exponent in `levels`.
+    pub(super) fn powers(&self, levels: &[usize]) -> impl Iterator<Item = Modulus> {
+        self.plan.primes.iter().zip(levels).map(|(prime, &m)| prime.powers[m])
+    }
+
     /// The modulus, or its part that is prime to the prime with this index.
     pub(super) fn modulus(&self, without: Option<usize>) -> Modulus {
-        let powers = self.plan.primes.iter().zip(&self.levels).enumerate();
-        powers
-            .filter(|&(i, _)| Some(i) != without)
-            .map(|(_, (prime, &level))| prime.powers[level])
-            .fold(ideal::whole_ring(), |a, b| ideal::product(self.plan.field, a, b))
+        let powers = self.powers(&self.levels).enumerate().filter(|&(i, _)| Some(i) != without);
+        powers.fold(ideal::whole_ring(), |a, (_, b)| ideal::product(self.plan.field, a, b))
     }
 
     pub(super) fn unit(&self, modulus: Modulus, vectors: Vec<Vector>, limits: Limits) -> Unit {
@@ -164,8 +166,7 @@ impl<'a> Target<'a> {
     }
 
     fn norm(&self, levels: &[usize]) -> f64 {
-        let powers = self.plan.primes.iter().zip(levels);
-        powers.map(|(prime, &m)| prime.powers[m].norm() as f64).product()
+        self.powers(levels).map(|power| power.norm() as f64).product()
     }
 
     /// The period of the rule that picks one of two conjugate quintics, which must be the same
@@ -174,22 +175,17 @@ impl<'a> Target<'a> {
         if self.plan.primes.len() > self.plan.rational_primes.len() {
             return 1;
         }
-        let powers = self.plan.primes.iter().zip(levels);
-        powers.map(|(prime, &m)| prime.powers[m].basis()[1].v).product()
+        self.powers(levels).map(|power| power.basis()[1].v).product()
     }
 
     fn expected_work(&self, levels: &[usize]) -> Workload {
         let (norm, period) = (self.norm(levels), self.period(levels));
-        let undecided = |i: usize| -> f64 {
-            let shares =
-                self.local.iter().zip(levels).map(|(local, &m)| local.self_conjugate[i][m]);
-            if period == 1 { 1.0 } else { shares.product() }
-        };
         let of_slice = |(i, slice): (usize, &Slice)| {
-            let counts = self.local.iter().zip(levels).map(|(local, &m)| local.classes[i][m].len());
-            let vectors = counts.map(|count| count as f64).product::<f64>()
-                * slice.share_with_a2(norm, undecided(i))
-                * slice.share_with_a5(norm);
+            let local = || self.local.iter().zip(levels);
+            let shares = local().map(|(local, &m)| local.self_conjugate[i][m]);
+            let undecided = if period == 1 { 1.0 } else { shares.product() };
+            let count: f64 = local().map(|(local, &m)| local.classes[i][m].len() as f64).product();
+            let vectors = count * slice.share_with_a2(norm, undecided) * slice.share_with_a5(norm);
             let a2 = (slice.a2 / norm).max(1.0);
             slice.vector_work(norm, a2, a2) * vectors
         };
