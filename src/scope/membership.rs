@@ -7,6 +7,11 @@ use rug::Integer;
 
 use super::{Scope, Subfield, has_field};
 
+/// Whether a condition allows a value. An empty list allows any.
+pub(crate) fn allows<T: PartialEq>(list: &[T], value: &T) -> bool {
+    list.is_empty() || list.contains(value)
+}
+
 impl Scope {
     /// Whether a discriminant is within the bounds, if there are any.
     pub fn is_within_bound(&self, discriminant: &Integer) -> bool {
@@ -17,10 +22,9 @@ impl Scope {
 
     /// Whether a field is within the bounds, and has a signature and a group of the scope.
     pub fn admits(&self, discriminant: &Integer, real_places: u32, group: u32) -> bool {
-        let allows = |list: &[u32], own| list.is_empty() || list.contains(&own);
         self.is_within_bound(discriminant)
-            && allows(self.real_places(), real_places)
-            && allows(self.groups(), group)
+            && allows(self.real_places(), &real_places)
+            && allows(self.groups(), &group)
     }
 
     /// True only if each of its fields is in one of the others.
@@ -28,22 +32,18 @@ impl Scope {
         let narrows = |own: &[u32], other: &[u32]| {
             other.is_empty() || !own.is_empty() && own.iter().all(|it| other.contains(it))
         };
-        let is_wider = |other: &&Self| {
+        let most_primes = self.num_primes().unwrap_or(self.primes.len());
+        let is_below = |most| self.max_disc().is_some_and(|own| own <= most);
+        let wider = Vec::from_iter(others.iter().filter(|other| {
             narrows(&self.primes, &other.primes)
-                && other
-                    .num_primes()
-                    .is_none_or(|most| self.num_primes().unwrap_or(self.primes.len()) <= most)
+                && other.num_primes().is_none_or(|most| most_primes <= most)
                 && narrows(self.groups(), other.groups())
                 && narrows(self.real_places(), other.real_places())
                 && other.min_disc() <= self.min_disc()
-                && other
-                    .max_disc()
-                    .is_none_or(|most| self.max_disc().is_some_and(|own| own <= most))
-        };
-        let wider = Vec::from_iter(others.iter().filter(is_wider));
-        let held = BTreeSet::from_iter(
-            wider.iter().flat_map(|it| &it.base_fields).map(BaseField::discriminant),
-        );
+                && other.max_disc().is_none_or(is_below)
+        }));
+        let held = wider.iter().flat_map(|it| &it.base_fields);
+        let held = BTreeSet::from_iter(held.map(BaseField::discriminant));
         let mut needed = self.base_fields.iter().filter(|it| self.may_contain(it));
         !wider.is_empty() && needed.all(|it| held.contains(it.discriminant()))
     }

@@ -7,9 +7,9 @@ pub(crate) mod pasted;
 mod primes;
 mod stored;
 mod subfield;
+mod words;
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use martinet::BaseField;
 use rug::Integer;
@@ -17,11 +17,13 @@ use rug::ops::Pow;
 use serde::{Deserialize, Serialize};
 
 pub use self::bound::Bound;
+pub(crate) use self::membership::allows;
 use self::pasted::PastedPolynomial;
 use self::primes::is_prime;
 pub use self::primes::{first_primes, parse_primes};
 pub(crate) use self::stored::{Conditions, StoredScope};
 pub use self::subfield::Subfield;
+pub use self::words::{name_of, polynomial_of};
 use crate::error::{Error, Result};
 
 /// A set of decic fields, each of which contains a quadratic field, its *base field*, unless
@@ -61,16 +63,22 @@ impl Scope {
     /// The most primes from which sets are taken.
     pub const MAX_LISTED_PRIMES: usize = martinet::quintic::Question::MAX_PRIMES;
 
+    /// With every base field that the primes allow, and no further condition.
+    fn new(primes: Vec<u32>, base_fields: Vec<BaseField>) -> Self {
+        let (max_disc, conditions) = Default::default();
+        Self { primes, base_fields, every_base_field: true, max_disc, conditions }
+    }
+
     /// The fields that are unramified outside these primes, which must be distinct and below 2³¹.
     pub fn unramified_outside(primes: impl IntoIterator<Item = u32>) -> Result<Self> {
         let primes = primes::checked(primes)?;
         if primes.len() > Self::MAX_PRIMES {
-            let (most, advice) =
-                (Self::MAX_PRIMES, "--num-primes takes a few at a time from a longer list");
-            return Err(Error::BadInput(format!("at most {most} primes are allowed; {advice}")));
+            return Err(Error::BadInput(format!(
+                "at most {} primes are allowed; --num-primes takes a few at a time from a longer list",
+                Self::MAX_PRIMES
+            )));
         }
-        let (base_fields, (max_disc, conditions)) = (BaseField::all(&primes), Default::default());
-        Ok(Self { primes, base_fields, every_base_field: true, max_disc, conditions })
+        Ok(Self::new(primes.clone(), BaseField::all(&primes)))
     }
 
     /// The fields that are unramified outside some set of `count` of these primes.
@@ -88,11 +96,10 @@ impl Scope {
         count: usize,
     ) -> Result<Self> {
         let primes = primes::checked(primes)?;
+        let (most, listed) = (Self::MAX_PRIMES, Self::MAX_LISTED_PRIMES);
         if count >= primes.len() {
             return Self::unramified_outside(primes);
-        } else if !(1..=Self::MAX_PRIMES).contains(&count) || primes.len() > Self::MAX_LISTED_PRIMES
-        {
-            let (most, listed) = (Self::MAX_PRIMES, Self::MAX_LISTED_PRIMES);
+        } else if !(1..=most).contains(&count) || primes.len() > listed {
             return Err(Error::BadInput(format!(
                 "a set must have from 1 to {most} primes, out of at most {listed}"
             )));
@@ -103,7 +110,7 @@ impl Scope {
             return Err(Error::BadInput(cause));
         }
         let conditions = Conditions { num_primes: Some(count), ..Conditions::default() };
-        Ok(Self { primes, base_fields, every_base_field: true, max_disc: None, conditions })
+        Ok(Self { conditions, ..Self::new(primes, base_fields) })
     }
 
     /// As many of the least of these primes as [`Self::unramified_outside_some`] takes, if that is not all.
@@ -128,20 +135,12 @@ impl Scope {
     /// # Ok::<(), getdecics::Error>(())
     /// ```
     pub fn discriminant_up_to(max_disc: Bound) -> Result<Self> {
-        let most =
-            max_disc.get().clone().root(5).to_u32().filter(|&most| most <= LARGEST_BASE_FIELD);
-        let cause = || {
-            format!("without a set of primes the bound must be under 1e20, and {max_disc} is not")
+        let Some(most @ ..=LARGEST_BASE_FIELD) = max_disc.get().clone().root(5).to_u32() else {
+            return Err(Error::BadInput(format!(
+                "without a set of primes the bound must be under 1e20, and {max_disc} is not"
+            )));
         };
-        let (primes, conditions) = Default::default();
-        let base_fields = BaseField::up_to(most.ok_or_else(|| Error::BadInput(cause()))?);
-        Ok(Self {
-            primes,
-            base_fields,
-            every_base_field: true,
-            max_disc: Some(max_disc),
-            conditions,
-        })
+        Ok(Self { max_disc: Some(max_disc), ..Self::new(Vec::new(), BaseField::up_to(most)) })
     }
 
     /// Only the fields that contain one of these quadratic fields. Each is given by any polynomial
@@ -154,19 +153,14 @@ impl Scope {
             if !self.subfield().is_quadratic() {
                 return Err(Error::BadInput(ONLY_QUADRATIC.into()));
             }
-            let all =
-                all.get_or_insert_with(|| match (self.primes.is_empty(), self.num_primes()) {
-                    (true, _) => BaseField::up_to(LARGEST_BASE_FIELD),
-                    (false, None) => BaseField::all(&self.primes),
-                    (false, Some(_)) => self.base_fields.clone(),
-                });
+            let all = all.get_or_insert_with(|| match self.num_primes() {
+                _ if self.primes.is_empty() => BaseField::up_to(LARGEST_BASE_FIELD),
+                None => BaseField::all(&self.primes),
+                Some(_) => self.base_fields.clone(),
+            });
             let field = all.iter().find(|field| has_field(field, &discriminant));
-            wanted.push(
-                field
-                    .ok_or_else(|| bad(self.why_no_base_field(&discriminant)))?
-                    .discriminant()
-                    .clone(),
-            );
+            let field = field.ok_or_else(|| bad(self.why_no_base_field(&discriminant)))?;
+            wanted.push(field.discriminant().clone());
         }
         let Some(all) = all else { return Ok(self) };
         // A base field beyond the bound may be named, and then has no field.
@@ -235,21 +229,19 @@ impl Scope {
         mut self,
         signatures: impl IntoIterator<Item = [u32; 2]>,
     ) -> Result<Self> {
-        let real_places = |[r1, r2]: [u32; 2]| {
-            let cause =
-                || Error::BadInput(format!("[{r1}, {r2}] is no signature of a decic field"));
-            (u64::from(r1) + 2 * u64::from(r2) == 10).then_some(r1).ok_or_else(cause)
+        let real_places = |[r1, r2]: [u32; 2]| match u64::from(r1) + 2 * u64::from(r2) {
+            10 => Ok(r1),
+            _ => Err(Error::BadInput(format!("[{r1}, {r2}] is no signature of a decic field"))),
         };
-        narrow(&mut self.conditions.real_places, signatures.into_iter().map(real_places))
-            .map(|()| self)
+        narrow(&mut self.conditions.real_places, signatures.into_iter().map(real_places))?;
+        Ok(self)
     }
 
     /// Only the fields whose Galois group is 10Tn for one of these n. An empty list changes nothing.
     pub fn with_groups(mut self, groups: impl IntoIterator<Item = u32>) -> Result<Self> {
-        let group = |n| {
-            Some(n)
-                .filter(|n| (1..=45).contains(n))
-                .ok_or_else(|| Error::BadInput(format!("there is no group 10T{n}")))
+        let group = |n| match n {
+            1..=45 => Ok(n),
+            _ => Err(Error::BadInput(format!("there is no group 10T{n}"))),
         };
         narrow(&mut self.conditions.groups, groups.into_iter().map(group)).map(|()| self)
     }
@@ -327,35 +319,8 @@ impl Scope {
     /// The polynomial of each base field, once.
     fn polynomials(&self) -> Vec<String> {
         let mut seen = BTreeSet::new();
-        self.base_fields
-            .iter()
-            .filter(|it| seen.insert(it.discriminant()))
-            .map(polynomial_of)
-            .collect()
-    }
-
-    /// The flags of `getdecics search` that ask for it.
-    pub(crate) fn flags(&self) -> String {
-        let mut flags = Vec::from_iter(match self.num_primes() {
-            Some(count) => {
-                Some(format!("--primes {} --num-primes {count}", primes::shown(&self.primes)))
-            }
-            None => (!self.primes.is_empty())
-                .then(|| format!("--primes {}", joined(&self.primes, "", ","))),
-        });
-        flags.extend(
-            (!self.subfield().is_quadratic()).then(|| format!("--subfield {}", self.subfield())),
-        );
-        let named = (!self.every_base_field).then(|| self.polynomials());
-        flags.extend(named.into_iter().flatten().map(|name| format!("--field '{name}'")));
-        flags.extend(self.min_disc().map(|least| format!("--min-disc {least}")));
-        flags.extend(self.max_disc().map(|most| format!("--max-disc {most}")));
-        flags.extend(self.real_places().iter().map(|r| format!("--signature {r},{}", 5 - r / 2)));
-        flags.extend(
-            (!self.groups().is_empty())
-                .then(|| format!("--group {}", joined(self.groups(), "10T", ","))),
-        );
-        flags.join(" ")
+        let distinct = self.base_fields.iter().filter(|it| seen.insert(it.discriminant()));
+        distinct.map(polynomial_of).collect()
     }
 }
 
@@ -379,15 +344,10 @@ fn base_fields_of_sets(primes: &[u32], count: usize) -> (Vec<BaseField>, usize) 
 fn narrow(list: &mut Vec<u32>, values: impl Iterator<Item = Result<u32>>) -> Result<()> {
     let values: BTreeSet<_> = values.collect::<Result<_>>()?;
     if !values.is_empty() {
-        *list =
-            values.into_iter().filter(|value| list.is_empty() || list.contains(value)).collect();
+        *list = values.into_iter().filter(|value| allows(list, value)).collect();
         list.first().ok_or_else(|| Error::BadInput("none of these is in the scope".into()))?;
     }
     Ok(())
-}
-
-fn joined(numbers: &[u32], prefix: &str, separator: &str) -> String {
-    Vec::from_iter(numbers.iter().map(|n| format!("{prefix}{n}"))).join(separator)
 }
 
 /// |dK|⁵, which divides the discriminant of every field over K.
@@ -398,66 +358,4 @@ pub(crate) fn fifth_power(field: &BaseField) -> Integer {
 /// Whether a quadratic with this discriminant defines the field.
 fn has_field(field: &BaseField, discriminant: &Integer) -> bool {
     Integer::from(field.discriminant() * discriminant).is_perfect_square()
-}
-
-/// What tells a base field from the others of its scope, in a table or a message.
-pub fn name_of(base_field: &BaseField) -> String {
-    match base_field.ramified() {
-        _ if base_field.is_rational() => "Q".into(),
-        Some(primes) => {
-            format!("{} for {{{}}}", polynomial_of(base_field), joined(primes, "", ", "))
-        }
-        None => polynomial_of(base_field),
-    }
-}
-
-/// The polynomial of a base field, as its units spell it.
-pub fn polynomial_of(base_field: &BaseField) -> String {
-    if base_field.is_rational() {
-        return "x".into();
-    }
-    let odd = base_field.discriminant().is_odd();
-    let constant = (Integer::from(odd) - base_field.discriminant()) / 4u32;
-    let sign = if constant < 0 { '-' } else { '+' };
-    format!("x^2{} {sign} {}", if odd { " - x" } else { "" }, constant.abs())
-}
-
-/// A phrase that begins with "decic fields". Certificates hold it, so it must not change.
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("decic fields")?;
-        let bounds = match (self.min_disc(), self.max_disc()) {
-            (Some(least), Some(most)) => Some(format!("with {least} <= |disc| <= {most}")),
-            (Some(least), None) => Some(format!("with |disc| >= {least}")),
-            (None, most) => most.map(|most| format!("with |disc| <= {most}")),
-        };
-        let signatures =
-            Vec::from_iter(self.real_places().iter().map(|r| format!("[{r}, {}]", 5 - r / 2)));
-        let signatures =
-            (!signatures.is_empty()).then(|| format!("of signature {}", signatures.join(" or ")));
-        let groups = (!self.groups().is_empty())
-            .then(|| format!("with the Galois group {}", joined(self.groups(), "10T", " or ")));
-        for (phrase, comma) in
-            [bounds, signatures, groups].into_iter().flatten().zip(["", ",", ","])
-        {
-            write!(f, "{comma} {phrase}")?;
-        }
-        match self.every_base_field {
-            true => write!(f, " that contain {} field", self.subfield().words())?,
-            false => {
-                write!(f, " that contain the field of {}", self.polynomials().join(" or of "))?
-            }
-        }
-        match self.num_primes() {
-            Some(count) => write!(
-                f,
-                " and are unramified outside a set of {count} of the primes {}",
-                primes::shown(&self.primes)
-            ),
-            None if self.primes.is_empty() => Ok(()),
-            None => {
-                write!(f, " and are unramified outside {{{}}}", joined(&self.primes, "", ", "))
-            }
-        }
-    }
 }

@@ -13,22 +13,16 @@ impl Scope {
 
     fn obstacle(&self, base_field: &BaseField) -> Option<&'static str> {
         let lacks = |subfield: Subfield| {
-            !self.groups().is_empty()
-                && !self.groups().iter().any(|it| subfield.groups().contains(it))
+            !self.groups().is_empty() && !self.groups().iter().any(|&n| subfield.has_group(n))
         };
         if base_field.is_rational() {
             return lacks(Subfield::Quintic)
                 .then_some("no field with such a group has a quintic subfield");
         }
-        let further = base_field
-            .ramified()
-            .into_iter()
-            .flatten()
-            .filter(|&&p| !base_field.discriminant().is_divisible_u(p));
-        let (power, is_real) = (
-            further.fold(fifth_power(base_field), |power, p| power * p),
-            *base_field.discriminant() > 0,
-        );
+        let (discriminant, ramified) = (base_field.discriminant(), base_field.ramified());
+        let further = ramified.into_iter().flatten().filter(|&&p| !discriminant.is_divisible_u(p));
+        let power = further.fold(fifth_power(base_field), |power, p| power * p);
+        let is_real = *discriminant > 0;
         let has_multiple = |most: &Bound| {
             let greatest = Integer::from(most.get() / &power) * &power;
             greatest > 0 && self.is_within_bound(&greatest)

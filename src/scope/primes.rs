@@ -4,6 +4,7 @@ use rug::Integer;
 use rug::integer::IsPrime;
 
 use super::Scope;
+use super::words::joined;
 use crate::error::{Error, Result};
 
 pub(super) fn is_prime(p: u32) -> bool {
@@ -53,7 +54,7 @@ pub(super) fn shown(primes: &[u32]) -> String {
     let runs = primes.chunk_by(|&p, &q| (p + 1..).find(|&next| is_prime(next)) == Some(q));
     let run = |run: &[u32]| match run {
         [first, _, _, .., last] => format!("{first}..{last}"),
-        _ => super::joined(run, "", ","),
+        _ => joined(run, "", ","),
     };
     Vec::from_iter(runs.map(run)).join(",")
 }

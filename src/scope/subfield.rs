@@ -17,29 +17,21 @@ pub enum Subfield {
     Any,
 }
 
+/// The n of the Galois groups 10Tn of the fields with a subfield of each degree.
+const WITH_QUADRATIC: [u32; 23] =
+    [1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 17, 18, 19, 20, 21, 22, 27, 28, 33, 40, 41, 42, 43];
+const WITH_QUINTIC: [u32; 21] =
+    [1, 2, 3, 4, 5, 8, 11, 12, 14, 15, 16, 22, 23, 24, 25, 29, 34, 36, 37, 38, 39];
+
 impl Subfield {
     pub(super) fn is_quadratic(&self) -> bool {
         *self == Self::Quadratic
     }
 
-    /// The n of the Galois groups 10Tn of the fields with a subfield of this one degree.
-    pub(super) fn groups(self) -> &'static [u32] {
-        match self {
-            Self::Quintic => {
-                &[1, 2, 3, 4, 5, 8, 11, 12, 14, 15, 16, 22, 23, 24, 25, 29, 34, 36, 37, 38, 39]
-            }
-            _ => &[
-                1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 17, 18, 19, 20, 21, 22, 27, 28, 33, 40, 41, 42, 43,
-            ],
-        }
-    }
-
     /// Whether a field with the group 10Tn has such a subfield.
     pub(crate) fn has_group(self, n: u32) -> bool {
-        let kinds = [Self::Quadratic, Self::Quintic].into_iter();
-        kinds
-            .filter(|&kind| [kind, Self::Any].contains(&self))
-            .any(|kind| kind.groups().contains(&n))
+        self != Self::Quintic && WITH_QUADRATIC.contains(&n)
+            || self != Self::Quadratic && WITH_QUINTIC.contains(&n)
     }
 
     /// Such as `a quintic`.
