@@ -11,7 +11,7 @@ use super::spool::batches;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
-use crate::scope::Scope;
+use crate::scope::{Scope, allows};
 
 /// What a table says of a field. It displays as a sentence or two.
 #[derive(Clone, Debug)]
@@ -43,11 +43,11 @@ impl Table {
     /// What it says of the field of each polynomial, spelt as for [`Self::find`]. Unlike that, it
     /// has to factor the discriminant of a field that is absent.
     pub fn look_up(&self, polynomials: &[String], monitor: &Monitor) -> Result<Vec<Lookup>> {
-        self.lookups(&Wanted::new(polynomials, monitor)?, monitor)
+        self.lookups(&Wanted::new(polynomials, monitor)?)
     }
 
-    pub(super) fn lookups(&self, wanted: &Wanted, monitor: &Monitor) -> Result<Vec<Lookup>> {
-        let rows = wanted.rows(self, monitor)?.into_iter().enumerate();
+    pub(super) fn lookups(&self, wanted: &Wanted) -> Result<Vec<Lookup>> {
+        let rows = wanted.rows(self)?.into_iter().enumerate();
         let lookup = |(index, row): (usize, Option<Field>)| match (row, self.completeness()) {
             (Some(field), _) => Ok(Lookup::Present(field)),
             _ if self.claims().next().is_some() => Ok(self.absence(wanted.field(index)?)),
@@ -59,7 +59,7 @@ impl Table {
 
     /// The scopes for which it is said to be complete.
     fn claims(&self) -> impl Iterator<Item = &Scope> {
-        self.scopes.iter().chain(&self.promised)
+        self.about.scopes.iter().chain(&self.about.promised)
     }
 
     fn absence(&self, field: Option<Field>) -> Lookup {
@@ -69,15 +69,12 @@ impl Table {
             return Lookup::Absent(why.into());
         };
         let failures = self.claims().map(|scope| failure(&field, scope).ok_or(scope));
-        let all = match failures.collect::<Result<Vec<_>, _>>() {
+        let mut all = match failures.collect::<Result<Vec<_>, _>>() {
             Ok(all) => all,
             Err(scope) => return Lookup::Missed(scope.clone()),
         };
-        if all.iter().all(|why| why.clause == all[0].clause) {
-            return Lookup::Absent(format!(
-                "It is outside the scope, as a field {}",
-                all[0].clause
-            ));
+        if all.iter().all(|why| *why == all[0]) {
+            return Lookup::Absent(format!("It is outside the scope, as a field {}", all[0]));
         }
         // One clause serves for all the tables of other primes.
         let ramified = field.ramified();
@@ -87,8 +84,11 @@ impl Table {
             }
             one => format!("where {} ramifies", one.concat()),
         };
-        let clause = |why: Failure| if why.is_of_primes { by_primes.clone() } else { why.clause };
-        let mut all = Vec::from_iter(all.into_iter().map(clause));
+        for (why, scope) in all.iter_mut().zip(self.claims()) {
+            if scope.excludes_primes(&ramified).as_ref() == Some(why) {
+                why.clone_from(&by_primes);
+            }
+        }
         all.sort_unstable();
         let mut alike = Vec::from_iter(all.chunk_by(|x, y| x == y));
         alike.sort_by_key(|it| Reverse(it.len()));
@@ -108,16 +108,13 @@ impl Table {
         }
         // Subfields are dear, and most fields fail without them.
         let is_near = |field: &Field| {
-            self.claims().any(|scope| {
-                let is_allowed = |(p, _)| scope.primes().iter().any(|q| *q == p);
-                (scope.primes().is_empty() || field.factors().all(is_allowed))
-                    && scope.admits(field.discriminant(), field.signature()[0], field.group())
-            })
+            let is_in = |scope: &Scope| {
+                field.is_unramified_outside(scope.primes()) && field.is_within(scope)
+            };
+            self.claims().any(is_in)
         };
-        let fields = others.fields().map(|field| monitor.check().and(field));
-        for batch in
-            batches(fields.filter(|it| it.as_ref().map_or(true, is_near)), Pari::batch_size())
-        {
+        let near = others.fields.watched(monitor).filter(|it| it.as_ref().map_or(true, is_near));
+        for batch in batches(near, Pari::batch_size()) {
             let mut batch = batch?;
             naming::add_subfields(&mut batch, &Pari::new(None, monitor))?;
             for field in batch {
@@ -134,25 +131,14 @@ impl Table {
 }
 
 /// A condition of a scope that a field fails.
-struct Failure {
-    clause: String,
-    is_of_primes: bool,
-}
-
-fn failure(field: &Field, scope: &Scope) -> Option<Failure> {
-    let (discriminant, signature, group) = (field.discriminant(), field.signature(), field.group());
+fn failure(field: &Field, scope: &Scope) -> Option<String> {
     // A bound also limits the base fields, and is the better reason.
-    let beyond = || {
-        (!scope.is_within_bound(discriminant)).then(|| format!("of discriminant {discriminant}"))
+    if !scope.is_within_bound(field.discriminant()) {
+        return Some(format!("of discriminant {}", field.discriminant()));
+    }
+    let by_group = || match allows(scope.groups(), &field.group()) {
+        true => format!("of signature {:?}", field.signature()),
+        false => format!("with the Galois group 10T{}", field.group()),
     };
-    let by_group = || match scope.groups().is_empty() || scope.groups().contains(&group) {
-        true => format!("of signature {signature:?}"),
-        false => format!("with the Galois group 10T{group}"),
-    };
-    let failure = |is_of_primes| move |clause| Failure { clause, is_of_primes };
-    let others =
-        || field.foreign_subfields(scope).or_else(|| (!field.is_within(scope)).then(by_group));
-    (beyond().map(failure(false)))
-        .or_else(|| scope.excludes_primes(&field.ramified()).map(failure(true)))
-        .or_else(|| others().map(failure(false)))
+    field.foreign_to(scope).or_else(|| (!field.is_within(scope)).then(by_group))
 }

@@ -43,6 +43,10 @@ impl Completeness {
         Self { statement, ..Self::default() }
     }
 
+    pub(super) fn complete(statement: String) -> Self {
+        Self { complete: true, statement, ..Self::default() }
+    }
+
     /// The scope, if the table is proved to hold all of it.
     pub fn whole_scope(&self) -> Option<&Scope> {
         self.scope.as_ref().filter(|_| self.complete && self.on_trust == 0 && !self.gap)
@@ -68,8 +72,7 @@ impl Completeness {
         let has_all_below = |scope: &Scope| {
             scope.primes().is_empty() && scope.has_every_base_field() && scope.min_disc().is_none()
         };
-        let is_sure = self.complete && self.on_trust == 0 && !self.gap;
-        self.keeps_minima || is_sure && self.scope.as_ref().is_some_and(has_all_below)
+        self.keeps_minima || self.whole_scope().is_some_and(has_all_below)
     }
 
     /// The statement as the text of a comment of one line.

@@ -11,9 +11,9 @@ use std::thread::{self, JoinHandle};
 use martinet::Decic;
 
 use super::field::Field;
-use super::naming::{Proved, with_subfields};
+use super::naming::{Named, with_subfields};
 use super::pari::{self, Answer, Canonical, Pari};
-use super::spool::{Spool, batches};
+use super::spool::{POISONED, Spool, batches};
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::os::cache::{self, Cache};
@@ -41,7 +41,7 @@ impl FieldCounter {
         // If PARI/GP fails, the count stands still, and the table will say why.
         let thread = thread::spawn(move || {
             for () in calls {
-                let decics = std::mem::take(&mut *shared.lock().expect("another thread panicked"));
+                let decics = std::mem::take(&mut *shared.lock().expect(POISONED));
                 for batch in batches(decics.iter().map(|it| it.map(Decic)), Pari::batch_size()) {
                     set.add(&batch?)?;
                     count.store(set.count(), Ordering::Relaxed);
@@ -53,7 +53,7 @@ impl FieldCounter {
     }
 
     pub fn add(&mut self, decics: Vec<Decic>) {
-        let mut waiting = self.waiting.lock().expect("another thread panicked");
+        let mut waiting = self.waiting.lock().expect(POISONED);
         if !self.thread.is_finished() && decics.iter().all(|decic| waiting.push(&decic.0).is_ok()) {
             let _ = self.call.try_send(());
         }
@@ -97,8 +97,8 @@ impl Hashes {
 
 impl FieldSet {
     pub fn new(scope: Scope, results: &Path, monitor: &Monitor) -> Self {
-        let (pari, kept) =
-            (Pari::new(Some(results), monitor), Cache::open(results.join(cache::NAMES)));
+        let pari = Pari::new(Some(results), monitor);
+        let kept = Cache::open(results.join(cache::NAMES));
         let (asked, names) = Default::default();
         Self { scope, pari, kept, prepares_table: false, asked, names, within: 0 }
     }
@@ -113,29 +113,23 @@ impl FieldSet {
     }
 
     pub fn add(&mut self, decics: &[Decic]) -> Result<()> {
-        let (mut fields, mut names, mut open) = (Vec::new(), Vec::new(), Vec::new());
-        for (proved, decic) in Proved::of_each(decics, &self.pari.monitor)?.into_iter().zip(decics)
-        {
-            match proved {
-                Proved::Field(it) => {
-                    fields.extend(self.names.insert(&it.polynomial()).then_some(it))
-                }
-                Proved::Name(name) => names.push(name),
-                Proved::Nothing => open.extend(self.asked.insert(decic).then_some(*decic)),
+        let proved = Named::each_proved(decics, &self.pari.monitor)?;
+        let open = decics.iter().zip(&proved).filter(|(_, it)| it.is_none()).map(|it| *it.0);
+        let open = Vec::from_iter(open.filter(|decic| self.asked.insert(decic)));
+        let answers = self.ask(&open)?.into_iter().zip(open);
+        let all = proved.into_iter().flatten().chain(answers.flat_map(|it| Named::by(it.0, it.1)));
+        let (mut fields, mut names) = (Vec::new(), Vec::new());
+        for named in all.filter(|it| self.names.insert(&it.name())) {
+            match named {
+                Named::Field(field) => fields.push(field),
+                Named::Name(name) => names.push(name),
             }
         }
-        for (answer, decic) in self.ask::<Canonical>(&open)?.into_iter().zip(open) {
-            match answer.row() {
-                Some(it) => fields.extend(self.names.insert(&it.polynomial()).then_some(it)),
-                None => names.extend(answer.name(decic)),
-            }
-        }
-        names.retain(|name| self.names.insert(name));
         if self.prepares_table {
             fields.extend(with_subfields(&names, self.ask(&names)?, |open| self.ask(open))?);
         } else if self.scope.max_disc().is_some() || self.scope.has_conditions() {
             let invariants = names.iter().zip(self.ask(&names)?);
-            fields.extend(invariants.map(|(&name, invariants)| Field::new(name, invariants)));
+            fields.extend(invariants.map(|(&name, invariants)| Field::new(name, invariants, None)));
         } else {
             self.within += names.len();
         }

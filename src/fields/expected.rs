@@ -8,7 +8,7 @@ use martinet::Decic;
 
 use super::completeness::{Completeness, PARTIAL};
 use super::input::Input;
-use super::results;
+use super::results::Results;
 use crate::directory::manifest::{Entry, Header, Manifest};
 use crate::directory::record::{self, Record};
 use crate::directory::tiling::{Rows, is_apart};
@@ -27,12 +27,10 @@ const UNIT_MARGIN: u128 = 100_000;
 /// The margin for all the units that are taken on trust together.
 const SEARCH_MARGIN: u128 = 1_000;
 
-type Results = results::Results<Option<CheckedResult>>;
-
 /// A search as its manifest describes it.
 pub struct ExpectedResults {
     pub header: Header,
-    pub entries: Vec<Entry>,
+    entries: Vec<Entry>,
     /// The index of each entry, by its name.
     indices: HashMap<String, usize>,
     /// Where the manifest is, and the units may be.
@@ -96,14 +94,8 @@ impl ExpectedResults {
     /// The decics that the checkpoint of one of its units holds, if that can be read.
     pub fn unfinished(&self, checkpoint: &Path) -> Option<Vec<Decic>> {
         let entry = &self.entries[self.index(checkpoint)?];
-        Some(
-            unfinished(
-                self.header.kind_of(entry),
-                &entry.path(&self.directory),
-                folder(checkpoint),
-            )?
-            .1,
-        )
+        let unit = entry.path(&self.directory);
+        Some(unfinished(self.header.kind_of(entry), &unit, folder(checkpoint))?.1)
     }
 
     /// Says why a result cannot count for the unit that it is named after, if it cannot.
@@ -185,20 +177,17 @@ impl ExpectedResults {
 
     /// Refuses results that pass one by one, but cannot all be true.
     pub fn refuse_together(&self, results: &mut Results) {
-        let mut by_unit: HashMap<usize, (Vec<usize>, &CheckedResult, bool)> = HashMap::new();
-        for (index, checked) in checked_results(results) {
-            let (sources, first, differ) =
-                (by_unit.entry(checked.index)).or_insert((Vec::new(), checked, false));
-            sources.push(index);
-            *differ |= first.content != checked.content;
-        }
-        let range = |index: usize| by_unit.get(&index)?.1.range.as_ref();
-        let apart = by_unit.iter().filter(|(index, _)| is_apart(&self.entries, **index, range));
-        let mut apart = Vec::from_iter(apart.flat_map(|(_, (sources, ..))| sources.clone()));
-        let (mut disputed, mut counted) = (Vec::new(), Vec::new());
+        let mut by_unit = HashMap::<usize, Vec<(usize, &CheckedResult)>>::new();
+        results.checked().for_each(|it| by_unit.entry(it.1.index).or_default().push(it));
+        let range = |index: usize| by_unit.get(&index)?[0].1.range.as_ref();
+        let (mut disputed, mut apart, mut counted) = (Vec::new(), Vec::new(), Vec::new());
         let (mut found, mut estimate) = (0, 0);
-        for (index, (sources, first, differ)) in by_unit {
-            if differ {
+        for (&index, all) in &by_unit {
+            let (first, sources) = (all[0].1, all.iter().map(|it| it.0));
+            if is_apart(&self.entries, index, range) {
+                apart.extend(sources.clone());
+            }
+            if all.iter().any(|(_, other)| other.content != first.content) {
                 disputed.extend(sources);
             } else if let Tie::Trust(Some(inspected)) = first.tie {
                 counted.extend(sources);
@@ -206,23 +195,20 @@ impl ExpectedResults {
                 estimate += u128::from(self.entries[index].polynomials);
             }
         }
-        disputed.sort_unstable();
-        counted.sort_unstable();
-        apart.sort_unstable();
-        results.refuse(&disputed, "another result of the same unit differs from it");
-        results.refuse(&apart, "it does not begin where the result of the unit before it ends");
+        results.refuse(disputed, "another result of the same unit differs from it");
+        results.refuse(apart, "it does not begin where the result of the unit before it ends");
         // A few units can be far off by chance, but not most of a search.
         if 2 * counted.len() > self.entries.len()
             && let Err(why) = check_count("it and the others have", found, estimate, SEARCH_MARGIN)
         {
-            results.refuse(&counted, &why);
+            results.refuse(counted, &why);
         }
     }
 
     /// How far the results cover the search, and what shows that.
     pub fn conclude(self, results: Results) -> (Completeness, Evidence) {
         let mut best = vec![None; self.entries.len()];
-        for (index, checked) in checked_results(&results) {
+        for (index, checked) in results.checked() {
             if best[checked.index].is_none() || checked.tie == Tie::Shown {
                 best[checked.index] = Some(((index, checked.content), checked.tie));
             }
@@ -242,26 +228,12 @@ impl ExpectedResults {
                 count(results.refused(), "result"),
             ),
         };
-        let (scope, table_sha256) = (Some(self.header.scope.clone()), None);
-        let chosen = best.into_iter().flatten().map(|(result, _)| result).collect();
         let Self { header, entries, .. } = self;
-        let (gap, selected) = (header.kind.gap.is_some(), false);
-        (
-            Completeness {
-                complete,
-                statement,
-                units,
-                outstanding,
-                on_trust,
-                gap,
-                selected,
-                scope,
-                table_sha256,
-                estimated_share: None,
-                keeps_minima: false,
-            },
-            Evidence { header, entries, files: results.files, chosen },
-        )
+        let (gap, scope) = (header.kind.gap.is_some(), Some(header.scope.clone()));
+        let said = Completeness::partial(statement);
+        let said = Completeness { complete, units, outstanding, on_trust, gap, scope, ..said };
+        let chosen = best.into_iter().flatten().map(|(result, _)| result).collect();
+        (said, Evidence { header, entries, files: results.files, chosen })
     }
 
     /// The statement of completeness, if the results of so many units are taken on trust.
@@ -280,10 +252,6 @@ impl ExpectedResults {
             (n, all) => format!("{claim} For {n} of {all} it is taken on trust {doubt}."),
         }
     }
-}
-
-fn checked_results(results: &Results) -> impl Iterator<Item = (usize, &CheckedResult)> {
-    results.accepted().filter_map(|(index, checked)| Some((index, checked.as_ref()?)))
 }
 
 /// A search with its results.

@@ -80,15 +80,12 @@ impl Subfields {
 
 impl Field {
     /// A row that names no result.
-    pub(super) fn new(Decic(coefficients): Decic, invariants: Invariants) -> Self {
-        Self {
-            coefficients,
-            invariants,
-            subfields: None,
-            results: 0,
-            found_in: Vec::new(),
-            label: None,
-        }
+    pub(super) fn new(
+        Decic(coefficients): Decic,
+        invariants: Invariants,
+        subfields: Option<Subfields>,
+    ) -> Self {
+        Self { coefficients, invariants, subfields, results: 0, found_in: Vec::new(), label: None }
     }
 
     /// The fields of these names, from PARI/GP's answers.
@@ -97,10 +94,7 @@ impl Field {
         invariants: Vec<Invariants>,
         subfields: Vec<Subfields>,
     ) -> Vec<Self> {
-        let field = |((&name, invariants), own)| Self {
-            subfields: Some(own),
-            ..Self::new(name, invariants)
-        };
+        let field = |((&name, invariants), own)| Self::new(name, invariants, Some(own));
         names.iter().zip(invariants).zip(subfields).map(field).collect()
     }
 
@@ -158,15 +152,17 @@ impl Field {
         self.factors().map(|(p, _)| p).collect()
     }
 
-    /// Why the field is outside a scope, whatever its bound. Needs the subfields.
-    pub(crate) fn foreign_to(&self, scope: &Scope) -> Option<String> {
-        scope.excludes_primes(&self.ramified()).or_else(|| self.foreign_subfields(scope))
+    /// An empty list allows any prime.
+    pub(super) fn is_unramified_outside(&self, primes: &[u32]) -> bool {
+        primes.is_empty() || self.factors().all(|(p, _)| primes.iter().any(|q| *q == p))
     }
 
-    /// The same, by its subfields alone.
-    pub(super) fn foreign_subfields(&self, scope: &Scope) -> Option<String> {
+    /// Why the field is outside a scope, whatever its bound. Needs the subfields.
+    pub(crate) fn foreign_to(&self, scope: &Scope) -> Option<String> {
         let own = self.subfields();
-        scope.excludes_subfields(own.quadratic_discriminant().as_ref(), own.quintic.is_some())
+        scope.excludes_primes(&self.ramified()).or_else(|| {
+            scope.excludes_subfields(own.quadratic_discriminant().as_ref(), own.quintic.is_some())
+        })
     }
 
     /// Whether a field that is not foreign to a scope meets its bounds, signatures and groups.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::field::Field;
 use crate::error::Result;
 use crate::scope::pasted::PastedPolynomial;
-use crate::scope::{Bound, Scope, Subfield};
+use crate::scope::{Bound, Scope, Subfield, allows};
 
 /// Conditions on a field. It must meet each that is set, with any of the values of a list.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,32 +28,20 @@ impl Filter {
     /// The flag of a condition that names fields outside a scope, if one does.
     #[doc(hidden)]
     pub fn beyond(&self, scope: &Scope) -> Option<&'static str> {
-        let lacks = |list: &[u32], own: &u32| !list.is_empty() && !list.contains(own);
         let primes = BTreeSet::from_iter(&self.primes);
-        let is_foreign =
-            |text| !scope.has_every_base_field() && scope.clone().containing([text]).is_err();
+        let by_primes = primes.iter().any(|p| !allows(scope.primes(), p))
+            || scope.num_primes().is_some_and(|most| primes.len() > most);
+        let has_group = |n: &u32| allows(scope.groups(), n) && scope.subfield().has_group(*n);
+        let has_signature = |[places, _]: &[u32; 2]| allows(scope.real_places(), places);
+        let has_base_field =
+            |text| scope.has_every_base_field() || scope.clone().containing([text]).is_ok();
         let conditions = [
-            (
-                "--primes",
-                primes.iter().any(|p| lacks(scope.primes(), p))
-                    || scope.num_primes().is_some_and(|most| primes.len() > most),
-            ),
-            (
-                "--group",
-                self.groups
-                    .iter()
-                    .any(|n| lacks(scope.groups(), n) || !scope.subfield().has_group(*n)),
-            ),
-            (
-                "--signature",
-                self.signatures.iter().any(|[places, _]| lacks(scope.real_places(), places)),
-            ),
-            ("--field", self.base_fields.iter().any(is_foreign)),
+            ("--primes", by_primes),
+            ("--group", !self.groups.iter().all(has_group)),
+            ("--signature", !self.signatures.iter().all(has_signature)),
+            ("--field", !self.base_fields.iter().all(has_base_field)),
             ("--min-disc", self.min_disc.as_ref().is_some_and(|own| Some(own) < scope.min_disc())),
-            (
-                "--max-disc",
-                scope.max_disc().is_some_and(|most| self.max_disc.as_ref() > Some(most)),
-            ),
+            ("--max-disc", scope.max_disc().is_some_and(|it| self.max_disc.as_ref() > Some(it))),
         ];
         conditions.into_iter().find_map(|(flag, is_beyond)| is_beyond.then_some(flag))
     }
@@ -94,10 +82,9 @@ impl Filter {
     /// Whether a field meets the conditions that need no subfields.
     pub(super) fn admits(&self, field: &Field) -> bool {
         let size = field.discriminant().as_abs();
-        let is_allowed = |(p, _)| self.primes.iter().any(|q| *q == p);
-        (self.primes.is_empty() || field.factors().all(is_allowed))
-            && (self.groups.is_empty() || self.groups.contains(&field.group()))
-            && (self.signatures.is_empty() || self.signatures.contains(&field.signature()))
+        field.is_unramified_outside(&self.primes)
+            && allows(&self.groups, &field.group())
+            && allows(&self.signatures, &field.signature())
             && self.min_disc.as_ref().is_none_or(|least| *size >= *least.get())
             && self.max_disc.as_ref().is_none_or(|most| *size <= *most.get())
     }

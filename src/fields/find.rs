@@ -35,11 +35,8 @@ struct Sought {
 impl Wanted {
     pub fn new(texts: &[String], monitor: &Monitor) -> Result<Self> {
         let bad = |index: usize, cause: &str| {
-            let which = if texts.len() > 1 {
-                format!(", number {}, {:.80}", index + 1, texts[index])
-            } else {
-                "".into()
-            };
+            let which = format!(", number {}, {:.80}", index + 1, texts[index]);
+            let which = if texts.len() > 1 { &which } else { "" };
             Error::BadInput(format!("the polynomial to find{which}: {cause}"))
         };
         let parse = |(i, text): (usize, &String)| text.parse().map_err(|why: String| bad(i, &why));
@@ -82,11 +79,10 @@ impl Wanted {
     }
 
     /// The row of each field in a table.
-    pub fn rows(&self, table: &Table, monitor: &Monitor) -> Result<Vec<Option<Field>>> {
+    pub fn rows(&self, table: &Table) -> Result<Vec<Option<Field>>> {
         let (mut rows, mut open) = (vec![None; self.fields.len()], self.fields.len());
-        let mut fields = table.fields();
-        while let Some(field) = fields.next().filter(|_| open > 0) {
-            let field = monitor.check().and(field)?;
+        let mut fields = table.fields.watched(&self.pari.monitor);
+        while let Some(field) = fields.next().filter(|_| open > 0).transpose()? {
             for index in self.defined_by(field.polynomial())? {
                 open -= usize::from(rows[index].replace(field.clone()).is_none());
             }
@@ -97,13 +93,11 @@ impl Wanted {
     /// One of the fields with its subfields, unless that needs a hard factorisation.
     pub fn field(&self, index: usize) -> Result<Option<Field>> {
         let call = format!("canonical({:?})", self.fields[index].coefficients);
-        let [Canonical::Field(name) | Canonical::Wreath(name, ..)] =
-            self.pari.evaluate(&[call])?[..]
-        else {
-            return Ok(None);
+        let name = match self.pari.evaluate(&[call])?[..] {
+            [Canonical::Field(name) | Canonical::Wreath(name, ..)] => Decic(name),
+            _ => return Ok(None),
         };
-        let mut field =
-            Vec::from_iter(naming::fields(&[Decic(name)], &self.pari)?.into_iter().flatten());
+        let mut field = Vec::from_iter(naming::fields(&[name], &self.pari)?.into_iter().flatten());
         naming::add_subfields(&mut field, &self.pari).map(|()| field.pop())
     }
 }

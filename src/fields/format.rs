@@ -94,10 +94,6 @@ impl Sheet<'_> {
         }
     }
 
-    fn rows(&self) -> impl Iterator<Item = Result<Field>> {
-        self.fields.iter().map(|field| self.monitor.check().and(field))
-    }
-
     pub(super) fn names(&self) -> Vec<&str> {
         self.columns.iter().map(|column| column.name()).collect()
     }
@@ -124,7 +120,8 @@ impl Sheet<'_> {
             search: Option<&'a Completeness>,
         }
         fn objects<S: Serializer>(sheet: &Sheet, serializer: S) -> Result<S::Ok, S::Error> {
-            serialize_all(sheet.rows().map(|field| Ok(Object(field?, sheet.columns))), serializer)
+            let fields = sheet.fields.watched(sheet.monitor);
+            serialize_all(fields.map(|field| Ok(Object(field?, sheet.columns))), serializer)
         }
         struct Object<'a>(Field, &'a [Column]);
         impl Serialize for Object<'_> {
@@ -159,7 +156,7 @@ impl Sheet<'_> {
             }
         };
         write!(out, "{opening}")?;
-        for (i, field) in self.rows().enumerate() {
+        for (i, field) in self.fields.watched(self.monitor).enumerate() {
             let field = field?;
             let members = self.columns.iter().filter_map(|column| {
                 let (name, value) = (column.name(), expression(column.of(&field), system));
@@ -183,10 +180,9 @@ impl Sheet<'_> {
     /// The argument of `doall1` in the LMFDB's `scripts/number_fields/prep.gp`, as the value of `read`.
     fn lmfdb(&self, out: &mut dyn Write) -> Result<()> {
         write!(out, "{{[")?;
-        for (i, field) in self.rows().enumerate() {
+        for (i, field) in self.fields.watched(self.monitor).enumerate() {
             let (field, comma) = (field?, if i > 0 { "," } else { "" });
-            let primes = Vec::from_iter(field.factors().map(|(p, _)| p));
-            write!(out, "{comma}\n[{}, {primes:?}]", field.polynomial())?;
+            write!(out, "{comma}\n[{}, {:?}]", field.polynomial(), field.ramified())?;
         }
         Ok(writeln!(out, "\n]}}")?)
     }

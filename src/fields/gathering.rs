@@ -1,42 +1,41 @@
 //! Gathers the fields of the decics of one search. Every list that can be long is sorted on the disk.
 
 use std::collections::BTreeMap;
+use std::mem::replace;
 use std::sync::Mutex;
 
 use martinet::Decic;
 use rayon::prelude::*;
 
-use super::field::{Field, Invariants, Subfields};
-use super::naming::{Proved, with_subfields};
-use super::pari::{self, Canonical, Pari};
-use super::spool::{Sorter, Spool, batches};
+use super::field::Field;
+use super::naming::{Named, with_subfields};
+use super::pari::{self, Pari};
+use super::spool::{POISONED, Sorter, Spool};
 use crate::error::Result;
 use crate::scope::Scope;
 
 /// The numbers of the files that list a decic or a field.
-pub type Files = Vec<usize>;
+type Files = Vec<usize>;
 
 /// Fields by their keys, each with some of its files.
-pub type Rows = Mutex<Sorter<(Field, Files)>>;
+pub type Rows = Sorter<(Field, Files)>;
 
 /// Why each file is false, by its number.
-pub type Faults = BTreeMap<usize, String>;
+type Faults = BTreeMap<usize, String>;
 
 pub struct Gathering<'a> {
     scope: Option<&'a Scope>,
     pari: &'a Pari,
     rows: &'a Rows,
     /// What is left for PARI/GP: decics to name, and names of fields to describe.
-    decics: Mutex<Sorter<Files>>,
-    names: Mutex<Sorter<Files>>,
+    decics: Sorter<Files>,
+    names: Sorter<Files>,
     faults: Mutex<Faults>,
 }
 
-const POISONED: &str = "another thread panicked";
-
 impl<'a> Gathering<'a> {
     pub fn new(scope: Option<&'a Scope>, pari: &'a Pari, rows: &'a Rows) -> Self {
-        let [decics, names] = [(); 2].map(|()| Sorter::new().into());
+        let (decics, names) = (Sorter::new(), Sorter::new());
         Self { scope, pari, rows, decics, names, faults: Mutex::default() }
     }
 
@@ -46,25 +45,26 @@ impl<'a> Gathering<'a> {
         listed.par_chunk_by(|a, b| a.0 == b.0).try_for_each(|same| {
             self.pari.monitor.check()?;
             let (decic, files) = (same[0].0, same.iter().map(|it| it.1).collect());
-            match Proved::of(&decic) {
-                Proved::Field(field) => self.add_field(field, files),
-                Proved::Name(name) => Sorter::share(&self.names, &pari::key(&name), &files),
-                Proved::Nothing => Sorter::share(&self.decics, &pari::key(&decic), &files),
+            match Named::proved(&decic) {
+                Some(named) => self.add_named(named, files),
+                None => self.decics.share(&pari::key(&decic), &files),
             }
         })
     }
 
-    fn add_field(&self, field: Field, files: Files) -> Result<()> {
+    fn add_named(&self, named: Named, files: Files) -> Result<()> {
+        let field = match named {
+            Named::Field(field) => field,
+            Named::Name(name) => return self.names.share(&pari::key(&name), &files),
+        };
         if let Some(why) = self.scope.and_then(|scope| field.foreign_to(scope)) {
             let name = field.polynomial();
             self.blame(&files, format!("it holds the field of {name}, {why}: not in this search"));
-            return Ok(());
+        } else if self.scope.is_none_or(|scope| field.is_within(scope)) {
+            // A search up to a bound also meets some fields beyond it, but not all of them.
+            self.rows.share(&field.key(), &(field, files))?;
         }
-        // A search up to a bound also meets some fields beyond it, but not all of them.
-        match self.scope.is_none_or(|scope| field.is_within(scope)) {
-            true => Sorter::share(self.rows, &field.key(), &(field, files)),
-            false => Ok(()),
-        }
+        Ok(())
     }
 
     /// Of several causes the first in order is kept, whichever thread meets it.
@@ -78,55 +78,41 @@ impl<'a> Gathering<'a> {
     }
 
     /// Has PARI/GP do what is left.
-    pub fn finish(self) -> Result<Faults> {
-        self.in_batches(&self.decics, ["naming", "polynomials"], || {
-            let (mut ask, this) = (self.pari.in_order::<Canonical>()?, &self);
-            Ok(move |decics: Vec<Decic>, files: Vec<Files>| {
-                for ((answer, &decic), files) in ask(&decics)?.into_iter().zip(&decics).zip(files) {
-                    if let Some(field) = answer.row() {
-                        this.add_field(field, files)?;
-                        continue;
-                    }
-                    match answer.name(decic) {
-                        Ok(name) => Sorter::share(&this.names, &pari::key(&name), &files)?,
-                        Err(why) => this.blame(&files, why),
-                    }
+    pub fn finish(mut self) -> Result<Faults> {
+        let pari = self.pari;
+        let (decics, mut ask) = (emptied(&mut self.decics)?, pari.in_order());
+        pari.in_batches(&decics, ["naming", "polynomials"], |batch| {
+            let (decics, files) = unzipped(batch);
+            for ((answer, decic), files) in ask(&decics)?.into_iter().zip(decics).zip(files) {
+                match Named::by(answer, decic) {
+                    Ok(named) => self.add_named(named, files)?,
+                    Err(why) => self.blame(&files, why),
                 }
-                Ok(())
-            })
+            }
+            Ok(())
         })?;
-        self.in_batches(&self.names, ["finding the groups of", "fields"], || {
-            let (mut invariants, this) = (self.pari.in_order::<Invariants>()?, &self);
-            let mut subfields = self.pari.in_order::<Subfields>()?;
-            Ok(move |names: Vec<Decic>, files: Vec<Files>| {
-                let fields = with_subfields(&names, invariants(&names)?, &mut subfields)?;
-                fields.into_iter().zip(files).try_for_each(|(it, files)| this.add_field(it, files))
-            })
+        // This frees their room on the disk.
+        drop((decics, ask));
+        let names = emptied(&mut self.names)?;
+        let (mut invariants, mut subfields) = (pari.in_order(), pari.in_order());
+        pari.in_batches(&names, ["finding the groups of", "fields"], |batch| {
+            let (names, files) = unzipped(batch);
+            let fields = with_subfields(&names, invariants(&names)?, &mut subfields)?;
+            let mut fields = fields.into_iter().map(Named::Field).zip(files);
+            fields.try_for_each(|(field, files)| self.add_named(field, files))
         })?;
         Ok(self.faults.into_inner().expect(POISONED))
     }
+}
 
-    /// Empties a list in the order of its keys, into a function that is made only if it is needed.
-    fn in_batches<F: FnMut(Vec<Decic>, Vec<Files>) -> Result<()>>(
-        &self,
-        list: &Mutex<Sorter<Files>>,
-        [activity, items]: [&'static str; 2],
-        make: impl FnOnce() -> Result<F>,
-    ) -> Result<()> {
-        let list = std::mem::replace(&mut *list.lock().expect(POISONED), Sorter::new());
-        let list: Spool<(String, Vec<Files>)> = Spool::of(list.finish()?)?;
-        if list.len() == 0 {
-            return Ok(());
-        }
-        let (step, mut take) =
-            (self.pari.monitor.step(activity, items, list.len() as u64), make()?);
-        for batch in batches(list.iter(), Pari::batch_size()) {
-            let (decics, files): (Vec<_>, _) =
-                batch?.iter().map(|(key, files)| (pari::from_key(key), files.concat())).unzip();
-            let count = decics.len() as u64;
-            take(decics, files)?;
-            step.advance(count)?;
-        }
-        Ok(())
-    }
+/// The key of a decic, with each list of files that was given for it.
+type Listed = (String, Vec<Files>);
+
+fn emptied(sorter: &mut Sorter<Files>) -> Result<Spool<Listed>> {
+    Spool::of(replace(sorter, Sorter::new()).finish()?)
+}
+
+fn unzipped(batch: &[Listed]) -> (Vec<Decic>, Vec<Files>) {
+    let decic = |key| Decic(serde_json::from_str(key).expect("a key is a list of coefficients"));
+    batch.iter().map(|(key, files)| (decic(key), files.concat())).unzip()
 }

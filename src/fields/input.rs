@@ -11,8 +11,8 @@ use tempfile::NamedTempFile;
 
 use super::column::Column;
 use super::download;
-use super::spool::TEMPORARY;
 use crate::error::{Error, Result};
+use crate::os::TEMPORARY;
 use crate::os::text::{self, cannot_read};
 
 /// The member `format` of a certificate.
@@ -46,22 +46,21 @@ impl Input {
         let is_stdin = path == Path::new("-");
         let kind = || path.metadata().map_err(|error| cannot_read(path, error));
         if is_stdin || kind().map(|kind| !kind.is_file() && !kind.is_dir())? {
-            let mut copy = || {
-                let mut pipe: Box<dyn Read> =
-                    if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-                let copy = crate::os::scratch_file()?;
-                let mut file = copy.as_file().try_clone()?;
-                input.copy = Some(copy);
-                io::copy(&mut (&mut pipe).take(text::MAX_BYTES + 1), &mut file)?;
-                // Only tables and certificates may be longer, so `/dev/zero` comes to an end.
-                if input.holds() != Holds::Other {
-                    io::copy(&mut pipe, &mut file)?;
-                }
-                Ok(())
-            };
-            copy().map_err(|error| cannot_read(path, error))?;
+            input.copy_pipe(is_stdin).map_err(|error| cannot_read(path, error))?;
         }
         Ok(input)
+    }
+
+    fn copy_pipe(&mut self, is_stdin: bool) -> io::Result<()> {
+        let mut pipe: Box<dyn Read> =
+            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(&self.path)?) };
+        let mut file = self.copy.insert(crate::os::scratch_file()?).as_file().try_clone()?;
+        io::copy(&mut (&mut pipe).take(text::MAX_BYTES + 1), &mut file)?;
+        // Only tables and certificates may be longer, so `/dev/zero` comes to an end.
+        if self.holds() != Holds::Other {
+            io::copy(&mut pipe, &mut file)?;
+        }
+        Ok(())
     }
 
     pub fn file(path: PathBuf) -> Self {

@@ -29,7 +29,7 @@ pub use self::absence::Lookup;
 pub use self::column::Column;
 pub use self::completeness::Completeness;
 pub use self::counter::{FieldCounter, FieldSet};
-pub use self::field::{Field, Invariants, parse_group, parse_signature};
+pub use self::field::{Field, parse_group, parse_signature};
 pub use self::filter::Filter;
 pub use self::format::Format;
 pub use self::pari::Pari;

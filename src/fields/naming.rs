@@ -10,33 +10,49 @@ use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::scope::Subfield;
 
-/// What is proved of a decic without PARI/GP. That takes less time than to look up an answer in a
-/// large file, so it is never kept.
-pub enum Proved {
+/// What is known of the field of a decic as soon as it has a name.
+pub enum Named {
     /// All of its row, with the subfields.
     Field(Field),
-    /// The name of its field, whose group is small.
+    /// Only the name. The rest takes PARI/GP.
     Name(Decic),
-    Nothing,
 }
 
-impl Proved {
-    pub fn of(decic: &Decic) -> Self {
-        let Some(name) = Name::of(decic) else { return Self::Nothing };
-        let Some(group) = name.group else { return Self::Name(name.polynomial) };
+impl Named {
+    /// What is proved without PARI/GP. That takes less time than to look up an answer in a large
+    /// file, so it is never kept.
+    pub fn proved(decic: &Decic) -> Option<Self> {
+        let name = Name::of(decic)?;
+        let Some(group) = name.group else { return Some(Self::Name(name.polynomial)) };
         let invariants = Invariants {
             discriminant: name.discriminant(),
             factors: name.factors.iter().map(|(p, &times)| (p.to_string(), times)).collect(),
             real_places: name.real_places,
             group,
         };
-        let subfields = Some(only_subfield(&name));
-        Self::Field(Field { subfields, ..Field::new(name.polynomial, invariants) })
+        Some(Self::Field(Field::new(name.polynomial, invariants, Some(only_subfield(&name)))))
     }
 
     /// On the threads of the current pool.
-    pub fn of_each(decics: &[Decic], monitor: &Monitor) -> Result<Vec<Self>> {
-        decics.par_iter().map(|decic| monitor.check().map(|()| Self::of(decic))).collect()
+    pub fn each_proved(decics: &[Decic], monitor: &Monitor) -> Result<Vec<Option<Self>>> {
+        decics.par_iter().map(|decic| monitor.check().map(|()| Self::proved(decic))).collect()
+    }
+
+    /// By PARI/GP's answer on a decic, or why that has no field.
+    pub fn by(answer: Canonical, decic: Decic) -> Result<Self, String> {
+        match answer {
+            Canonical::Wreath(name, invariants, subfields) => {
+                Ok(Self::Field(Field::new(Decic(name), invariants, Some(subfields))))
+            }
+            other => other.name(decic).map(Self::Name),
+        }
+    }
+
+    pub fn name(&self) -> Decic {
+        match self {
+            Self::Field(field) => field.polynomial(),
+            Self::Name(name) => *name,
+        }
     }
 }
 
@@ -57,55 +73,48 @@ pub fn with_subfields(
         let kinds = [Subfield::Quadratic, Subfield::Quintic];
         let has_both = kinds.iter().all(|kind| kind.has_group(invariants.group));
         let subfields = if has_both { None } else { Name::of(&name).as_ref().map(only_subfield) };
-        Field { subfields, ..Field::new(name, invariants) }
+        Field::new(name, invariants, subfields)
     };
     let mut fields: Vec<_> = names.par_iter().zip(invariants).map(field).collect();
     ask_subfields(&mut fields, ask).map(|()| fields)
 }
 
-/// The whole field of a decic or else its name, or why it has none.
-type Named = Result<Result<Field, Decic>, String>;
-
-fn named(decics: &[Decic], pari: &Pari) -> Result<Vec<Named>> {
-    let proved = Proved::of_each(decics, &pari.monitor)?;
-    let open = decics.iter().zip(&proved).filter(|(_, it)| matches!(it, Proved::Nothing));
-    let mut answers = pari.ask::<Canonical>(&Vec::from_iter(open.map(|it| *it.0)))?.into_iter();
-    let named = proved.into_iter().zip(decics).map(|(proved, &decic)| match proved {
-        Proved::Field(field) => Ok(Ok(field)),
-        Proved::Name(name) => Ok(Err(name)),
-        Proved::Nothing => {
-            let answer = answers.next().expect("an answer to each");
-            answer.row().map_or_else(|| answer.name(decic).map(Err), |field| Ok(Ok(field)))
-        }
+fn named(decics: &[Decic], pari: &Pari) -> Result<Vec<Result<Named, String>>> {
+    let proved = Named::each_proved(decics, &pari.monitor)?;
+    let open = decics.iter().zip(&proved).filter(|(_, it)| it.is_none());
+    let mut answers = pari.ask(&Vec::from_iter(open.map(|it| *it.0)))?.into_iter();
+    let named = proved.into_iter().zip(decics).map(|(proved, &decic)| {
+        proved.map_or_else(|| Named::by(answers.next().expect("an answer to each"), decic), Ok)
     });
     Ok(named.collect())
 }
 
 /// The name of the field of each decic, which must have one.
 pub fn names(decics: &[Decic], pari: &Pari) -> Result<Vec<Decic>> {
-    let name =
-        |it: Named| Ok(it.map_err(Error::Failed)?.map_or_else(|it| it, |it| it.polynomial()));
-    named(decics, pari)?.into_iter().map(name).collect()
+    named(decics, pari)?.into_iter().map(|it| Ok(it.map_err(Error::Failed)?.name())).collect()
 }
 
 /// The field of each decic, or why it has none. Some lack their subfields, until [`add_subfields`].
 pub fn fields(decics: &[Decic], pari: &Pari) -> Result<Vec<Result<Field, String>>> {
     let named = named(decics, pari)?;
-    let mut names =
-        Vec::from_iter(named.iter().flatten().filter_map(|it| it.as_ref().err()).copied());
+    let open = named.iter().flatten().filter(|it| matches!(it, Named::Name(_)));
+    let mut names = Vec::from_iter(open.map(Named::name));
     names.sort_unstable_by_key(|name| name.0);
     names.dedup();
     let invariants = pari.ask::<Invariants>(&names)?;
-    let described = |name: Decic| {
-        Field::new(name, invariants[names.partition_point(|it| it.0 < name.0)].clone())
+    let described = |named| match named {
+        Named::Field(field) => field,
+        Named::Name(name) => {
+            Field::new(name, invariants[names.partition_point(|it| it.0 < name.0)].clone(), None)
+        }
     };
-    Ok(named.into_iter().map(|it| it.map(|it| it.unwrap_or_else(described))).collect())
+    Ok(named.into_iter().map(|it| it.map(described)).collect())
 }
 
 /// Gives these fields their subfields, unless they have them.
 pub fn add_subfields(fields: &mut [Field], pari: &Pari) -> Result<()> {
     fields.par_iter_mut().filter(|field| field.subfields.is_none()).for_each(|field| {
-        if let Proved::Field(proved) = Proved::of(&field.polynomial()) {
+        if let Some(Named::Field(proved)) = Named::proved(&field.polynomial()) {
             field.subfields = proved.subfields;
         }
     });

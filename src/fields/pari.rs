@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use martinet::Decic;
 use rayon::prelude::*;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::field::{Field, Invariants, Subfields};
-use super::spool::Sorter;
+use super::field::{Invariants, Subfields};
+use super::spool::{Sorter, Spool, batches, seeker};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::os::{cache, gp};
@@ -16,7 +16,7 @@ use crate::os::{cache, gp};
 const FUNCTIONS: &str = include_str!("functions.gp");
 
 /// The most calls for one `gp` process: up to a second of work, against 10 ms to start it.
-pub const CHUNK: usize = 64;
+const CHUNK: usize = 64;
 
 /// What a function of `functions.gp` says of a decic.
 pub trait Answer: DeserializeOwned + Send {
@@ -24,7 +24,7 @@ pub trait Answer: DeserializeOwned + Send {
 }
 
 /// What a decic defines.
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Canonical {
     /// A field, given by its `polredabs` polynomial: equal exactly for isomorphic fields.
@@ -38,12 +38,6 @@ pub enum Canonical {
 }
 
 impl Canonical {
-    /// All of its row, if that came with the name.
-    pub fn row(&self) -> Option<Field> {
-        let Self::Wreath(name, invariants, subfields) = self.clone() else { return None };
-        Some(Field { subfields: Some(subfields), ..Field::new(Decic(name), invariants) })
-    }
-
     /// The name of the field of this decic, or why it has none.
     pub fn name(self, decic: Decic) -> Result<Decic, String> {
         match self {
@@ -71,7 +65,7 @@ impl Answer for Subfields {
 /// Asks PARI/GP about decics. All but [`Canonical`] must be asked of the names of fields.
 pub struct Pari {
     /// The file of the answers that are kept.
-    pub names: Option<PathBuf>,
+    names: Option<PathBuf>,
     pub monitor: Monitor,
 }
 
@@ -90,6 +84,25 @@ impl Pari {
     /// So many decics keep all threads busy for a few seconds.
     pub fn batch_size() -> usize {
         4 * CHUNK * rayon::current_num_threads()
+    }
+
+    /// Works through a list in batches of that size, as a step of the monitor unless it is empty.
+    pub fn in_batches<T: Serialize + DeserializeOwned>(
+        &self,
+        list: &Spool<T>,
+        [activity, items]: [&'static str; 2],
+        mut work: impl FnMut(&mut [T]) -> Result<()>,
+    ) -> Result<()> {
+        if list.len() == 0 {
+            return Ok(());
+        }
+        let step = self.monitor.step(activity, items, list.len() as u64);
+        for batch in batches(list.iter(), Self::batch_size()) {
+            let mut batch = batch?;
+            work(&mut batch)?;
+            step.advance(batch.len() as u64)?;
+        }
+        Ok(())
     }
 
     pub fn ask<T: Answer>(&self, decics: &[Decic]) -> Result<Vec<T>> {
@@ -113,27 +126,28 @@ impl Pari {
     }
 
     /// Like [`Self::ask`], for decics that come in the order of their [`key`]s. The answers that
-    /// are kept are sorted likewise, and so need not fit in memory.
-    pub fn in_order<T: Answer>(&self) -> Result<impl FnMut(&[Decic]) -> Result<Vec<T>>> {
-        let (mut sorter, mut sorted) = (Sorter::<String>::new(), Ok(()));
+    /// are kept are sorted likewise at the first call, and so need not fit in memory.
+    pub fn in_order<T: Answer>(&self) -> impl FnMut(&[Decic]) -> Result<Vec<T>> {
+        let mut kept = None;
+        move |decics| {
+            let kept = match &mut kept {
+                Some(kept) => kept,
+                None => kept.insert(seeker(self.kept(T::FUNCTION)?.finish()?)),
+            };
+            self.ask_unless(decics, |call| Ok(kept(call)?.and_then(|mut answers| answers.pop())))
+        }
+    }
+
+    fn kept(&self, function: &str) -> Result<Sorter<String>> {
+        let (mut sorter, mut sorted) = (Sorter::new(), Ok(()));
         if let Some(path) = &self.names {
-            cache::each(path, T::FUNCTION, |call, answer| {
+            cache::each(path, function, |call, answer| {
                 if sorted.is_ok() {
                     sorted = self.monitor.check().and_then(|()| sorter.push(call, &answer.into()));
                 }
             });
         }
-        let mut kept = sorted.and_then(|()| sorter.finish())?.peekable();
-        Ok(move |decics: &[Decic]| {
-            self.ask_unless(decics, |call| {
-                let mut last = None;
-                while let Some(next) = kept.next_if(|it| !it.as_ref().is_ok_and(|it| *it.0 > *call))
-                {
-                    last = Some(next?);
-                }
-                Ok(last.filter(|(own, _)| own == call).and_then(|(_, mut answers)| answers.pop()))
-            })
-        })
+        sorted.and(Ok(sorter))
     }
 
     /// The answer to each call of a function of `functions.gp`.
@@ -156,10 +170,6 @@ pub fn key(Decic(coefficients): &Decic) -> String {
     format!("{coefficients:?}")
 }
 
-pub fn from_key(key: &str) -> Decic {
-    Decic(serde_json::from_str(key).expect("a key is a list of coefficients"))
-}
-
 pub fn call<T: Answer>(decic: &Decic) -> String {
     format!("{}({})", T::FUNCTION, key(decic))
 }
@@ -173,6 +183,8 @@ fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fields::Field;
+    use crate::fields::naming::Named;
 
     #[test]
     fn what_comes_with_the_name_of_an_even_decic_is_what_is_found_without() {
@@ -188,9 +200,11 @@ mod tests {
         let decics =
             quintics.map(|h| Decic(std::array::from_fn(|k| if k % 2 == 0 { h[k / 2] } else { 0 })));
         let pari = Pari::new(None, &Monitor::default());
-        let rows = Vec::from_iter(
-            pari.ask::<Canonical>(&decics).unwrap().iter().filter_map(Canonical::row),
-        );
+        let answers = pari.ask::<Canonical>(&decics).unwrap().into_iter().zip(decics);
+        let rows = Vec::from_iter(answers.filter_map(|(it, decic)| match Named::by(it, decic) {
+            Ok(Named::Field(row)) => Some(row),
+            _ => None,
+        }));
         assert_eq!(Vec::from_iter(rows.iter().map(Field::group)), [14, 23, 29, 36, 39]);
         let names = Vec::from_iter(rows.iter().map(Field::polynomial));
         assert_eq!(

@@ -71,17 +71,13 @@ impl Sheet<'_> {
                  <tspan dy='-5' font-size='9'>{exponent}</tspan></text>"
             )
         };
-        for size in
-            (low as u32..=high as u32).step_by((high - low) as usize / 16 + 1).map(f64::from)
-        {
+        let stride = (high - low) as usize / 16 + 1;
+        for size in (low as u32..=high as u32).step_by(stride).map(f64::from) {
             rule(format!("M{:.1} {TOP}V{bottom}", x(size)), [x(size) - 10.0, bottom + 20.0], size)?;
         }
         for digits in (0..=most as u32).map(f64::from) {
-            rule(
-                format!("M{LEFT} {:.1}H{RIGHT}", y(digits)),
-                [LEFT - 32.0, y(digits) + 4.0],
-                digits,
-            )?;
+            let level = y(digits);
+            rule(format!("M{LEFT} {level:.1}H{RIGHT}"), [LEFT - 32.0, level + 4.0], digits)?;
         }
 
         // Each label is level with the end of its curve, unless the others need the room.

@@ -33,12 +33,12 @@ impl Row {
     }
 
     pub fn polynomial(&self) -> Result<Decic, String> {
-        self.cells[0].parse().or_else(|SyntaxError { cause, .. }| {
-            let pasted = self.cells[0].parse::<PastedPolynomial<10>>().ok();
-            let small =
-                pasted.and_then(|it| it.0.iter().map(Integer::to_i64).collect::<Option<Vec<_>>>());
-            small.and_then(|it| it.try_into().ok()).map(Decic).ok_or(format!("polredabs: {cause}"))
-        })
+        let pasted = || {
+            let PastedPolynomial::<10>(all) = self.cells[0].parse().ok()?;
+            all.iter().map(Integer::to_i64).collect::<Option<Vec<_>>>()?.try_into().ok().map(Decic)
+        };
+        let own = self.cells[0].parse();
+        own.or_else(|SyntaxError { cause, .. }| pasted().ok_or(format!("polredabs: {cause}")))
     }
 
     /// Whether its polynomial is a decic whose coefficients do not fit a [`Decic`].
@@ -75,12 +75,8 @@ impl Row {
             }
         }
         let results = self.cells[Column::Results as usize].parse().unwrap_or(self.found_in.len());
-        Ok(Field {
-            results,
-            found_in: self.found_in.clone(),
-            label,
-            ..Field::new(name, invariants)
-        })
+        let found_in = self.found_in.clone();
+        Ok(Field { results, found_in, label, ..Field::new(name, invariants, None) })
     }
 
     /// Fails if the row states an invariant that its field does not have.
@@ -88,13 +84,9 @@ impl Row {
         let is_true = |column, text: &str| match column {
             // A spreadsheet may group the digits, or add a point.
             Column::Discriminant => {
-                let digits = text
-                    .trim_end_matches(".0")
-                    .replace(|c: char| c.is_whitespace() || ",.'".contains(c), "");
-                digits
-                    .replace('−', "-")
-                    .parse::<Integer>()
-                    .is_ok_and(|it| it == *field.discriminant())
+                let is_mark = |c: char| c.is_whitespace() || ",.'".contains(c);
+                let digits = text.trim_end_matches(".0").replace(is_mark, "").replace('−', "-");
+                digits.parse::<Integer>().is_ok_and(|it| it == *field.discriminant())
             }
             Column::Factorisation => {
                 factors(text, field.discriminant()).is_some_and(|it| it == field.invariants.factors)

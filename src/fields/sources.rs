@@ -11,7 +11,6 @@ use super::find::Wanted;
 use super::input::{Holds, Input};
 use super::pari::Pari;
 use super::stored::Merge;
-use super::surveyed::Surveyed;
 use super::table::Table;
 use super::tabulate::{Lot, tabulate};
 use crate::directory::{Round, find_manifest, manifest, results_in};
@@ -58,7 +57,7 @@ impl Sources {
     pub fn find(&self, polynomials: &[String], monitor: &Monitor) -> Result<(Table, Vec<Lookup>)> {
         let wanted = Wanted::new(polynomials, monitor)?;
         let table = self.table(Some(&wanted), monitor)?;
-        let lookups = table.lookups(&wanted, monitor)?;
+        let lookups = table.lookups(&wanted)?;
         let found = HashSet::<_>::from_iter(lookups.iter().filter_map(|lookup| match lookup {
             Lookup::Present(field) => Some(field.polynomial().0),
             _ => None,
@@ -81,10 +80,8 @@ impl Sources {
         }
         let table = inputs.iter().find(|input| input.is_table());
         if let Some(folder) = table.and(inputs.iter().find(|it| it.path.is_dir())) {
-            return Err(Error::in_file(
-                &folder.path,
-                "it is no folder of tables, and tables merge only with tables",
-            ));
+            let cause = "it is no folder of tables, and tables merge only with tables";
+            return Err(Error::in_file(&folder.path, cause));
         }
         match table {
             Some(table) if self.manifest.is_some() => {
@@ -100,59 +97,32 @@ impl Sources {
 
     /// Finds the results and the checkpoints, and sorts them by their searches.
     fn lots(&self, inputs: Vec<Input>) -> Result<Vec<Lot>> {
-        let (mut results, mut checkpoints, mut folders) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for input in inputs {
-            if input.path.is_dir() {
-                let below = |extension| {
-                    let paths = stray::files_in(&input.path, extension, usize::MAX);
-                    paths.map_err(|error| Error::in_file(&input.path, error))
-                };
-                results.extend(below("out")?.into_iter().map(Input::file));
-                checkpoints.extend(below("checkpoint")?);
-                folders.insert(input.path);
-            } else {
-                results.push(input);
-            }
-        }
-        folders.extend(
-            results.iter().map(|it| &it.path).chain(&checkpoints).map(|it| durable::folder(it)),
-        );
+        let (mut rest, mut folders) = files_of(inputs)?;
         let (mut lots, mut seen) = (Vec::new(), HashSet::new());
         for folder in folders.clone().iter().filter(|_| self.manifest.is_none()) {
             let Some(round) = Round::first(folder)? else { continue };
             folders.remove(folder);
             let identity = |folder: PathBuf| os::file_identity(&folder).ok();
             let own = identity(results_in(folder));
-            if !seen.insert(identity(results_in(folder))) {
-                continue;
+            if seen.insert(identity(results_in(folder))) {
+                let lot = rest.split_off(|path| identity(durable::folder(path)) == own);
+                lots.push(Lot { survey: Some(round.scope), ..lot });
             }
-            let is_own = |path: &Path| identity(durable::folder(path)) == own;
-            lots.push(Lot {
-                search: None,
-                survey: Some(Surveyed::new(round.scope)),
-                results: results.extract_if(.., |it| is_own(&it.path)).collect(),
-                checkpoints: checkpoints.extract_if(.., |it| is_own(it)).collect(),
-            });
         }
         let searches = match &self.manifest {
             Some(path) => vec![ExpectedResults::read(path)?],
             None => searches_of(&folders),
         };
-
-        let is_sure = self.manifest.is_some() || results.is_empty();
-        let others = folders.iter().filter(|_| self.manifest.is_none() && searches.is_empty());
-        let others: Vec<_> = others.take(1).flat_map(|it| manifests_beside(it)).collect();
-        let others = others.iter().filter_map(|it| Some((ExpectedResults::read(it).ok()?, false)));
-        for (mut search, is_sure) in searches.into_iter().map(|it| (it, is_sure)).chain(others) {
-            let own: Vec<_> =
-                results.extract_if(.., |it| search.index(&it.path).is_some()).collect();
-            let mut checkpoints: Vec<_> =
-                checkpoints.extract_if(.., |it| search.index(it).is_some()).collect();
-            if is_sure || !own.is_empty() || !checkpoints.is_empty() {
-                let finished = HashSet::<_>::from_iter(own.iter().map(|it| search.index(&it.path)));
-                checkpoints.retain(|it| !finished.contains(&search.index(it)));
-                search.read_records(&own)?;
-                lots.push(Lot { search: Some(search), survey: None, results: own, checkpoints });
+        let is_sure = self.manifest.is_some() || rest.results.is_empty() && !searches.is_empty();
+        let others = folders.first().filter(|_| searches.is_empty()).map(|it| searches_beside(it));
+        for mut search in searches.into_iter().chain(others.into_iter().flatten()) {
+            let mut lot = rest.split_off(|path| search.index(path).is_some());
+            if is_sure || !lot.results.is_empty() || !lot.checkpoints.is_empty() {
+                let finished: HashSet<_> =
+                    lot.results.iter().map(|it| search.index(&it.path)).collect();
+                lot.checkpoints.retain(|it| !finished.contains(&search.index(it)));
+                search.read_records(&lot.results)?;
+                lots.push(Lot { search: Some(search), ..lot });
             }
         }
         // A server keeps many searches in one place, and a search keeps the results of a bound that
@@ -161,30 +131,43 @@ impl Sources {
             lots.iter().filter(|it| it.search.as_ref().is_some_and(|it| it.header.kind.raises));
         let raised = raised.filter_map(|it| Some(durable::folder(&it.results.first()?.path)));
         let raised = HashSet::<_>::from_iter(raised.filter(|it| it.join(manifest::NOTE).exists()));
-        let named = HashSet::<_>::from_iter(&self.paths);
-        let is_foreign = |input: &mut Input| {
-            let path = &input.path;
+        let named = HashSet::<_>::from_iter(self.paths.iter().map(PathBuf::as_path));
+        let foreign = rest.split_off(|path| {
             self.manifest.is_some()
                 || raised.contains(&durable::folder(path)) && !named.contains(path)
-        };
-        let foreign = Vec::from_iter(results.extract_if(.., is_foreign));
-        if let Some(Input { path, .. }) = foreign.first() {
-            let files = count(foreign.len(), "file");
+        });
+        if let Some(Input { path, .. }) = foreign.results.first() {
+            let files = count(foreign.results.len(), "file");
             warn!("left out {files} named after no unit of this search, such as {path:?}");
         }
-        match results.first() {
-            Some(_) => {
-                lots.push(Lot { search: None, survey: None, results, checkpoints: Vec::new() })
-            }
-            None if lots.is_empty() => {
-                return Err(Error::BadInput(
-                    "the directories hold no result: no file *.out".into(),
-                ));
-            }
-            None => {}
+        if !rest.results.is_empty() {
+            lots.push(rest);
+        } else if lots.is_empty() {
+            return Err(Error::BadInput("the directories hold no result: no file *.out".into()));
         }
         Ok(lots)
     }
+}
+
+/// The results and the checkpoints in or among the inputs, and all their folders.
+fn files_of(inputs: Vec<Input>) -> Result<(Lot, BTreeSet<PathBuf>)> {
+    let (mut all, mut folders) = (Lot::default(), BTreeSet::new());
+    for input in inputs {
+        if input.path.is_dir() {
+            let below = |extension| {
+                let paths = stray::files_in(&input.path, extension, usize::MAX);
+                paths.map_err(|error| Error::in_file(&input.path, error))
+            };
+            all.results.extend(below("out")?.into_iter().map(Input::file));
+            all.checkpoints.extend(below("checkpoint")?);
+            folders.insert(input.path);
+        } else {
+            all.results.push(input);
+        }
+    }
+    let paths = all.results.iter().map(|it| &it.path).chain(&all.checkpoints);
+    folders.extend(paths.map(|it| durable::folder(it)));
+    Ok((all, folders))
 }
 
 /// The tables `*.tsv` of a folder, unless it belongs to a search.
@@ -209,8 +192,9 @@ fn searches_of(folders: &BTreeSet<PathBuf>) -> Vec<ExpectedResults> {
     found.flatten().flatten().collect()
 }
 
-/// The manifests of the first folders beside this one. The names of units tell searches apart.
-fn manifests_beside(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// Those of the first folders beside this one. The names of units tell searches apart.
+fn searches_beside(folder: &Path) -> impl Iterator<Item = ExpectedResults> + use<> {
     let beside = folder.join("..").read_dir().into_iter().flatten().flatten().take(1000);
-    beside.map(|it| it.path().join(manifest::FILE_NAME)).filter(|it| it.is_file())
+    let manifests = beside.map(|it| it.path().join(manifest::FILE_NAME)).filter(|it| it.is_file());
+    manifests.filter_map(|it| ExpectedResults::read(&it).ok())
 }

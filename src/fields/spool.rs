@@ -15,7 +15,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tempfile::SpooledTempFile;
 
 use crate::error::{Error, Result};
-pub use crate::os::{TEMPORARY, temporary};
+use crate::monitor::Monitor;
+use crate::os::temporary;
 
 /// The most bytes of a list that stay in memory.
 const HELD: usize = 1 << 20;
@@ -26,6 +27,8 @@ const MOST_RUNS: usize = 400;
 const BUFFER: usize = 1 << 16;
 /// So many items are shared among threads at a time.
 const BATCH: usize = 1 << 13;
+
+pub const POISONED: &str = "another thread panicked";
 
 /// A list that grows at its end, and can be read any number of times. Each item is a line of JSON.
 pub struct Spool<T> {
@@ -83,7 +86,12 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Result<T>> + '_ {
-        self.lines().map(|line| serde_json::from_slice(&line?).map_err(temporary))
+        self.lines().map(|line| parse(&line?))
+    }
+
+    /// The same, but it fails once the work is to stop.
+    pub fn watched(&self, monitor: &Monitor) -> impl Iterator<Item = Result<T>> {
+        self.iter().map(|item| monitor.check().and(item))
     }
 
     /// A function of each item, in order, worked out on the threads of the current pool.
@@ -91,10 +99,12 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
         &self,
         function: impl Fn(T) -> Result<U> + Sync,
     ) -> impl Iterator<Item = Result<U>> {
-        in_parallel(self.lines(), move |line| {
-            function(serde_json::from_slice(line).map_err(temporary)?)
-        })
+        in_parallel(self.lines(), move |line| function(parse(line)?))
     }
+}
+
+fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(temporary)
 }
 
 /// A reader with a place of its own, since threads and forked processes share that of the file.
@@ -147,7 +157,7 @@ impl<'de, T: Serialize + DeserializeOwned> de::Visitor<'de> for Spool<T> {
 }
 
 /// Sorts items by their keys, as text, and gathers those of one key in the order given.
-pub struct Sorter<T>(grenad::Sorter<Runs, Runs>, PhantomData<T>);
+pub struct Sorter<T>(Mutex<grenad::Sorter<Runs, Runs>>, PhantomData<T>);
 
 /// How sorted runs are stored and merged.
 struct Runs;
@@ -173,17 +183,27 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
     pub fn new() -> Self {
         let mut builder = grenad::Sorter::builder(Runs);
         builder.dump_threshold(RUN).max_nb_chunks(MOST_RUNS).block_size(BUFFER / 4);
-        Self(builder.chunk_creator(Runs).build(), PhantomData)
+        Self(builder.chunk_creator(Runs).build().into(), PhantomData)
     }
 
     pub fn push(&mut self, key: &str, item: &T) -> Result<()> {
-        self.0.insert(key, serde_json::to_vec(item).map_err(temporary)?).map_err(unsorted)
+        self.share(key, item)
     }
 
     /// The same from any thread.
-    pub fn share(sorter: &Mutex<Self>, key: &str, item: &T) -> Result<()> {
+    pub fn share(&self, key: &str, item: &T) -> Result<()> {
         let item = serde_json::to_vec(item).map_err(temporary)?;
-        sorter.lock().expect("another thread panicked").0.insert(key, item).map_err(unsorted)
+        self.0.lock().expect(POISONED).insert(key, item).map_err(unsorted)
+    }
+
+    /// Each key, with its items as a list in JSON.
+    fn lists(self) -> Result<impl Iterator<Item = Result<(String, Vec<u8>)>>> {
+        let sorter = self.0.into_inner().expect(POISONED);
+        let mut merged = sorter.into_stream_merger_iter().map_err(unsorted)?;
+        let owned = |(key, items): (&[u8], &[u8])| {
+            (String::from_utf8_lossy(key).into(), [b"[", items, b"]"].concat())
+        };
+        Ok(iter::from_fn(move || Some(merged.next().map_err(unsorted).transpose()?.map(owned))))
     }
 
     /// The list of what `join` makes of the items of each key, on the threads of the current pool.
@@ -191,16 +211,11 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
         self,
         join: impl Fn(Vec<T>) -> Result<Option<U>> + Sync,
     ) -> Result<Spool<U>> {
-        let mut merged = self.0.into_stream_merger_iter().map_err(unsorted)?;
-        let lists = iter::from_fn(|| {
-            Some(merged.next().map_err(unsorted).transpose()?.map(|it| [b"[", it.1, b"]"].concat()))
-        });
-        let line = |list: &[u8]| {
-            let item = join(serde_json::from_slice(list).map_err(temporary)?)?;
-            item.map(|item| serde_json::to_vec(&item).map_err(temporary)).transpose()
+        let line = |(_, list): &(_, Vec<u8>)| {
+            join(parse(list)?)?.map(|item| serde_json::to_vec(&item).map_err(temporary)).transpose()
         };
         let mut spool = Spool::default();
-        for line in in_parallel(lists, line).filter_map(Result::transpose) {
+        for line in in_parallel(self.lists()?, line).filter_map(Result::transpose) {
             spool.tail.extend(line?);
             spool.end_line()?;
         }
@@ -208,25 +223,32 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
     }
 
     pub fn finish(self) -> Result<impl Iterator<Item = Result<(String, Vec<T>)>>> {
-        let mut merged = self.0.into_stream_merger_iter().map_err(unsorted)?;
-        let parse = |(key, items): (&[u8], &[u8])| {
-            let items = serde_json::from_slice(&[b"[", items, b"]"].concat()).map_err(temporary)?;
-            Ok((String::from_utf8_lossy(key).into(), items))
-        };
-        Ok(iter::from_fn(move || {
-            Some(merged.next().map_err(unsorted).transpose()?.and_then(parse))
-        }))
+        Ok(self.lists()?.map(|next| next.and_then(|(key, list)| Ok((key, parse(&list)?)))))
     }
 }
 
-/// Applies a function to a stream of texts. The threads of the current pool share a long one.
-fn in_parallel<U: Send>(
-    texts: impl Iterator<Item = Result<Vec<u8>>>,
-    function: impl Fn(&[u8]) -> Result<U> + Sync,
+/// Looks up rising keys in a stream that is in the order of its own.
+pub fn seeker<T>(
+    items: impl Iterator<Item = Result<(String, T)>>,
+) -> impl FnMut(&str) -> Result<Option<T>> {
+    let mut items = items.peekable();
+    move |key| {
+        let mut last = None;
+        while let Some(next) = items.next_if(|it| !it.as_ref().is_ok_and(|it| *it.0 > *key)) {
+            last = Some(next?);
+        }
+        Ok(last.filter(|(own, _)| own == key).map(|(_, item)| item))
+    }
+}
+
+/// Applies a function to a stream. The threads of the current pool share a long one.
+fn in_parallel<T: Sync, U: Send>(
+    items: impl Iterator<Item = Result<T>>,
+    function: impl Fn(&T) -> Result<U> + Sync,
 ) -> impl Iterator<Item = Result<U>> {
-    batches(texts, BATCH).flat_map(move |batch| match batch {
-        Ok(batch) if batch.len() == BATCH => batch.par_iter().map(|it| function(it)).collect(),
-        Ok(batch) => batch.iter().map(|it| function(it)).collect(),
+    batches(items, BATCH).flat_map(move |batch| match batch {
+        Ok(batch) if batch.len() == BATCH => batch.par_iter().map(&function).collect(),
+        Ok(batch) => batch.iter().map(&function).collect(),
         Err(error) => vec![Err(error)],
     })
 }
@@ -264,11 +286,11 @@ mod tests {
 
     #[test]
     fn threads_keep_the_order_of_a_long_list() {
-        let (sorter, count) = (Mutex::new(Sorter::new()), 2 * BATCH + 7);
-        let push = |i: usize| Sorter::share(&sorter, &format!("{:09}", i / 2), &i);
+        let (sorter, count) = (Sorter::new(), 2 * BATCH + 7);
+        let push = |i: usize| sorter.share(&format!("{:09}", i / 2), &i);
         (0..2 * count).into_par_iter().try_for_each(push).unwrap();
         let join = |pair: Vec<usize>| Ok(Some(pair[0] + pair[1]).filter(|sum| sum % 100 != 1));
-        let spool = sorter.into_inner().unwrap().joined(join).unwrap();
+        let spool = sorter.joined(join).unwrap();
         let halves = spool.map(|sum| Ok(sum / 4)).map(Result::unwrap);
         assert!(halves.eq((0..count).filter(|i| i % 25 != 0)));
     }

@@ -24,12 +24,11 @@ use super::naming;
 use super::pari::Pari;
 use super::row::Row;
 use super::spool::{Sorter, Spool};
-use super::table::Table;
+use super::table::{About, Table};
 use crate::directory::manifest::Header;
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::os::durable;
-use crate::scope::Scope;
 use crate::words::count;
 
 /// How stored tables are read.
@@ -44,122 +43,96 @@ pub struct Merge<'a> {
 impl Merge<'_> {
     /// The fields of the tables, each once.
     pub fn of(&self, inputs: &[Input]) -> Result<Table> {
-        let (mut sorter, mut searches, mut rows) = (Sorter::new(), Vec::new(), 0);
-        let (mut certificate, mut has_labels) = (None, false);
-        let (mut scopes, mut promised) = (Vec::new(), Vec::new());
+        let (sorter, mut about, mut searches) = (Sorter::new(), About::default(), Vec::new());
         for input in inputs {
             let mut stored = Stored::open(input)?;
-            rows += self.add(&mut stored, &mut sorter)?;
-            scopes.extend(stored.search.as_ref().and_then(Completeness::whole_scope).cloned());
-            promised.extend(stored.promised);
+            about.all += self.add(&mut stored, &sorter, &mut about)?;
+            about
+                .scopes
+                .extend(stored.search.as_ref().and_then(Completeness::whole_scope).cloned());
             searches.extend(stored.search);
-            certificate = stored.certificate.filter(|_| inputs.len() == 1);
-            has_labels |= stored.has_labels;
         }
-        let one = |group: Result<(String, Vec<Field>)>| {
-            let (_, mut rows) = self.monitor.check().and(group)?;
+        let fields = sorter.joined(|mut rows: Vec<Field>| {
+            self.monitor.check()?;
             let label = rows.iter().find_map(|row| row.label.clone());
             let agrees = |row: &Field| {
                 row.invariants == rows[0].invariants && (row.label.is_none() || row.label == label)
             };
-            match rows.iter().all(agrees) {
-                true => Ok(Field { label, ..rows.swap_remove(0) }),
-                false => {
-                    Err(Error::BadInput(format!("the rows of {} disagree", rows[0].polynomial())))
-                }
+            if !rows.iter().all(agrees) {
+                let name = rows[0].polynomial();
+                return Err(Error::BadInput(format!("the rows of {name} disagree")));
             }
-        };
-        let fields = Spool::of(sorter.finish()?.map(one))?;
-        let all = if self.wanted.is_some() { rows } else { fields.len() };
+            Ok(Some(Field { label, ..rows.swap_remove(0) }))
+        })?;
+        if self.wanted.is_none() {
+            about.all = fields.len();
+        }
         let noun = if self.wanted.is_some() && inputs.len() > 1 { "row" } else { "field" };
-        Ok(Table {
-            fields,
-            all,
-            origin: format!("{} in {}", count(all, noun), count(inputs.len(), "table")),
-            refused: 0,
-            doubt: None,
-            scopes,
-            promised,
-            completeness: Completeness::of_merge(searches, inputs.len()),
-            evidence: None,
-            certificate,
-            has_labels,
-        })
+        about.origin = format!("{} in {}", count(about.all, noun), count(inputs.len(), "table"));
+        about.completeness = Completeness::of_merge(searches, inputs.len());
+        about.certificate.take_if(|_| inputs.len() > 1);
+        Ok(Table { fields, about, evidence: None })
     }
 
     /// Sorts the fields of one table in, and gives the number of its rows.
-    fn add(&self, stored: &mut Stored, sorter: &mut Sorter<Field>) -> Result<usize> {
+    fn add(&self, stored: &mut Stored, sorter: &Sorter<Field>, about: &mut About) -> Result<usize> {
         let is_checked = !self.unchecked && self.wanted.is_none();
-        let (mut total, mut as_it_stands) = (0, self.unchecked);
-        let needs_digest = stored.input.holds() != Holds::Download;
-        if is_checked && needs_digest {
-            let mut digest = Digester::new();
+        let (input, mut total, mut as_it_stands) = (stored.input, 0, self.unchecked);
+        let mut digest = (input.holds() != Holds::Download).then(Digester::new);
+        // Otherwise the table is read only once.
+        if let Some(mut digest) = digest.take_if(|_| is_checked) {
             stored.each_row(|row| {
                 digest.add(&row);
                 total += 1;
                 self.monitor.check()
             })?;
-            as_it_stands = stored.is_vouched_for(digest);
+            as_it_stands = stored.is_vouched_for(digest, about);
         }
 
         let activity = if as_it_stands || !is_checked { "reading" } else { "confirming" };
         let (step, batch) = (self.monitor.step(activity, "rows", total), Pari::batch_size());
-        let (input, mut open, mut rows, mut reduced) = (stored.input, Vec::new(), 0, 0);
-        // Otherwise the table is read only once.
-        let mut digest = (!is_checked && needs_digest).then(Digester::new);
-        let mut has_labels = false;
+        let (mut open, mut rows, mut reduced) = (Vec::new(), 0, 0);
         stored.each_row(|row| {
             digest.iter_mut().for_each(|digest| digest.add(&row));
-            has_labels |= !row.label.is_empty();
+            about.has_labels |= !row.label.is_empty();
             let decic = row.polynomial().map_err(|why| row.error(input, why))?;
             if self.wanted.map_or(Ok(true), |it| it.defined_by(decic).map(|it| !it.is_empty()))? {
                 if as_it_stands && row.has_invariants() {
                     let field = row.invariants().and_then(|it| row.field(decic, it));
                     let field = field.map_err(|why| row.error(input, why))?;
-                    sorter.push(&field.key(), &field)?;
+                    sorter.share(&field.key(), &field)?;
                 } else {
                     open.push((decic, row));
                 }
             }
             rows += 1;
             if rows % batch == 0 {
-                reduced += self.confirm(input, std::mem::take(&mut open), sorter)?;
+                reduced += self.confirm(input, &std::mem::take(&mut open), sorter)?;
                 step.advance(batch as u64)?;
             }
             Ok(())
         })?;
-        reduced += self.confirm(input, open, sorter)?;
-        stored.has_labels = has_labels;
+        reduced += self.confirm(input, &open, sorter)?;
         if let Some(digest) = digest {
-            stored.is_vouched_for(digest);
+            stored.is_vouched_for(digest, about);
         }
         if reduced > 0 {
-            warn!(
-                "{}: reduced {} by polredabs",
-                input.path.display(),
-                count(reduced, "polynomial")
-            );
+            let polynomials = count(reduced, "polynomial");
+            warn!("{}: reduced {polynomials} by polredabs", input.path.display());
         }
         Ok(rows)
     }
 
     /// Names the fields of rows, and gives the number that were not reduced.
-    fn confirm(
-        &self,
-        input: &Input,
-        open: Vec<(Decic, Row)>,
-        sorter: &mut Sorter<Field>,
-    ) -> Result<usize> {
-        let (pari, (decics, rows)) =
-            (Pari::new(None, self.monitor), open.into_iter().unzip::<_, _, Vec<_>, Vec<_>>());
-        let mut reduced = 0;
-        for ((own, decic), row) in naming::fields(&decics, &pari)?.into_iter().zip(decics).zip(rows)
-        {
+    fn confirm(&self, input: &Input, open: &[(Decic, Row)], into: &Sorter<Field>) -> Result<usize> {
+        let decics = Vec::from_iter(open.iter().map(|(decic, _)| *decic));
+        let (fields, mut reduced) = (naming::fields(&decics, &Pari::new(None, self.monitor))?, 0);
+        for (own, (decic, row)) in fields.into_iter().zip(open) {
             let field = own.and_then(|own| row.field(own.polynomial(), own.invariants));
             let field = field.and_then(|it| row.agrees_with(&it).and(Ok(it)));
             let field = field.map_err(|why| row.error(input, why))?;
-            reduced += usize::from(field.polynomial() != decic);
-            sorter.push(&field.key(), &field)?;
+            reduced += usize::from(field.polynomial() != *decic);
+            into.share(&field.key(), &field)?;
         }
         Ok(reduced)
     }
@@ -170,16 +143,11 @@ impl Merge<'_> {
 struct Claim {
     search: Header,
     table_sha256: String,
-    #[serde(skip)]
-    path: PathBuf,
-    /// Whether it has the table's name.
-    #[serde(skip)]
-    is_named: bool,
 }
 
 /// Those of `NAME.json` and `certificates/NAME.json`, and of `certificate.json` there or in a folder
-/// beside the table.
-fn claims_near(table: &Path) -> impl Iterator<Item = Claim> + use<> {
+/// beside the table. Each comes with its path, and with whether it has the table's name.
+fn claims_near(table: &Path) -> impl Iterator<Item = (Claim, PathBuf, bool)> + use<> {
     let (folder, name) = (durable::folder(table), table.with_extension("json"));
     let name = name.file_name().unwrap_or_default();
     let beside = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
@@ -188,7 +156,7 @@ fn claims_near(table: &Path) -> impl Iterator<Item = Claim> + use<> {
     let paths = named.into_iter().chain(searches).enumerate().filter(|(_, path)| path.is_file());
     paths.filter_map(|(i, path)| {
         let claim = serde_json::from_reader(Input::file(path.clone()).open().ok()?).ok()?;
-        Some(Claim { path, is_named: i < 2, ..claim })
+        Some((claim, path, i < 2))
     })
 }
 
@@ -213,10 +181,6 @@ struct Stored<'a> {
     objects: Option<Spool<HashMap<String, Value>>>,
     /// For TSV this is known once the rows have been read.
     search: Option<Completeness>,
-    certificate: Option<PathBuf>,
-    /// The scope of a certificate that has its name and another digest.
-    promised: Option<Scope>,
-    has_labels: bool,
 }
 
 impl<'a> Stored<'a> {
@@ -226,17 +190,16 @@ impl<'a> Stored<'a> {
             fields: Spool<HashMap<String, Value>>,
             search: Option<Completeness>,
         }
-        let (mut objects, mut search) = (None, None);
-        if matches!(input.holds(), Holds::JsonTable | Holds::OtherJson) {
-            let json: Json = input.json("table", JSON_VERSION)??;
-            (objects, search) = (Some(json.fields), json.search);
+        if !matches!(input.holds(), Holds::JsonTable | Holds::OtherJson) {
+            return Ok(Self { input, objects: None, search: None });
         }
-        Ok(Self { input, objects, search, certificate: None, promised: None, has_labels: false })
+        let Json { fields, search } = input.json("table", JSON_VERSION)??;
+        Ok(Self { input, objects: Some(fields), search })
     }
 
     /// Whether the table itself or a certificate states the digest of its rows. That settles what is
     /// known of its search.
-    fn is_vouched_for(&mut self, rows: Digester) -> bool {
+    fn is_vouched_for(&mut self, rows: Digester, about: &mut About) -> bool {
         let digest = hex::encode(rows.0.finalize());
         if self.search.as_ref().is_some_and(|it| it.table_sha256.as_ref() == Some(&digest)) {
             return true;
@@ -244,28 +207,26 @@ impl<'a> Stored<'a> {
         // Rows may have been taken out.
         self.search.take_if(|search| search.complete);
         let mut contradicted = None;
-        for claim in claims_near(&self.input.path) {
+        for (claim, path, is_named) in claims_near(&self.input.path) {
+            let scope = claim.search.scope;
             if claim.table_sha256 == digest {
-                let scope = claim.search.scope;
+                let statement =
+                    format!("By its certificate, the table is complete for the {scope}.");
                 self.search.get_or_insert(Completeness {
-                    complete: true,
-                    statement: format!(
-                        "By its certificate, the table is complete for the {scope}."
-                    ),
                     scope: Some(scope),
                     table_sha256: Some(digest),
-                    ..Completeness::default()
+                    ..Completeness::complete(statement)
                 });
-                self.certificate = Some(claim.path);
+                about.certificate = Some(path);
                 return true;
-            } else if claim.is_named && self.search.is_none() {
-                contradicted = Some(claim);
+            } else if is_named && self.search.is_none() {
+                contradicted = Some((path, scope));
             }
         }
-        if let Some(Claim { path, search, .. }) = contradicted {
+        if let Some((path, scope)) = contradicted {
             let table = self.input.path.display();
             warn!("{table}: it does not have the digest that {} states", path.display());
-            self.promised = Some(search.scope);
+            about.promised.push(scope);
         }
         false
     }

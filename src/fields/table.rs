@@ -17,7 +17,7 @@ use super::find::Wanted;
 use super::format::{Format, Sheet};
 use super::naming;
 use super::pari::Pari;
-use super::spool::{Spool, batches};
+use super::spool::{Spool, seeker};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::scope::pasted::PastedPolynomial;
@@ -42,24 +42,30 @@ use crate::scope::{Scope, Subfield};
 /// ```
 pub struct Table {
     pub(super) fields: Spool<Field>,
-    /// The number of rows before any was dropped.
-    pub(super) all: usize,
-    /// Such as `5 fields in 12 results`.
-    pub(super) origin: String,
-    pub(super) refused: usize,
-    /// What is said if the completeness is not known.
-    pub(super) doubt: Option<&'static str>,
-    pub(super) completeness: Option<Completeness>,
+    pub(super) about: About,
     /// What a certificate is made of, if the table is all that one search has found.
     pub(crate) evidence: Option<Evidence>,
-    pub(super) certificate: Option<PathBuf>,
+}
+
+/// What is known of a table besides its rows.
+#[derive(Clone, Default)]
+pub(super) struct About {
+    /// The number of rows before any was dropped.
+    pub all: usize,
+    /// Such as `5 fields in 12 results`.
+    pub origin: String,
+    pub refused: usize,
+    /// What is said if the completeness is not known.
+    pub doubt: Option<&'static str>,
+    pub completeness: Option<Completeness>,
+    pub certificate: Option<PathBuf>,
     /// Those of which it holds every field. A merge has that of each complete table.
-    pub(super) scopes: Vec<Scope>,
+    pub scopes: Vec<Scope>,
     /// Those of certificates that have the name of one of its tables, and another digest. A row that
     /// was lost from these must not pass for a field that does not exist.
-    pub(super) promised: Vec<Scope>,
+    pub promised: Vec<Scope>,
     /// Whether some rows came with the LMFDB's labels.
-    pub(super) has_labels: bool,
+    pub has_labels: bool,
 }
 
 impl Table {
@@ -80,28 +86,28 @@ impl Table {
 
     /// Whether the table is complete or partial, if that is known.
     pub fn completeness(&self) -> Option<&Completeness> {
-        self.completeness.as_ref()
+        self.about.completeness.as_ref()
     }
 
     /// That in words, or that results are not known to make it complete.
     pub fn statement(&self) -> Option<String> {
-        self.completeness().map(Completeness::comment).or(self.doubt.map(String::from))
+        self.completeness().map(Completeness::comment).or(self.about.doubt.map(String::from))
     }
 
     /// The certificate that was found beside a stored table, unless rows have been dropped since.
     pub fn certificate_path(&self) -> Option<&Path> {
-        self.certificate.as_deref()
+        self.about.certificate.as_deref()
     }
 
     /// The number of results that were refused. The log names each, and none has added a row.
     pub fn refused(&self) -> usize {
-        self.refused
+        self.about.refused
     }
 
     /// Such as `1 of 5 fields in 12 results`.
     pub fn origin(&self) -> String {
-        let kept = (self.len() < self.all).then(|| format!("{} of ", self.len()));
-        kept.unwrap_or_default() + &self.origin
+        let kept = (self.len() < self.about.all).then(|| format!("{} of ", self.len()));
+        kept.unwrap_or_default() + &self.about.origin
     }
 
     /// Fails unless the table is complete, with nothing taken on trust.
@@ -122,7 +128,7 @@ impl Table {
 
     /// For a merge of tables, the scope of the conditions if its complete tables together hold that.
     pub fn covers(&self, filter: &Filter) -> Option<Scope> {
-        filter.within(&self.scopes).filter(|_| self.completeness.is_none())
+        filter.within(&self.about.scopes).filter(|_| self.about.completeness.is_none())
     }
 
     /// Keeps the fields that meet the conditions.
@@ -133,19 +139,15 @@ impl Table {
         let quadratics = filter.quadratics()?;
         if let Some(scope) = self.covers(filter) {
             let statement = format!("Together the tables are complete for the {scope}.");
-            self.completeness = Some(Completeness {
-                complete: true,
-                selected: true,
-                statement,
-                ..Completeness::default()
-            });
-        } else if !self.scopes.is_empty() {
-            self.doubt = Some("The tables are not known to be complete for this filter.");
+            self.about.completeness =
+                Some(Completeness { selected: true, ..Completeness::complete(statement) });
+        } else if !self.about.scopes.is_empty() {
+            self.about.doubt = Some("The tables are not known to be complete for this filter.");
         }
         let keeps_minima =
             filter.keeps_minima() && self.completeness().is_some_and(Completeness::proves_minima);
         self = self.retain(monitor, |field| Ok(filter.admits(field)))?;
-        self.completeness.iter_mut().for_each(|it| it.keeps_minima |= keeps_minima);
+        self.about.completeness.iter_mut().for_each(|it| it.keeps_minima |= keeps_minima);
         if quadratics.is_empty() { Ok(self) } else { self.containing(&quadratics, monitor) }
     }
 
@@ -174,35 +176,21 @@ impl Table {
     /// Keeps the fields that are not in the other table.
     pub fn without(self, other: &Self, monitor: &Monitor) -> Result<Self> {
         // Both are in the order of their keys.
-        let mut keys = other.fields().map(|it| Ok(monitor.check().and(it)?.key())).peekable();
-        self.retain(monitor, |field| {
-            let (key, mut last) = (field.key(), None);
-            let is_next = |it: &Result<String>| !it.as_ref().is_ok_and(|it| *it > key);
-            while let Some(next) = keys.next_if(is_next) {
-                last = Some(next?);
-            }
-            Ok(last != Some(key))
-        })
+        let keys = other.fields.watched(monitor).map(|field| Ok((field?.key(), ())));
+        let mut in_other = seeker(keys);
+        self.retain(monitor, |field| Ok(in_other(&field.key())?.is_none()))
     }
 
     /// Another table of the same fields. Only the first can make a certificate.
     pub fn copy(&self, monitor: &Monitor) -> Result<Self> {
-        Ok(Self {
-            fields: Spool::of(self.fields().map(|field| monitor.check().and(field)))?,
-            origin: self.origin.clone(),
-            completeness: self.completeness.clone(),
-            evidence: None,
-            certificate: self.certificate.clone(),
-            scopes: self.scopes.clone(),
-            promised: self.promised.clone(),
-            ..*self
-        })
+        let fields = Spool::of(self.fields.watched(monitor))?;
+        Ok(Self { fields, about: self.about.clone(), evidence: None })
     }
 
     /// The field of an irreducible polynomial of degree 10, if it is in the table. The polynomial
     /// may be of any size, and spelt as PARI/GP, SageMath, Magma, Oscar or the LMFDB print it.
     pub fn find(&self, polynomial: &str, monitor: &Monitor) -> Result<Option<Field>> {
-        Ok(Wanted::new(&[polynomial.into()], monitor)?.rows(self, monitor)?.remove(0))
+        Ok(Wanted::new(&[polynomial.into()], monitor)?.rows(self)?.remove(0))
     }
 
     /// Writes the table with these columns, or with the default ones if none is given.
@@ -213,14 +201,12 @@ impl Table {
         columns: &[Column],
         monitor: &Monitor,
     ) -> Result<()> {
-        let label = (columns.is_empty() && self.has_labels).then_some(Column::LmfdbLabel);
+        let label = (columns.is_empty() && self.about.has_labels).then_some(Column::LmfdbLabel);
         let columns = &Vec::from_iter(format.columns(columns)?.into_iter().chain(label));
         let mut out = BufWriter::new(out);
-        let is_subfield = |it| matches!(it, &Column::QuadraticSubfield | &Column::QuinticSubfield);
-        let described = match columns.iter().any(is_subfield) {
-            true => with_subfields(&self.fields, monitor)?,
-            false => None,
-        };
+        let has = |column| columns.contains(&column);
+        let needs_subfields = has(Column::QuadraticSubfield) || has(Column::QuinticSubfield);
+        let described = if needs_subfields { with_subfields(&self.fields, monitor)? } else { None };
         let fields = described.as_ref().unwrap_or(&self.fields);
         Sheet { fields, columns, search: self.completeness(), monitor }.write(format, &mut out)?;
         Ok(out.flush()?)
@@ -231,15 +217,18 @@ impl Table {
         monitor: &Monitor,
         mut keep: impl FnMut(&Field) -> Result<bool>,
     ) -> Result<Self> {
-        let kept = |field| {
-            let field = monitor.check().and(field)?;
-            Ok(keep(&field)?.then_some(field))
-        };
-        self.fields = Spool::of(self.fields().map(kept).filter_map(Result::transpose))?;
-        let (kept, all) = (self.len(), self.all);
+        let mut fields = Spool::default();
+        for field in self.fields.watched(monitor) {
+            let field = field?;
+            if keep(&field)? {
+                fields.push(&field)?;
+            }
+        }
+        self.fields = fields;
+        let (kept, all, about) = (self.len(), self.about.all, &mut self.about);
         if kept < all {
-            (self.evidence, self.certificate, self.scopes, self.promised) = Default::default();
-            if let Some(search) = &mut self.completeness {
+            (self.evidence, about.certificate, about.scopes, about.promised) = Default::default();
+            if let Some(search) = &mut about.completeness {
                 let whole = search.statement.split(" Only ").next().unwrap_or_default();
                 search.statement = format!("{whole} Only {kept} of its {all} rows are selected.");
                 (search.selected, search.scope, search.table_sha256) = (true, None, None);
@@ -262,13 +251,10 @@ fn with_subfields(fields: &Spool<Field>, monitor: &Monitor) -> Result<Option<Spo
     if fields.iter().next().transpose()?.is_none_or(|first| first.subfields.is_some()) {
         return Ok(None);
     }
-    let step = monitor.step("finding the subfields of", "fields", fields.len() as u64);
     let (pari, mut described) = (Pari::new(None, monitor), Spool::default());
-    for batch in batches(fields.iter(), Pari::batch_size()) {
-        let mut batch = batch?;
-        naming::add_subfields(&mut batch, &pari)?;
-        step.advance(batch.len() as u64)?;
-        batch.iter().try_for_each(|field| described.push(field))?;
-    }
+    pari.in_batches(fields, ["finding the subfields of", "fields"], |batch| {
+        naming::add_subfields(batch, &pari)?;
+        batch.iter().try_for_each(|field| described.push(field))
+    })?;
     Ok(Some(described))
 }
