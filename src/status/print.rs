@@ -90,16 +90,8 @@ impl Workload {
             0 => 1000.0,
             _ => (1000.0 * cost.done / (cost.done + cost.running + cost.left)).min(999.0),
         };
-        [
-            name.into(),
-            units.done.to_string(),
-            units.running.to_string(),
-            units.left.to_string(),
-            time(cost.done),
-            time(cost.running),
-            time(cost.left),
-            format!("{:.1}%", share.floor() / 10.0),
-        ]
-        .join("\t")
+        let counts = format!("{}\t{}\t{}", units.done, units.running, units.left);
+        let times = [cost.done, cost.running, cost.left].map(time).join("\t");
+        format!("{name}\t{counts}\t{times}\t{:.1}%", share.floor() / 10.0)
     }
 }

@@ -87,15 +87,10 @@ fn read(
     let header = manifest.header().clone();
     // The notices come first, so that a unit that ends meanwhile is not missed by both.
     let notices = sharing::living(results);
-    let ((entries, files), (found, fields)) = rayon::join(
-        || rayon::join(|| manifest.collect::<Result<Vec<_>, _>>(), || Files::list(results)),
-        || {
-            rayon::join(
-                || DecicIndex::open(results),
-                || FieldSet::new(header.scope.clone(), results, &Monitor::default()),
-            )
-        },
-    );
+    let lists = || rayon::join(|| manifest.collect::<Result<Vec<_>, _>>(), || Files::list(results));
+    let field_set = || FieldSet::new(header.scope.clone(), results, &Monitor::default());
+    let kept = || rayon::join(|| DecicIndex::open(results), field_set);
+    let ((entries, files), (found, fields)) = rayon::join(lists, kept);
     let entries = entries?;
     let files = files.context(|| format!("cannot read {}", results.display()))?;
     let has_time = || is_before(TIME_LIMIT);
@@ -219,31 +214,19 @@ fn read_result(kind: &Kind, entry: &Entry, results: &Path) -> Option<(Vec<Decic>
 impl Workload {
     /// Counts a unit, of which a process may have done the share `running`.
     fn add(&mut self, entry: &Entry, state: &State, running: Option<f64>) {
-        let Self { units, core_seconds } = self;
-        let share = match (state, running) {
+        let Self { units, core_seconds: cost } = self;
+        let (count, rest, share) = match (state, running) {
             (State::Finished(..) | State::Unchecked(_) | State::Unread, _) => {
-                units.done += 1;
-                1.0
+                (&mut units.done, &mut cost.left, 1.0)
             }
-            (_, Some(share)) => {
-                units.running += 1;
-                share.clamp(0.0, 1.0)
-            }
-            (State::Unfinished(share, _), None) => {
-                units.left += 1;
-                *share
-            }
-            (State::Damaged, None) => {
-                units.left += 1;
-                0.0
-            }
+            (_, Some(share)) => (&mut units.running, &mut cost.running, share.clamp(0.0, 1.0)),
+            (State::Unfinished(share, _), None) => (&mut units.left, &mut cost.left, *share),
+            (State::Damaged, None) => (&mut units.left, &mut cost.left, 0.0),
         };
         let seconds = entry.microseconds as f64 / 1e6;
-        core_seconds.done += share * seconds;
-        *match running {
-            Some(_) => &mut core_seconds.running,
-            None => &mut core_seconds.left,
-        } += (1.0 - share) * seconds;
+        *count += 1;
+        *rest += (1.0 - share) * seconds;
+        cost.done += share * seconds;
     }
 }
 
