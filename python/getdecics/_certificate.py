@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from . import _arguments, _native
 from ._arguments import File
-from ._progress import Progress, shown
+from ._progress import Progress
 from ._scope import Scope
 
 
@@ -35,8 +35,7 @@ class Certificate:
         that lies beside it under the same name.
         """
         bound = None if table is None else _arguments.path(table)
-        with shown() as show:
-            return cls(_native.Certificate.read(_arguments.path(path), bound, show))
+        return cls(_native.Certificate.read(_arguments.path(path), bound))
 
     @property
     def scope(self) -> Scope:
@@ -50,8 +49,7 @@ class Certificate:
 
     def save(self, path: File) -> None:
         """Write it. As NAME.json beside NAME.tsv, it tells `read` the scope of that table."""
-        with shown() as show:
-            self._native.save(_arguments.path(path), show)
+        self._native.save(_arguments.path(path))
 
     def check(
         self,
@@ -69,8 +67,7 @@ class Certificate:
         not listed. `survey` gives it another time on one core. `progress` is as for `search`.
         """
         options = {"sample": sample, "seconds": seconds, "survey": survey, "threads": threads}
-        with shown(progress) as show:
-            return Verdict(*self._native.check(_arguments.flags(options), show))
+        return Verdict(*self._native.check(_arguments.flags(options), progress))
 
     def __repr__(self) -> str:
         return f"<Certificate: {self.citation}>"

@@ -1,16 +1,12 @@
 """A row of a table."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ._native import Row
+from typing import Any
 
 
+# python/src/table.rs gives the members in this order.
 @dataclass(frozen=True, repr=False, eq=False)
 class Field:
     """A number field of degree 10, up to isomorphism. Isomorphic fields are equal."""
@@ -31,19 +27,6 @@ class Field:
     """The order of that group."""
     lmfdb_label: str | None
     """Its label, if its table was made from a download of the LMFDB that has it."""
-
-    @classmethod
-    def _of(cls, row: Row) -> Field:
-        return cls(
-            row["polynomial"],
-            tuple(reversed(row["coefficients"])),
-            int(row["discriminant"]),
-            tuple((int(p), exponent) for p, exponent in row["factors"]),
-            row["signature"],
-            f"10T{row['group']}",
-            row["group_order"],
-            row["lmfdb_label"],
-        )
 
     @property
     def root_discriminant(self) -> float:

@@ -3,12 +3,10 @@
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
-Show = Callable[[float, str], object]
-Progress = bool | Show | None
+Progress = bool | Callable[[float, str], object] | None
 
 # Most work is over before it would be worth a bar.
 _SECONDS_TO_BAR = 0.3
@@ -21,25 +19,27 @@ def is_wanted(progress: Progress) -> bool:
     return bool(progress)
 
 
-@contextmanager
-def shown(progress: Progress = None) -> Iterator[Show]:
-    """A function that takes the share that is done, and some words on it."""
-    start = time.monotonic()
-    bar = None
+class Display:
+    """The compiled part makes one for each piece of work, and closes it at the end."""
 
-    def show(share: float, words: str) -> None:
-        nonlocal bar
-        if is_wanted(progress) and time.monotonic() - start >= _SECONDS_TO_BAR:
-            if bar is None:
-                bar = _new_bar()
-            bar.n = share
-            bar.set_description_str(words)
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._start = time.monotonic()
+        self._bar: Any = None
 
-    try:
-        yield progress if callable(progress) else show
-    finally:
-        if bar is not None:
-            bar.close()
+    def show(self, share: float, words: str) -> None:
+        """Take the share that is done, and some words on it."""
+        if callable(self._progress):
+            self._progress(share, words)
+        elif is_wanted(self._progress) and time.monotonic() - self._start >= _SECONDS_TO_BAR:
+            if self._bar is None:
+                self._bar = _new_bar()
+            self._bar.n = share
+            self._bar.set_description_str(words)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
 
 def _new_bar() -> Any:

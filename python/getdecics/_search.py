@@ -6,7 +6,7 @@ from hashlib import sha256
 from . import _arguments, _native
 from ._arguments import File
 from ._certificate import Certificate
-from ._progress import Progress, is_wanted, shown
+from ._progress import Progress, is_wanted
 from ._table import Table
 
 
@@ -44,12 +44,9 @@ def search(
             user_cache_path("getdecics") / f"{'search' if survey is None else 'survey'}-{name}"
         )
     directory = _arguments.path(out_dir)
-    with shown(progress) as show:
-        if survey is not None:
-            table = native.survey(directory, str(survey), is_wanted(progress), show)
-            return Table(table, None, directory)
-        table, certificate = native.run(directory, is_wanted(progress), show)
-    return Table(table, Certificate(certificate), directory)
+    time = None if survey is None else str(survey)
+    table, certificate = native.run(directory, time, is_wanted(progress), progress)
+    return Table(table, Certificate(certificate) if certificate else None, directory)
 
 
 @dataclass(frozen=True)
@@ -72,8 +69,5 @@ class Estimate:
 
 def estimate(**options: object) -> Estimate:
     """The size of the `search` with these options. Nothing is written."""
-    with shown() as show:
-        text, (units, disk, seconds), refusal = _native.Search(_arguments.flags(options)).estimate(
-            show
-        )
+    text, (units, disk, seconds), refusal = _native.Search(_arguments.flags(options)).estimate()
     return Estimate(units, disk, seconds, refusal, text)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from ._arguments import File
 from ._certificate import Certificate
 from ._errors import BadInput
 from ._field import Field
-from ._progress import Progress, shown
+from ._progress import Progress
 from ._scope import Scope
 
 _PUBLISHED = Path(__file__).with_name("tables")
@@ -43,13 +42,13 @@ class Table:
         return len(self._native)
 
     def __iter__(self) -> Iterator[Field]:
-        return map(Field._of, self._native.rows())
+        return self._native.rows()
 
     def __getitem__(self, place: int) -> Field:
         """Read as far as this field. For many look-ups, take `list(table)` first."""
         if not -len(self) <= index(place) < len(self):
             raise IndexError("table index out of range")
-        return Field._of(next(islice(self._native.rows(), index(place) % len(self), None)))
+        return self._native.at(index(place) % len(self))
 
     def __reversed__(self) -> Iterator[Field]:
         return reversed(list(self))
@@ -83,8 +82,7 @@ class Table:
 
     def digest(self) -> str:
         """The SHA-256 by which its certificate names it."""
-        with shown() as show:
-            return self._native.digest(show)
+        return self._native.digest()
 
     def filter(self, **conditions: object) -> "Table":
         """The fields that meet every condition. A list allows any of its values.
@@ -92,30 +90,25 @@ class Table:
         The conditions are the filters of `getdecics fields`: `group="10T4"`, `signature=(2, 4)`,
         `field="x^2 - 5"`, `min_disc`, `max_disc`, and `primes` for those that may ramify.
         """
-        with shown() as show:
-            return Table(self._native.select(_arguments.flags(conditions), show))
+        return Table(self._native.select(_arguments.flags(conditions)))
 
     def without(self, other: "Table") -> "Table":
         """The fields that are not in the other table."""
-        with shown() as show:
-            return Table(self._native.without(other._native, show))
+        return Table(self._native.without(other._native))
 
     def find(self, polynomial: object) -> Field | None:
         """The field of any irreducible decic over Q, or None if it is not in the table.
 
         Give a text, a list of coefficients, a polynomial of Sage or PARI, or a field.
         """
-        with shown() as show:
-            row = self._native.find(_arguments.polynomial(polynomial), show)
-        return Field._of(row) if row else None
+        return self._native.find(_arguments.polynomial(polynomial))
 
     def explain(self, polynomial: object) -> str:
         """Whether the field is in the table, and if not, why. Give what `find` takes.
 
         If the table is complete, and lacks a field of its scope, this raises `Invalid`.
         """
-        with shown() as show:
-            return self._native.explain(_arguments.polynomial(polynomial), show)
+        return self._native.explain(_arguments.polynomial(polynomial))
 
     def save(
         self, path: File, *, format: str | None = None, columns: Iterable[str] | None = None
@@ -127,13 +120,11 @@ class Table:
         """
         path = _arguments.path(path)
         options = {"format": format or _FORMATS.get(path.suffix), "columns": columns}
-        with shown() as show:
-            self._native.save(path, _arguments.flags(options), show)
+        self._native.save(path, _arguments.flags(options))
 
     def summary(self) -> str:
         """The number of fields for each group and quadratic subfield, as TSV."""
-        with shown() as show:
-            return self._native.text(["--summary"], show)
+        return self._native.text(["--summary"])
 
     def pandas(self, columns: Iterable[str] | None = None) -> Any:
         """A `DataFrame` with these of the command's columns. Discriminants are Python's integers."""
@@ -143,8 +134,7 @@ class Table:
             columns = ["polredabs", "discriminant", "factorisation", "signature", "group"]
             columns += ["lmfdb_label"] if any(field.lmfdb_label for field in self) else []
         names = [columns] if isinstance(columns, str) else list(columns)
-        with shown() as show:
-            text = self._native.text(_arguments.flags({"json": True, "columns": names}), show)
+        text = self._native.text(_arguments.flags({"json": True, "columns": names}))
         rows = json.loads(text)["fields"]
         frame = pandas.DataFrame(rows, columns=names)
         for name, exact in ("discriminant", int), ("signature", tuple):
@@ -155,8 +145,7 @@ class Table:
     def certificate(self) -> Certificate:
         """That of its search, or the one beside its file. A table with neither raises `Error`."""
         if self._certificate is None:
-            with shown() as show:
-                self._certificate = Certificate(self._native.certificate(show))
+            self._certificate = Certificate(self._native.certificate())
         return self._certificate
 
 
@@ -176,8 +165,7 @@ def read(
     paths: list[File] = [_arguments.path(each) for each in (path, *more)]
     units = None if manifest is None else _arguments.path(manifest)
     flags = _arguments.flags({"threads": threads})
-    with shown(progress) as show:
-        return Table(_native.Table.read(paths, units, unchecked, flags, show))
+    return Table(_native.Table.read(paths, units, unchecked, flags, progress))
 
 
 def published_names() -> list[str]:

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use getdecics::{Sampling, Threads};
+use getdecics::Sampling;
 use pyo3::prelude::*;
 
 use crate::commands::validate::fraction;
 use crate::errors::parsed;
 use crate::flags::{self, ThreadFlag};
 use crate::search::spelt;
-use crate::watch::watched;
+use crate::watch::{watch, watched};
 
 #[derive(clap::Args)]
 struct Flags {
@@ -30,8 +30,8 @@ pub struct Certificate(pub getdecics::Certificate);
 #[pymethods]
 impl Certificate {
     #[staticmethod]
-    fn read(path: PathBuf, table: Option<PathBuf>, show: &Bound<PyAny>) -> PyResult<Self> {
-        let own = watched(show, Threads::default(), |_| getdecics::Certificate::read(path))?;
+    fn read(path: PathBuf, table: Option<PathBuf>, py: Python) -> PyResult<Self> {
+        let own = watch(py, |_| getdecics::Certificate::read(path))?;
         Ok(Self(table.into_iter().fold(own, getdecics::Certificate::with_table)))
     }
 
@@ -43,15 +43,15 @@ impl Certificate {
         self.0.citation()
     }
 
-    fn save(&self, path: PathBuf, show: &Bound<PyAny>) -> PyResult<()> {
-        watched(show, Threads::default(), |_| self.0.save(path))
+    fn save(&self, path: PathBuf, py: Python) -> PyResult<()> {
+        watch(py, |_| self.0.save(path))
     }
 
     /// The verdict, and whether it is exact.
-    fn check(&self, flags: Vec<String>, show: &Bound<PyAny>) -> PyResult<(String, bool)> {
+    fn check(&self, flags: Vec<String>, progress: &Bound<PyAny>) -> PyResult<(String, bool)> {
         let Flags { sample, seconds, survey, threads } = parsed(flags)?;
         let sampling = sample.map(Sampling::Share).or(seconds.map(Sampling::Time));
-        let verdict = watched(show, threads.get(), |it| {
+        let verdict = watched(progress, threads.get(), |it| {
             self.0.check_with_survey(sampling.unwrap_or_default(), survey, it)
         })?;
         Ok((verdict.to_string(), verdict.is_exact()))

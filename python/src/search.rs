@@ -45,37 +45,31 @@ impl Search {
     }
 
     /// In words, and the units, bytes and seconds of a core, and why it is too large if it is.
-    fn estimate(&self, show: &Bound<PyAny>) -> PyResult<(String, [f64; 3], Option<String>)> {
+    fn estimate(&self, py: Python) -> PyResult<(String, [f64; 3], Option<String>)> {
         let search = self.search.clone();
-        let estimate = watched(show, self.threads, |it| search.monitor(it.clone()).estimate())?;
+        let estimate =
+            watched(py.None().bind(py), self.threads, |it| search.monitor(it.clone()).estimate())?;
         let total = estimate.total();
         Ok((estimate.to_string(), [total.units, total.bytes, total.seconds], estimate.refusal))
     }
 
+    /// With a time it is a survey, which has no certificate.
     fn run(
         &self,
         directory: PathBuf,
+        survey: Option<&str>,
         count_fields: bool,
-        show: &Bound<PyAny>,
-    ) -> PyResult<(Table, Certificate)> {
-        let search = self.search.clone().count_fields(count_fields);
-        let (table, certificate) =
-            watched(show, self.threads, |it| search.monitor(it.clone()).run(directory))?;
-        Ok((table.into(), Certificate(certificate)))
-    }
-
-    fn survey(
-        &self,
-        directory: PathBuf,
-        time: &str,
-        count_fields: bool,
-        show: &Bound<PyAny>,
-    ) -> PyResult<Table> {
-        let time =
-            flags::time(time).map_err(|why| BadInput::new_err(format!("--survey: {why}")))?;
-        let search = self.search.clone().count_fields(count_fields);
-        watched(show, self.threads, |it| search.monitor(it.clone()).survey(directory, time))
-            .map(Table::from)
+        progress: &Bound<PyAny>,
+    ) -> PyResult<(Table, Option<Certificate>)> {
+        let time = survey.map(flags::time).transpose();
+        let time = time.map_err(|why| BadInput::new_err(format!("--survey: {why}")))?;
+        watched(progress, self.threads, |monitor| {
+            let search = self.search.clone().count_fields(count_fields).monitor(monitor.clone());
+            match time {
+                Some(time) => Ok((search.survey(directory, time)?.into(), None)),
+                None => search.run(directory).map(|(it, own)| (it.into(), Some(Certificate(own)))),
+            }
+        })
     }
 }
 

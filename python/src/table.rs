@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use getdecics::os::durable::Destination;
-use getdecics::{Field, Lookup, Result, Sources, Threads};
+use getdecics::{Field, Lookup, Result, Sources};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyInt, PyTuple};
 
 use crate::certificate::Certificate;
 use crate::commands::fields::FilterFlags;
@@ -13,7 +15,7 @@ use crate::errors::{Invalid, parsed, raised};
 use crate::flags::ThreadFlag;
 use crate::layout::Layout;
 use crate::search::spelt;
-use crate::watch::watched;
+use crate::watch::{watch, watched};
 
 #[pyclass(frozen, module = "getdecics._native")]
 pub struct Table(Arc<getdecics::Table>);
@@ -32,11 +34,11 @@ impl Table {
         manifest: Option<PathBuf>,
         unchecked: bool,
         flags: Vec<String>,
-        show: &Bound<PyAny>,
+        progress: &Bound<PyAny>,
     ) -> PyResult<Self> {
         let (threads, mut sources) = (parsed::<ThreadFlag>(flags)?.get(), Sources::new(paths));
         (sources.manifest, sources.unchecked) = (manifest, unchecked);
-        watched(show, threads, |monitor| {
+        watched(progress, threads, |monitor| {
             let table = sources.read(monitor)?;
             crate::layout::refusals(&table).and(Ok(table.into()))
         })
@@ -48,6 +50,12 @@ impl Table {
 
     fn rows(&self) -> Rows {
         Rows(Stream::new(self.0.clone(), |table| Box::new(table.fields())).into())
+    }
+
+    fn at(&self, place: usize, py: Python) -> PyResult<Py<PyAny>> {
+        let mut fields = self.0.fields().map(|it| py.check_signals().and(it.map_err(raised)));
+        fields.by_ref().take(place).try_for_each(|it| it.map(drop))?;
+        converted(py, fields.next().expect("the place is within the table")?)
     }
 
     fn statement(&self) -> String {
@@ -67,48 +75,47 @@ impl Table {
         self.0.completeness()?.estimated_share
     }
 
-    fn digest(&self, show: &Bound<PyAny>) -> PyResult<String> {
-        watched(show, Threads::default(), |monitor| self.0.digest(monitor))
+    fn digest(&self, py: Python) -> PyResult<String> {
+        watch(py, |monitor| self.0.digest(monitor))
     }
 
-    fn select(&self, flags: Vec<String>, show: &Bound<PyAny>) -> PyResult<Self> {
+    fn select(&self, flags: Vec<String>, py: Python) -> PyResult<Self> {
         let filter = parsed::<FilterFlags>(flags)?.get().map_err(raised)?;
-        watched(show, Threads::default(), |it| self.0.copy(it)?.select(&filter, it)).map(Self::from)
+        watch(py, |it| self.0.copy(it)?.select(&filter, it)).map(Self::from)
     }
 
-    fn without(&self, other: &Self, show: &Bound<PyAny>) -> PyResult<Self> {
-        watched(show, Threads::default(), |it| self.0.copy(it)?.without(&other.0, it))
-            .map(Self::from)
+    fn without(&self, other: &Self, py: Python) -> PyResult<Self> {
+        watch(py, |it| self.0.copy(it)?.without(&other.0, it)).map(Self::from)
     }
 
-    fn find(&self, polynomial: String, show: &Bound<PyAny>) -> PyResult<Option<Row>> {
-        Ok(watched(show, Threads::default(), |it| self.0.find(&polynomial, it))?.map(Row::from))
+    fn find(&self, polynomial: String, py: Python) -> PyResult<Option<Py<PyAny>>> {
+        watch(py, |it| self.0.find(&polynomial, it))?.map(|it| converted(py, it)).transpose()
     }
 
-    fn explain(&self, polynomial: String, show: &Bound<PyAny>) -> PyResult<String> {
-        match watched(show, Threads::default(), |it| self.0.look_up(&[polynomial], it))?.remove(0) {
+    fn explain(&self, polynomial: String, py: Python) -> PyResult<String> {
+        match watch(py, |it| self.0.look_up(&[polynomial], it))?.remove(0) {
             missed @ Lookup::Missed(_) => Err(Invalid::new_err(missed.to_string())),
             other => Ok(other.to_string()),
         }
     }
 
-    fn text(&self, flags: Vec<String>, show: &Bound<PyAny>) -> PyResult<String> {
+    fn text(&self, flags: Vec<String>, py: Python) -> PyResult<String> {
         let (layout, mut text) = (parsed::<Layout>(flags)?, Vec::new());
-        watched(show, Threads::default(), |monitor| layout.write(&self.0, &mut text, monitor))?;
+        watch(py, |monitor| layout.write(&self.0, &mut text, monitor))?;
         Ok(String::from_utf8_lossy(&text).into())
     }
 
-    fn save(&self, path: PathBuf, flags: Vec<String>, show: &Bound<PyAny>) -> PyResult<()> {
+    fn save(&self, path: PathBuf, flags: Vec<String>, py: Python) -> PyResult<()> {
         let (layout, file) = (parsed::<Layout>(flags)?, Destination::new(&path));
-        watched(show, Threads::default(), |it| file.write(|out| layout.write(&self.0, out, it)))
+        watch(py, |it| file.write(|out| layout.write(&self.0, out, it)))
     }
 
-    fn certificate(&self, show: &Bound<PyAny>) -> PyResult<Certificate> {
+    fn certificate(&self, py: Python) -> PyResult<Certificate> {
         let make = |monitor: &_| match self.0.certificate_path() {
             Some(path) => getdecics::Certificate::read(path),
             None => getdecics::Certificate::of(&self.0, monitor),
         };
-        watched(show, Threads::default(), make).map(Certificate)
+        watch(py, make).map(Certificate)
     }
 }
 
@@ -131,40 +138,30 @@ impl Rows {
         this
     }
 
-    fn __next__(&self, py: Python) -> PyResult<Option<Row>> {
-        // A caller such as `islice` runs no Python code between two rows.
+    fn __next__(&self, py: Python) -> PyResult<Option<Py<PyAny>>> {
+        // A caller such as `islice` looks for no signal between two rows.
         py.check_signals()?;
-        let mut stream = self.0.lock().expect("reading never panics");
-        let field = stream.with_dependent_mut(|_, fields| fields.next());
-        Ok(field.transpose().map_err(raised)?.map(Row::from))
+        // No Python code may run under the lock, as that could pass the GIL to a thread that waits for it.
+        let field =
+            self.0.lock().expect("reading never panics").with_dependent_mut(|_, it| it.next());
+        field.map(|it| converted(py, it.map_err(raised)?)).transpose()
     }
 }
 
-/// A field as a dictionary, with its large integers in decimal.
-#[derive(IntoPyObject)]
-struct Row {
-    polynomial: String,
-    /// From the highest down.
-    coefficients: [i64; 11],
-    discriminant: String,
-    factors: Vec<(String, u32)>,
-    signature: (u32, u32),
-    group: u32,
-    group_order: u32,
-    lmfdb_label: Option<String>,
-}
-
-impl From<Field> for Row {
-    fn from(field: Field) -> Self {
-        Self {
-            polynomial: field.polynomial().to_string(),
-            coefficients: field.polynomial().0,
-            discriminant: field.discriminant().to_string(),
-            factors: field.factors().map(|(p, e)| (p.to_string(), e)).collect(),
-            signature: field.signature().into(),
-            group: field.group(),
-            group_order: field.group_order(),
-            lmfdb_label: field.lmfdb_label().map(String::from),
-        }
-    }
+/// As the package's `Field`.
+fn converted(py: Python, field: Field) -> PyResult<Py<PyAny>> {
+    static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let int = |digits: String| py.get_type::<PyInt>().call1((digits,));
+    let factors = field.factors().map(|(p, exponent)| Ok((int(p.to_string())?, exponent)));
+    let members = (
+        field.polynomial().to_string(),
+        PyTuple::new(py, field.polynomial().0.into_iter().rev())?,
+        int(field.discriminant().to_string())?,
+        PyTuple::new(py, factors.collect::<PyResult<Vec<_>>>()?)?,
+        <(u32, u32)>::from(field.signature()),
+        format!("10T{}", field.group()),
+        field.group_order(),
+        field.lmfdb_label(),
+    );
+    Ok(CLASS.import(py, "getdecics._field", "Field")?.call1(members)?.unbind())
 }

@@ -15,27 +15,33 @@ use crate::progress::describe;
 
 const PAUSE: Duration = Duration::from_millis(100);
 
-/// Calls `show` with the share that is done and some words on it. If that or a signal's handler
-/// raises an exception, the work is stopped, and saves what it has before this returns.
+/// [`watched`], with the default threads and the default bar.
+pub fn watch<T: Send>(py: Python, work: impl FnOnce(&Monitor) -> Result<T> + Send) -> PyResult<T> {
+    watched(py.None().bind(py), Threads::default(), work)
+}
+
+/// Shows how far the work is, as the keyword `progress` asks. If that or a signal's handler raises
+/// an exception, the work is stopped, and saves what it has before this returns.
 pub fn watched<T: Send>(
-    show: &Bound<PyAny>,
+    progress: &Bound<PyAny>,
     threads: Threads,
     work: impl FnOnce(&Monitor) -> Result<T> + Send,
 ) -> PyResult<T> {
     if log::set_logger(&LOG).is_ok() {
         log::set_max_level(LevelFilter::Info);
     }
-    let (py, latest) = (show.py(), Arc::new(Mutex::new(None)));
+    let (py, latest) = (progress.py(), Arc::new(Mutex::new(None)));
+    let display = py.import("getdecics._progress")?.call_method1("Display", (progress,))?;
     let written = Arc::clone(&latest);
     let monitor = &Monitor::new(move |event| *written.lock().expect(UNPOISONED) = describe(event));
     let pass_on = || -> PyResult<()> {
         py.check_signals()?;
         let progress = latest.lock().expect(UNPOISONED).take();
-        progress.map(|it| show.call1(it)).transpose()?;
+        progress.map(|it| display.call_method1("show", it)).transpose()?;
         LOG.pass_on(py)
     };
     let (sender, mut receiver) = mpsc::channel();
-    thread::scope(|scope| {
+    let outcome = thread::scope(|scope| {
         // A pool of its own, as the threads of a lasting one would be missing in a forked child.
         thread::Builder::new()
             .spawn_scoped(scope, move || drop(sender.send(threads.install(|| work(monitor)))))?;
@@ -52,7 +58,8 @@ pub fn watched<T: Send>(
                 Err(RecvTimeoutError::Disconnected) => panic!("the work has panicked"),
             }
         }
-    })
+    });
+    display.call_method0("close").and(outcome)
 }
 
 const UNPOISONED: &str = "nothing panics while it holds the lock";
