@@ -10,7 +10,6 @@
 //!
 //! Proofs: "The field tests" and "The discriminant" in docs/proofs.md.
 
-mod clusters;
 pub(crate) mod irreducibility;
 pub mod plain;
 mod ramification;

@@ -11,15 +11,15 @@
 //!
 //! E is the ideal of Δ and the coefficients of the linear subresultant, and T is the discriminant
 //! of the quadratic one. The first two kinds take only gcds and square tests. The *deep* primes,
-//! those of the third kind and 2, are found and examined one by one.
+//! those of the third kind and 2, are found, and their index decides.
 //!
 //! Proofs: "Ramification at double roots" and "Ramification at deep primes" in docs/proofs.md.
 
 use num_integer::{Integer, Roots};
 
-use super::clusters;
 use super::subresultants::Subresultants;
 use super::wide::WideElement;
+use crate::integers::Integers;
 use crate::{QuadraticField, Quintic};
 
 /// Whether a prime of m ramifies. `None` if a deep prime stays undecided.
@@ -56,15 +56,9 @@ fn some_deep_prime_ramifies(field: QuadraticField, g: &Quintic, part: u64) -> Op
     let Some(factors) = factors_if_cubeful(part) else {
         return Some(true);
     };
-    let mut answer = Some(false);
-    for (p, exponent) in factors {
-        match clusters::ramifies(field, g, p, 2 * exponent) {
-            Some(true) => return Some(true),
-            Some(false) => {}
-            None => answer = None,
-        }
-    }
-    answer
+    // At these primes |N(Δ)| is part². It is also the square of the index exactly if none ramifies.
+    let primes = Vec::from_iter(factors.iter().map(|&(p, _)| p as u32));
+    Some(part > 1 && Integers::new(field, g, &primes)?.index() != u128::from(part))
 }
 
 /// The primes of n with their exponents. `None` if an odd one has an exponent below 3.

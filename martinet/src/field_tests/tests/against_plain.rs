@@ -241,7 +241,9 @@ fn ramification_at_chosen_primes() {
         }
     }
     eprintln!("{outcomes:?}");
-    assert!(outcomes[&Some(true)].min(outcomes[&Some(false)]) > 4 * outcomes[&None]);
+    assert!(
+        outcomes[&Some(true)].min(outcomes[&Some(false)]) > 4 * outcomes.get(&None).unwrap_or(&0)
+    );
 }
 
 /// x⁵ − pᵉ·2 has a fivefold root at p, which ramifies unless 5 divides e.
