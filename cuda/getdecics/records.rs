@@ -6,8 +6,6 @@ records! {
         const FAMILY_BYTES: usize = 264;
         const PASS_BYTES: usize = 168;
         const TUPLE_BYTES: usize = 312;
-        const CANDIDATE_BYTES: usize = 20;
-        const SIEVE_PRIMES_BYTES: usize = 15_076;
 
         /// The limits of `martinet::getdecics`, which the host checks against these likewise.
         const ROW_PRIMES: usize = 12;

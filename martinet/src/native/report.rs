@@ -67,6 +67,7 @@ fn hexadecimal(digest: &[u8; 32]) -> String {
 
 /// All of a result that comes before the time.
 pub(crate) fn findings((words, version): Opening, unit: &str, parts: &[Outcome]) -> String {
+    let unit = unit.trim_end();
     let mut text = format!("{words} {version}\n# unit {unit}\n# parts {}\n", parts.len());
     for part in parts {
         write!(text, "{part}").expect("a string takes any text");
@@ -87,7 +88,7 @@ pub(crate) fn write(f: &mut fmt::Formatter<'_>, findings: &str, seconds: u64) ->
 
 /// The unit, the outcomes and the seconds of a complete result of this version. Versions differ in
 /// how the second line names the unit.
-pub(crate) fn read<U>(
+fn read<U>(
     text: &str,
     (words, expected): Opening,
     read_unit: impl Fn(Cursor) -> Result<U, SyntaxError>,
@@ -133,6 +134,23 @@ pub(crate) fn read<U>(
         Some(line) => Err(line.expected("the end of the file after its checksum")),
         None => Ok((unit, parts, seconds)),
     }
+}
+
+/// The same for a result whose second line is its whole unit, which has so many parts.
+pub(crate) fn read_with_unit<U: fmt::Display>(
+    text: &str,
+    opening: Opening,
+    parse: fn(&str) -> Result<U, SyntaxError>,
+    part_count: fn(&U) -> usize,
+) -> Result<(U, Vec<Outcome>, u64), SyntaxError> {
+    let read_unit = |mut line: Cursor| {
+        line.expect_phrase("# unit")?;
+        parse(line.rest()).map_err(|error| line.error(error.cause))
+    };
+    let (unit, parts, seconds) = read(text, opening, read_unit, U::to_string)?;
+    let (count, listed) = (part_count(&unit), parts.len());
+    let cause = format!("the unit has {count} parts, but {listed} are listed");
+    if listed == count { Ok((unit, parts, seconds)) } else { Err(SyntaxError::of_line(3, cause)) }
 }
 
 /// The lines of a part in a result.

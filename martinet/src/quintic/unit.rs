@@ -10,7 +10,6 @@ use super::question::Question;
 use crate::SyntaxError;
 use crate::native::report::{self, Opening};
 use crate::native::{Outcome, syntax_error};
-use crate::syntax::cursor::Cursor;
 
 const FORMAT: &str = "getdecics quintic unit";
 const VERSION: u64 = 1;
@@ -76,17 +75,13 @@ impl Unit {
     pub fn digest(&self) -> [u8; 32] {
         Sha256::digest(self.to_string()).into()
     }
-
-    fn line(&self) -> String {
-        let Self { question, cuts } = self.clone();
-        let file = File { format: FORMAT.into(), version: VERSION, question, cuts };
-        serde_json::to_string(&file).expect("JSON holds any unit")
-    }
 }
 
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.line())
+        let Self { question, cuts } = self.clone();
+        let file = File { format: FORMAT.into(), version: VERSION, question, cuts };
+        writeln!(f, "{}", serde_json::to_string(&file).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -107,14 +102,8 @@ impl Report {
         if text.trim_start().starts_with('{') {
             return Err(SyntaxError::of_line(1, "this looks like a workunit, not a result"));
         }
-        let read_unit = |mut line: Cursor| {
-            line.expect_phrase("# unit")?;
-            Unit::parse(line.rest()).map_err(|error| line.error(error.cause))
-        };
-        let (unit, parts, seconds) = report::read(text, OPENING, read_unit, Unit::line)?;
-        let cause = format!("the unit has {} parts, but {} are listed", unit.parts(), parts.len());
-        let is_whole = parts.len() == unit.parts();
-        is_whole.then_some(Self { unit, parts, seconds }).ok_or(SyntaxError::of_line(3, cause))
+        let (unit, parts, seconds) = report::read_with_unit(text, OPENING, Unit::parse, Unit::parts)?;
+        Ok(Self { unit, parts, seconds })
     }
 
     /// The SHA-256 of the file without its last two lines, which is the same for all true results.
@@ -123,7 +112,7 @@ impl Report {
     }
 
     fn findings(&self) -> String {
-        report::findings(OPENING, &self.unit.line(), &self.parts)
+        report::findings(OPENING, &self.unit.to_string(), &self.parts)
     }
 }
 

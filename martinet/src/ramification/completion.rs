@@ -22,8 +22,6 @@ pub(crate) struct Completion {
     pub field: QuadraticField,
     pub place: Place,
     pub prime: Prime,
-    #[cfg(test)]
-    pub uniformiser: Element,
     /// The greatest power of p up to 2²⁵. A product of residues modulo it fits 62 bits.
     modulus: i64,
     /// Valuations from this on are not told apart in a residue.
@@ -45,8 +43,6 @@ impl Completion {
             field,
             place,
             prime,
-            #[cfg(test)]
-            uniformiser: prime.uniformiser,
             modulus: p.pow(digits),
             precision: place.ramification * (digits - 1) + 1,
             units: [0; 64],

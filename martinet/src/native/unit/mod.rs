@@ -51,23 +51,22 @@ impl Unit {
         }
         let Opening { format, version } = serde_json::from_str(text).map_err(syntax_error)?;
         let cause = format!("the format is {format:?}, not {FORMAT:?}");
-        if format == FORMAT { Ok(version) } else { Err(SyntaxError { line: 1, column: 1, cause }) }
+        if format == FORMAT { Ok(version) } else { Err(SyntaxError::of_line(1, cause)) }
     }
 
     /// Reads a unit, and checks that it is within the ranges of the search.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         check_version(text, VERSION)?;
-        let at_line = |line, cause| SyntaxError { line, column: 1, cause };
         let file: File<Vec<StoredSlice>> = serde_json::from_str(text).map_err(syntax_error)?;
-        let field = check::field(file.field, &file.primes).map_err(|cause| at_line(1, cause))?;
+        let field = check::field(file.field, &file.primes).map_err(|cause| SyntaxError::of_line(1, cause))?;
         if file.slices.is_empty() {
-            return Err(at_line(1, "the unit has no slice".into()));
+            return Err(SyntaxError::of_line(1, "the unit has no slice"));
         }
         for (i, slice) in file.slices.iter().enumerate() {
             check::slice(field, &file.primes, slice).map_err(|cause| {
                 let start = text.match_indices("\"discriminant_norm\"").nth(i);
                 let line = start.map_or(1, |(at, _)| 1 + text[..at].matches('\n').count());
-                at_line(line, format!("slice {}: {cause}", i + 1))
+                SyntaxError::of_line(line, format!("slice {}: {cause}", i + 1))
             })?;
         }
         Ok(Self { field, primes: file.primes, slices: file.slices })
@@ -124,7 +123,7 @@ pub(super) fn check_version(text: &str, expected: u64) -> Result<(), SyntaxError
             format!("the unit has version {version}, and this program reads version {expected}")
         }
     };
-    Err(SyntaxError { line: 1, column: 1, cause })
+    Err(SyntaxError::of_line(1, cause))
 }
 
 pub(crate) fn syntax_error(error: serde_json::Error) -> SyntaxError {

@@ -8,7 +8,6 @@ use sha2::{Digest, Sha256};
 use super::unit::{Unit, VERSION};
 use crate::native::outcome::Outcome;
 use crate::native::report::{self, OPENING};
-use crate::syntax::cursor::Cursor;
 use crate::{Decic, SyntaxError};
 
 /// The result of a unit. Two true results of a unit differ only in their time.
@@ -35,16 +34,7 @@ impl Report {
 
     /// Reads a complete result, and checks it against its closing checksum.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let read_unit = |mut line: Cursor| {
-            line.expect_phrase("# unit")?;
-            Unit::parse(line.rest()).map_err(|error| line.error(error.cause))
-        };
-        let (unit, blocks, seconds) = report::read(text, (OPENING, VERSION), read_unit, line)?;
-        if blocks.len() != unit.blocks.len() {
-            let (listed, count) = (blocks.len(), unit.blocks.len());
-            let cause = format!("the unit has {count} parts, but {listed} are listed");
-            return Err(SyntaxError { line: 3, column: 1, cause });
-        }
+        let (unit, blocks, seconds) = report::read_with_unit(text, (OPENING, VERSION), Unit::parse, |unit| unit.blocks.len())?;
         Ok(Self { unit, blocks, seconds })
     }
 
@@ -59,12 +49,8 @@ impl Report {
     }
 
     fn findings(&self) -> String {
-        report::findings((OPENING, VERSION), &line(&self.unit), &self.blocks)
+        report::findings((OPENING, VERSION), &self.unit.to_string(), &self.blocks)
     }
-}
-
-fn line(unit: &Unit) -> String {
-    unit.to_string().trim_end().into()
 }
 
 impl fmt::Display for Report {

@@ -87,7 +87,7 @@ impl Unit {
         check_version(text, VERSION)?;
         let File { field, primes, largest_norm, all_ramify, bands, from, parts, survey, .. } =
             serde_json::from_str(text).map_err(syntax_error)?;
-        let error = |cause| SyntaxError { line: 1, column: 1, cause };
+        let error = |cause: String| SyntaxError::of_line(1, cause);
         let check = if bands.is_some() { check::field_apart_from } else { check::field };
         let field = check(field, &primes).map_err(error)?;
         let blocks = parts.into_iter().map(|(ideals, until)| Block { ideals, until }).collect();

@@ -41,7 +41,7 @@ fn all_places() -> Vec<(QuadraticField, u32)> {
 /// A random element of about this valuation or more, which is right modulo a high power of p.
 fn multiple(rng: &mut Rng, local: &Completion, valuation: u32) -> Element {
     let any = Element::new(rng.i64(..) >> 42, rng.i64(..) >> 42);
-    (0..valuation).fold(any, |x, _| local.reduce(local.field.mul(x, local.uniformiser)))
+    (0..valuation).fold(any, |x, _| local.reduce(local.field.mul(x, local.prime.uniformiser)))
 }
 
 /// A quintic with clusters of roots like those of a structure. Mostly they are Eisenstein, with
