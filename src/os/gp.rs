@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use martinet::Control;
 
-use super::temporary;
 use crate::error::{Context, Error, Result};
 use crate::os;
 
@@ -47,7 +46,7 @@ pub fn evaluate(functions: &str, calls: &[String], control: &Control) -> Result<
         script.rewind()?;
         io::Result::Ok((script, complaints.try_clone()?, complaints))
     };
-    let (script, stderr, mut complaints) = files().map_err(temporary)?;
+    let (script, stderr, mut complaints) = files().map_err(os::temporary)?;
 
     // `--fast` skips the user's gprc, which could change what is printed.
     let settings = "parisizemax=1G debugmem=0 nbthreads=1 recover=0 factor_proven=1";
@@ -81,25 +80,24 @@ pub fn evaluate(functions: &str, calls: &[String], control: &Control) -> Result<
     complaints.rewind()?;
     let complaint = io::read_to_string(os::text::decoded(complaints))?;
     let lines: Vec<_> = printed.lines().map(String::from).collect();
-    if complaint.contains("galois file") {
-        let cause = "PARI/GP lacks its package galdata, which names the Galois groups";
-        Err(Error::Failed(format!(
-            "{cause}: {INSTALL}. If it is in a folder of your own, name that in GP_DATA_DIR, as no gprc is read"
-        )))
+    let failure = if complaint.contains("galois file") {
+        format!(
+            "PARI/GP lacks its package galdata, which names the Galois groups: {INSTALL}. If it is \
+             in a folder of your own, name that in GP_DATA_DIR, as no gprc is read"
+        )
     } else if complaint.contains("user error: too old") {
-        Err(Error::Failed(format!(
-            "this needs PARI/GP 2.13 or later, and `gp` is older: {INSTALL}"
-        )))
+        format!("this needs PARI/GP 2.13 or later, and `gp` is older: {INSTALL}")
     } else if let Some(call) = calls.get(lines.len()) {
         // A terminal or a job scheduler signals `gp` too, which can die before the stop is known here.
         if complaint.contains("user interrupt") || status.is_none_or(|it| it.code().is_none()) {
             (0..40).try_for_each(|_| control.check().map(|()| thread::sleep(PAUSE)))?;
         }
         let status = status.map_or("no exit status".into(), |status| status.to_string());
-        Err(Error::Failed(format!("PARI/GP failed on {call:.300} ({status}):\n{complaint}")))
+        format!("PARI/GP failed on {call:.300} ({status}):\n{complaint}")
     } else {
-        Ok(lines)
-    }
+        return Ok(lines);
+    };
+    Err(Error::Failed(failure))
 }
 
 #[cfg(test)]

@@ -8,24 +8,19 @@ pub mod gp;
 mod process;
 pub mod stray;
 pub mod text;
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod this;
 
+use std::fs::{self, File};
 use std::hash::Hash;
-use std::io;
 use std::path::Path;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 pub use self::process::{Process, host_name};
 #[cfg(unix)]
-use self::unix as this;
-#[cfg(unix)]
-pub use self::unix::ENDING_SIGNALS;
-#[cfg(windows)]
-use self::windows as this;
+pub use this::ENDING_SIGNALS;
 pub use this::{
     close, command, keeping_signal_handlers, longest_name, read_at, release_free_heap, sync,
     sync_directory, taken_space,
@@ -45,19 +40,6 @@ pub fn temporary(error: impl Into<io::Error>) -> Error {
     Error::Io(error.into()).context(format!("{TEMPORARY} {}", folder.display()))
 }
 
-impl Process {
-    /// This process, if the system tells. Linux and Windows do.
-    pub fn current() -> Option<Self> {
-        this::process(None)
-    }
-
-    /// Whether it still runs, if this process can tell.
-    pub fn runs(&self) -> Option<bool> {
-        let is_visible = Self::current()?.view == self.view && !this::is_hidden(self.number);
-        is_visible.then(|| this::process(Some(self.number)).as_ref() == Some(self))
-    }
-}
-
 /// Does something to a file, and tries again while another program holds that file. On Windows,
 /// virus scanners and indexers open each new file for a moment, and it cannot then be replaced,
 /// removed or written.
@@ -75,22 +57,22 @@ pub fn retry_while_held<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Res
 
 /// Gives a file another name, in place of any file that has that name.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    retry_while_held(|| std::fs::rename(from, to))
+    retry_while_held(|| fs::rename(from, to))
 }
 
 pub fn remove_file(path: &Path) -> io::Result<()> {
-    retry_while_held(|| std::fs::remove_file(path))
+    retry_while_held(|| fs::remove_file(path))
 }
 
 /// Opens a file for appending, and creates it if need be.
-pub fn open_to_append(path: &Path) -> io::Result<std::fs::File> {
-    retry_while_held(|| std::fs::File::options().append(true).create(true).open(path))
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    retry_while_held(|| File::options().append(true).create(true).open(path))
 }
 
 /// Opens a file that exists, so that it can be flushed to the disk. Windows flushes only a file that
 /// may be written.
-pub fn open_to_sync(path: &Path) -> io::Result<std::fs::File> {
-    retry_while_held(|| std::fs::File::options().read(true).append(cfg!(windows)).open(path))
+pub fn open_to_sync(path: &Path) -> io::Result<File> {
+    retry_while_held(|| File::options().read(true).append(cfg!(windows)).open(path))
 }
 
 /// Something that is equal for all the paths that lead to one file.
@@ -104,7 +86,7 @@ pub fn free_space(directory: &Path) -> io::Result<u64> {
 }
 
 /// A temporary file that can be opened again by its path. On Linux no kill can leave it behind.
-pub fn scratch_file() -> std::io::Result<tempfile::NamedTempFile> {
+pub fn scratch_file() -> io::Result<tempfile::NamedTempFile> {
     #[cfg(target_os = "linux")]
     {
         let file = tempfile::tempfile()?;

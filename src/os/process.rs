@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::this;
+
 /// What tells a process from every other, also from a later one with the same number.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Process {
@@ -10,6 +12,19 @@ pub struct Process {
     pub(super) number: u32,
     /// When it started, in the system's own unit.
     pub(super) started: u64,
+}
+
+impl Process {
+    /// This process, if the system tells. Linux and Windows do.
+    pub fn current() -> Option<Self> {
+        this::process(None)
+    }
+
+    /// Whether it still runs, if this process can tell.
+    pub fn runs(&self) -> Option<bool> {
+        let is_visible = Self::current()?.view == self.view && !this::is_hidden(self.number);
+        is_visible.then(|| this::process(Some(self.number)).as_ref() == Some(self))
+    }
 }
 
 pub fn host_name() -> String {

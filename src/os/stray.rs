@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 /// Whether a file that may end in `.dat` or `.out` is none of ours: macOS's `._NAME`, the lock of
 /// an editor or an office program, or the log of `nohup` or of a Slurm job.
-pub fn is_stray_file(name: &OsStr) -> bool {
+fn is_stray_file(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     let job = (name.strip_prefix("slurm-")).and_then(|rest| rest.strip_suffix(".out"));
     ["._", ".#", "~$"].iter().any(|mark| name.starts_with(mark))
@@ -45,21 +45,17 @@ fn is_irregular(entry: &DirEntry) -> bool {
 /// Links to directories are not followed.
 pub fn files_in(directory: &Path, extension: &str, depth: usize) -> io::Result<Vec<PathBuf>> {
     let is_folder = |entry: &DirEntry| entry.file_type().is_dir() && entry.depth() < depth;
+    let is_own = |entry: &DirEntry| {
+        let is_named =
+            entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+        is_named && !is_folder(entry) && !is_stray_file(entry.file_name())
+    };
     let walk = WalkDir::new(directory).min_depth(1).max_depth(depth).into_iter();
     let mut paths = Vec::new();
     for entry in walk.filter_entry(|it| !(is_folder(it) && is_stray_folder(it.file_name()))) {
         match entry.map_err(|error| (error.depth(), error)) {
-            Ok(entry) => {
-                let own =
-                    entry.path().extension().is_some_and(|e| e.eq_ignore_ascii_case(extension));
-                if own
-                    && !is_folder(&entry)
-                    && !is_stray_file(entry.file_name())
-                    && !is_irregular(&entry)
-                {
-                    paths.push(entry.into_path());
-                }
-            }
+            Ok(entry) if is_own(&entry) && !is_irregular(&entry) => paths.push(entry.into_path()),
+            Ok(_) => {}
             Err((0, error)) => return Err(error.into_io_error().expect("no link is followed")),
             // Another process has removed it since it was listed.
             Err((_, error)) if error.path().is_some_and(|path| !path.exists()) => {}

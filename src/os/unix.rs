@@ -11,6 +11,8 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex};
 
+use super::process::Process;
+
 /// The signals by which a terminal, a user, a job scheduler or a failing power supply asks a process
 /// to end. SIGALRM is left to BOINC's timer.
 pub const ENDING_SIGNALS: &[i32] = &[
@@ -25,18 +27,12 @@ pub const ENDING_SIGNALS: &[i32] = &[
     libc::SIGPWR,
 ];
 
-use super::process::Process;
-
 /// Closes a file that was written. A network file system may report a failed write only now.
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: the descriptor is ours, and nothing uses it again.
-    if unsafe { libc::close(file.into_raw_fd()) } == 0 {
-        return Ok(());
-    }
+    let error = (unsafe { libc::close(file.into_raw_fd()) } != 0).then(io::Error::last_os_error);
     // An interrupted call has closed the file all the same.
-    Some(io::Error::last_os_error())
-        .filter(|error| error.kind() != io::ErrorKind::Interrupted)
-        .map_or(Ok(()), Err)
+    error.filter(|error| error.kind() != io::ErrorKind::Interrupted).map_or(Ok(()), Err)
 }
 
 /// Reads at an offset, wherever the file's own place is.
@@ -47,15 +43,11 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
 /// Waits until a file has reached the disk, as far as its file system can. On macOS, network shares
 /// refuse the full sync that Rust asks for, and take a plain one.
 pub fn sync(file: &File) -> io::Result<()> {
-    let is_refused = |error: &io::Error| {
-        let refusals = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY, libc::EINVAL, libc::ENOSYS];
-        error.raw_os_error().is_some_and(|code| refusals.contains(&code))
-    };
-    let unless_refused =
-        |outcome: io::Result<()>| (!outcome.as_ref().is_err_and(is_refused)).then_some(outcome);
-    (unless_refused(file.sync_all()))
-        .or_else(|| unless_refused(rustix::fs::fsync(file).map_err(Into::into)))
-        .unwrap_or(Ok(()))
+    let refusals = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY, libc::EINVAL, libc::ENOSYS];
+    let is_refused = |it: &io::Error| it.raw_os_error().is_some_and(|it| refusals.contains(&it));
+    (file.sync_all())
+        .or_else(|it| if is_refused(&it) { Ok(rustix::fs::fsync(file)?) } else { Err(it) })
+        .or_else(|it| if is_refused(&it) { Ok(()) } else { Err(it) })
 }
 
 /// A command that starts with no signal blocked, whichever its caller blocks.
