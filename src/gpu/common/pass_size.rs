@@ -74,10 +74,8 @@ impl PassSizer {
 
 impl Drop for PassSizer {
     fn drop(&mut self) {
-        for (kernel, launches) in
-            self.measured.get_mut().iter().flat_map(|measured| &measured.kernels)
-        {
-            let Launches { count, total, longest } = launches;
+        let Ok(measured) = self.measured.get_mut() else { return };
+        for (kernel, Launches { count, total, longest }) in &measured.kernels {
             log::debug!(
                 "{kernel}: {count} launches, {total:.1?} in all, the longest {longest:.1?}"
             );

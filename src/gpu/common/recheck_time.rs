@@ -40,10 +40,8 @@ impl RecheckTime {
 impl Drop for RecheckTime {
     fn drop(&mut self) {
         if let Ok((count, spent)) = self.taken.get_mut() {
-            log::debug!(
-                "{count} samples recomputed in {spent:.1?} of {:.1?}",
-                self.start.elapsed()
-            );
+            let whole = self.start.elapsed();
+            log::debug!("{count} samples recomputed in {spent:.1?} of {whole:.1?}");
         }
     }
 }

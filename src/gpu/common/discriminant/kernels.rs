@@ -69,10 +69,7 @@ impl Discriminant {
         let limbs = limbs
             .ok_or_else(|| DeviceError::wrong_answer("a discriminant of impossible length"))?;
         let magnitude = Integer::from_digits(limbs, Order::Lsf);
-        Ok(match self.is_negative {
-            0 => magnitude,
-            _ => -magnitude,
-        })
+        Ok(if self.is_negative == 0 { magnitude } else { -magnitude })
     }
 }
 
