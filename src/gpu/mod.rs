@@ -16,7 +16,7 @@ pub mod native;
 pub use api::testing::open_edited;
 pub use api::{
     Api, Assignment, CHECK_INTERVAL, CardChoice, DeviceError, DeviceErrorKind, Gpu, MemoryKind,
-    Properties, Result, TimeLimit, Watchdog, ask_for_few_queues, cuda_is_installed,
-    driver_is_loaded, spawn_for_driver, under_first_working_driver,
+    Properties, Result, TimeLimit, Watchdog, cuda_is_installed, driver_is_loaded, spawn_for_driver,
+    under_first_working_driver,
 };
 pub use common::{discriminant, multiply_add};

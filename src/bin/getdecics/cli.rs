@@ -6,7 +6,7 @@ use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 use getdecics::Result;
 
-use crate::{commands, worker};
+use crate::{commands, worker_flags};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +35,7 @@ struct Cli {
     command: Option<Command>,
 
     #[command(flatten)]
-    worker: worker::Args,
+    worker: worker_flags::Args,
 }
 
 #[derive(Subcommand)]
@@ -65,21 +65,27 @@ enum Command {
 /// Lets a switch be given twice, and every flag of the worker: a client appends its own flags to the
 /// project's, and the last wins. Any other flag either takes all its values or is refused.
 fn repeatable(command: clap::Command, is_worker: bool) -> clap::Command {
-    let allow = |flag: clap::Arg| match is_worker || matches!(flag.get_action(), ArgAction::SetTrue)
-    {
-        true => flag.clone().overrides_with(flag.get_id()),
-        false => flag,
+    let allow = |flag: clap::Arg| {
+        let is_switch = matches!(flag.get_action(), ArgAction::SetTrue);
+        if is_worker || is_switch { flag.clone().overrides_with(flag.get_id()) } else { flag }
     };
     command.mut_args(allow).mut_subcommands(|command| repeatable(command, false))
 }
 
 /// Does what the command line says, and gives the exit status.
 pub fn run(arguments: Vec<OsString>) -> Result<u8> {
-    let arguments = worker::with_two_dashes(arguments.into_iter());
+    let arguments = worker_flags::with_two_dashes(arguments);
     let matches = repeatable(Cli::command(), true).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let Some(command) = cli.command else {
-        return worker::run(cli.worker);
+        #[cfg(feature = "boinc")]
+        return crate::worker::run(cli.worker);
+        #[cfg(not(feature = "boinc"))]
+        return Err(getdecics::Error::BadInput(
+            "with no command, getdecics is a BOINC worker, but this build lacks the cargo feature \
+             `boinc`. To search a unit by hand, use `getdecics run UNIT`"
+                .into(),
+        ));
     };
     match command {
         Command::Search(args) => commands::search::run(args),
@@ -94,7 +100,6 @@ pub fn run(arguments: Vec<OsString>) -> Result<u8> {
         Command::Validate(args) => commands::validate::run(args),
         Command::Compare(args) => commands::compare::run(args),
         Command::Fields(args) => commands::fields::run(args),
-
         Command::Completions { shell } => commands::manual::completions(Cli::command(), shell),
         Command::Man => commands::manual::man(Cli::command()),
     }

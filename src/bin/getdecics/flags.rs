@@ -76,32 +76,21 @@ impl SearchFlags {
     }
 
     fn scope_of(&self, primes: &[u32]) -> Result<Scope> {
-        let scope = match (primes, &self.max_disc) {
-            ([], Some(bound)) => {
-                Scope::discriminant_up_to(bound.clone()).map_err(|it| it.context("--max-disc"))
-            }
-            _ => {
-                let count = self.num_primes.unwrap_or(usize::MAX);
-                Scope::unramified_outside_some(primes.to_vec(), count)
-                    .map_err(|it| it.context("--primes"))
-            }
+        let (least, most) = (self.min_disc.clone(), self.max_disc.clone());
+        let count = self.num_primes.unwrap_or(usize::MAX);
+        let (scope, flag) = match (primes, &most) {
+            ([], Some(bound)) => (Scope::discriminant_up_to(bound.clone()), "--max-disc"),
+            _ => (Scope::unramified_outside_some(primes.to_vec(), count), "--primes"),
         };
-        let scope = scope?
-            .with_subfield(self.subfield)?
-            .containing(&self.field)
-            .map_err(|error| error.context("--field"))?;
+        let scope = scope.map_err(|it| it.context(flag))?.with_subfield(self.subfield)?;
+        let scope = scope.containing(&self.field).map_err(|it| it.context("--field"))?;
         let scope =
             scope.with_signatures(self.signature.clone())?.with_groups(self.group.clone())?;
-        if self
-            .min_disc
-            .as_ref()
-            .zip(self.max_disc.as_ref())
-            .is_some_and(|(least, most)| least > most)
-        {
+        if most.is_some() && least > most {
             return Err(Error::BadInput("--min-disc is above --max-disc".into()));
         }
-        let scope = self.min_disc.clone().into_iter().fold(scope, Scope::at_least);
-        Ok(self.max_disc.clone().into_iter().fold(scope, Scope::up_to))
+        let scope = least.into_iter().fold(scope, Scope::at_least);
+        Ok(most.into_iter().fold(scope, Scope::up_to))
     }
 
     pub fn search(&self) -> Result<Search> {
@@ -238,15 +227,11 @@ impl RunFlags {
         (devices.threads, devices.batch_cost) = (self.threads.get(), self.batch_cost);
         if !self.device.is_empty() {
             let list = self.device.join(",").parse();
-            devices.list = list.map_err(|error: getdecics::Error| error.context("--device"))?;
+            devices.list = list.map_err(|error: Error| error.context("--device"))?;
         }
         let Self { shard, checkpoint_interval, first_progress_line, .. } = *self;
-        Ok(Run {
-            devices,
-            shard,
-            checkpoint_interval,
-            monitor: progress::monitor_after(first_progress_line),
-        })
+        let monitor = progress::monitor_after(first_progress_line);
+        Ok(Run { devices, shard, checkpoint_interval, monitor })
     }
 }
 

@@ -10,8 +10,11 @@ pub(crate) mod progress;
 pub(crate) mod signals;
 pub(crate) mod streams;
 pub(crate) mod verdict;
+#[cfg(feature = "boinc")]
 pub(crate) mod worker;
+pub(crate) mod worker_flags;
 
+use std::env;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -20,15 +23,18 @@ use getdecics::{Error, Result};
 
 #[allow(dead_code, reason = "Python calls `run`")]
 fn main() -> ExitCode {
-    ExitCode::from(run(std::env::args_os().collect()))
+    ExitCode::from(run(env::args_os().collect()))
 }
 
 /// All that the process does, from before its first thread to its exit status.
 pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
+    // NVIDIA's driver gets two hardware queues, unless the user has chosen. Each takes 6 MB or more
+    // of pinned memory, under OpenCL too. The usual eight gain a tenth at most, on many threads.
+    const QUEUES: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
     #[allow(unsafe_code)]
-    // SAFETY: no thread has been started yet.
-    unsafe {
-        getdecics::gpu::ask_for_few_queues();
+    if env::var_os(QUEUES).is_none() {
+        // SAFETY: no thread has been started yet.
+        unsafe { env::set_var(QUEUES, "2") };
     }
     progress::start_log();
     let run = || -> Result<u8> {

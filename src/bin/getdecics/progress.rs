@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use env_logger::Env;
 use getdecics::words::count;
 use getdecics::{Event, Monitor, Progress};
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
@@ -20,29 +21,19 @@ const TIME_TO_BAR: Duration = Duration::from_millis(200);
 
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// Stderr, with any bar off the screen while a line is written.
-struct Log;
-
-impl Write for Log {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        SCREEN.suspend(|| io::stderr().write_all(line)).map(|()| line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
+/// The logger only filters. Each line is written here, whole, with any bar off the screen.
 pub fn start_log() {
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("info"))
-        .target(env_logger::Target::Pipe(Box::new(Log)))
-        .format(|out, record| match record.level() {
-            Level::Error => writeln!(out, "error: {}", record.args()),
-            Level::Warn => writeln!(out, "warning: {}", record.args()),
-            Level::Info => writeln!(out, "{}", record.args()),
-            Level::Debug | Level::Trace => writeln!(out, "{}: {}", record.target(), record.args()),
-        })
-        .init();
+    let mut logger = env_logger::Builder::from_env(Env::default().default_filter_or("info"));
+    logger.format(|_, record| {
+        let line = match record.level() {
+            Level::Error => format!("error: {}\n", record.args()),
+            Level::Warn => format!("warning: {}\n", record.args()),
+            Level::Info => format!("{}\n", record.args()),
+            Level::Debug | Level::Trace => format!("{}: {}\n", record.target(), record.args()),
+        };
+        SCREEN.suspend(|| io::stderr().write_all(line.as_bytes()))
+    });
+    logger.init();
 }
 
 struct Display {
@@ -73,10 +64,10 @@ impl Display {
             return self.bar.take().into_iter().for_each(|bar| bar.finish_and_clear());
         };
         if io::stderr().is_terminal() {
-            let style = || ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}");
-            let new =
-                || ProgressBar::new(BAR_STEPS).with_style(style().expect("the template is valid"));
-            let bar = self.bar.get_or_insert_with(|| SCREEN.add(new()));
+            let bar = self.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}");
+                SCREEN.add(ProgressBar::new(BAR_STEPS).with_style(style.expect("it is valid")))
+            });
             bar.set_position((share * BAR_STEPS as f64) as u64);
             bar.set_message(message);
         } else if self.line.0.elapsed() >= self.line.1 {

@@ -7,18 +7,18 @@ use getdecics::{Error, Result};
 /// Prints a verdict. Status 1 costs a volunteer their credit, so every failure to reach a verdict
 /// gives 2.
 pub fn announce(verdict: Result<String>) -> Result<u8> {
-    // The status is the answer, so a closed pipe must not change it.
-    match verdict {
-        Ok(line) => match writeln!(io::stdout(), "{line}") {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                return Err(Error::BadInput(format!("cannot write the verdict: {error}")));
-            }
-            _ => {}
-        },
+    let no_verdict = |error: Error| Error::BadInput(error.to_string());
+    let line = match verdict {
         Err(Error::Invalid(why)) => return Ok(reject(&format!("invalid: {why}"))),
-        Err(error) => return Err(Error::BadInput(error.to_string())),
+        verdict => verdict.map_err(no_verdict)?,
+    };
+    match writeln!(io::stdout(), "{line}") {
+        // The status is the answer, so a closed pipe must not change it.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::BadInput(format!("cannot write the verdict: {error}")))
+        }
+        _ => crate::streams::close_stdout().map(|()| 0).map_err(no_verdict),
     }
-    crate::streams::close_stdout().map(|()| 0).map_err(|error| Error::BadInput(error.to_string()))
 }
 
 pub fn reject(line: &str) -> u8 {

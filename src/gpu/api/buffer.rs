@@ -6,11 +6,10 @@ use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
 
-use super::card::Gpu;
-use super::error::{Result, report_release};
-use super::interface::Memory;
-use super::stream::Stream;
+use super::error::report_release;
+use super::interface::{Memory, Side};
 use super::watchdog::Watched;
+use super::{Gpu, Result, Stream};
 
 /// An array that kernels can use. Its contents start undefined.
 ///
@@ -123,18 +122,13 @@ impl<T: Pod> UnifiedBuffer<T> {
 
     /// Sends the card the first `count` elements as the host left them.
     pub fn send(&self, count: usize) -> Result<()> {
-        match self.bytes(count) {
-            0 => Ok(()),
-            bytes => self.stream().transfer(|queue| queue.copy_to_card(&*self.0.memory, bytes)),
-        }
+        self.stream().transfer(Side::Card, &*self.0.memory, 0..self.bytes(count))
     }
 
     /// Waits for the stream, then returns the elements in `range`.
     pub fn read(&mut self, range: Range<usize>) -> Result<&[T]> {
         let bytes = self.bytes(range.start)..self.bytes(range.end);
-        if !bytes.is_empty() {
-            self.stream().transfer(|queue| queue.copy_to_host(&*self.0.memory, bytes))?;
-        }
+        self.stream().transfer(Side::Host, &*self.0.memory, bytes)?;
         self.read_unchanged(range)
     }
 
@@ -147,8 +141,7 @@ impl<T: Pod> UnifiedBuffer<T> {
     }
 
     fn host_address(&self) -> *mut T {
-        let address = self.0.memory.host_address().expect("unified memory");
-        let address = address.as_ptr().cast::<T>();
+        let address = self.0.memory.host_address().expect("unified memory").as_ptr().cast::<T>();
         assert!(address.is_aligned());
         address
     }
@@ -172,5 +165,23 @@ impl<T> Drop for UnifiedBuffer<T> {
     fn drop(&mut self) {
         // Queued work may still use the host's side of the memory.
         report_release(self.stream().wait());
+    }
+}
+
+/// A buffer on the card, with unified memory to fill or empty it through.
+pub struct StagedBuffer<T> {
+    pub host: UnifiedBuffer<T>,
+    pub card: Buffer<T>,
+}
+
+impl<T: Pod> StagedBuffer<T> {
+    pub fn new(stream: &Stream, len: usize) -> Result<Self> {
+        Ok(Self { host: stream.unified(len)?, card: stream.gpu().buffer(len)? })
+    }
+
+    /// Queues a copy to the card of the first elements that the host filled in.
+    pub fn send(&self, stream: &Stream, count: usize) -> Result<()> {
+        self.host.send(count)?;
+        stream.copy(&self.host, &self.card, count)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-use super::error::DeviceErrorKind;
-use super::properties::Properties;
+use super::{DeviceErrorKind, Properties};
 
 /// The first success of `attempt`, which is given each place in `drivers`. There must be at least one.
 ///
@@ -16,19 +15,16 @@ pub fn under_first_working_driver<T, E: Display>(
 ) -> Result<T, E> {
     let mut errors = Vec::new();
     for (turn, driver) in drivers.iter().enumerate() {
-        let error = match attempt(turn) {
+        match attempt(turn) {
             Ok(success) => return Ok(success),
-            Err(error) => error,
-        };
-        // A card that is busy is so under every driver.
-        let goes_on = turn + 1 < drivers.len() && kind(&error) != DeviceErrorKind::Busy;
-        if goes_on {
-            log::warn!("{driver}: {error:#}; trying its next driver");
+            Err(error) => errors.push(error),
         }
-        errors.push(error);
-        if !goes_on {
+        let error = &errors[turn];
+        // A card that is busy is so under every driver.
+        if turn + 1 == drivers.len() || kind(error) == DeviceErrorKind::Busy {
             break;
         }
+        log::warn!("{driver}: {error:#}; trying its next driver");
     }
     let gravest = errors.into_iter().min_by_key(|error| match kind(error) {
         DeviceErrorKind::Failed | DeviceErrorKind::Wrong => 0,

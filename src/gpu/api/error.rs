@@ -62,10 +62,8 @@ pub(super) static RELEASE_FAILED: AtomicBool = AtomicBool::new(false);
 /// every release fails alike, so only the first is a warning.
 pub(super) fn report_release(result: Result<()>) {
     if let Err(error) = result {
-        let level = match RELEASE_FAILED.swap(true, Ordering::Relaxed) {
-            false => log::Level::Warn,
-            true => log::Level::Debug,
-        };
+        let is_first = !RELEASE_FAILED.swap(true, Ordering::Relaxed);
+        let level = if is_first { log::Level::Warn } else { log::Level::Debug };
         log::log!(level, "while releasing the card: {error}");
     }
 }

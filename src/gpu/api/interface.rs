@@ -8,8 +8,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 use std::time::Duration;
 
-use super::error::Result;
-use super::properties::Properties;
+use super::Result;
 
 /// How many threads a launch has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,11 +36,6 @@ pub struct KernelProperties {
 
 /// An open card, with the kernels loaded.
 pub trait Device: Send + Sync {
-    fn properties(&self) -> &Properties;
-    /// The same card under the drivers that have not been tried.
-    fn further_drivers(&self) -> &[Properties] {
-        &[]
-    }
     fn free_memory(&self) -> Result<Option<u64>>;
     fn entry_point(&self, name: &str) -> Result<(Box<dyn EntryPoint>, KernelProperties)>;
     fn queue(&self) -> Result<Box<dyn Queue>>;
@@ -71,10 +65,13 @@ pub trait Queue: Send + Sync {
 
 /// Queues copies between the host's side of unified memory and the card's.
 pub trait HostTransfer {
-    /// Copies the first bytes of the host's side to the card.
-    fn copy_to_card(&self, memory: &dyn Memory, bytes: usize) -> Result<()>;
-    /// Copies these bytes of the card's side to the host.
-    fn copy_to_host(&self, memory: &dyn Memory, bytes: Range<usize>) -> Result<()>;
+    /// Copies these bytes to one side from the other.
+    fn copy_to(&self, side: Side, memory: &dyn Memory, bytes: Range<usize>) -> Result<()>;
+}
+
+pub enum Side {
+    Host,
+    Card,
 }
 
 /// A kernel of the loaded program.

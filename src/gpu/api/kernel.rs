@@ -2,13 +2,10 @@
 
 use bytemuck::Pod;
 
-use super::buffer::Buffer;
-use super::card::Gpu;
-use super::error::{DeviceError, DeviceErrorKind, Result};
-use super::interface::{EntryPoint, KernelProperties, LaunchShape, RawArgument};
+use super::interface::{EntryPoint, KernelProperties, RawArgument};
 use super::records::MAX_GROUP_SIZE;
-use super::stream::Stream;
 use super::watchdog::Watched;
+use super::{Buffer, DeviceError, DeviceErrorKind, Gpu, LaunchShape, Result, Stream};
 
 /// Groups this small still fill every card, and leave little idle at the end of a launch.
 const USUAL_GROUP_SIZE: u32 = 128;
@@ -24,8 +21,7 @@ pub struct Kernel {
     name: &'static str,
     entry_point: Watched<dyn EntryPoint>,
     properties: KernelProperties,
-    group_size: u32,
-    small_group_size: u32,
+    forced_group_size: Option<u32>,
     gpu: Gpu,
 }
 
@@ -41,18 +37,8 @@ impl Gpu {
             self.device.call("loading a kernel", |it| it.entry_point(name))?;
         let entry_point = self.watchdog().own(entry_point);
         properties.max_group_size = properties.max_group_size.clamp(1, MAX_GROUP_SIZE);
-        let usual = USUAL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
-        let small = SMALL_GROUP_SIZE.next_multiple_of(properties.group_size_multiple.max(1));
-        let forced = forced_group_size()?;
-        let size = |wanted| forced.unwrap_or(wanted).min(properties.max_group_size);
-        Ok(Kernel {
-            name,
-            entry_point,
-            properties,
-            group_size: size(usual),
-            small_group_size: size(small),
-            gpu: self.clone(),
-        })
+        let forced_group_size = forced_group_size()?;
+        Ok(Kernel { name, entry_point, properties, forced_group_size, gpu: self.clone() })
     }
 }
 
@@ -79,42 +65,38 @@ impl Kernel {
     /// stride over what is left.
     pub fn shape(&self, items: u64) -> LaunchShape {
         const GROUPS_PER_COMPUTE_UNIT: u32 = 32;
-        let wanted = items.div_ceil(self.group_size.into());
-        LaunchShape {
-            groups: self.groups(wanted, GROUPS_PER_COMPUTE_UNIT),
-            group_size: self.group_size,
-        }
+        let full = self.resident_groups(GROUPS_PER_COMPUTE_UNIT);
+        self.narrowed(full, items.div_ceil(full.group_size.into()))
     }
 
     /// A group for each of `items`, of the smallest size that wastes no threads, and again no
     /// more than fill the card several times over.
     pub fn small_groups(&self, items: u64) -> LaunchShape {
         const GROUPS_PER_COMPUTE_UNIT: u32 = 128;
-        LaunchShape {
-            groups: self.groups(items, GROUPS_PER_COMPUTE_UNIT),
-            group_size: self.small_group_size,
-        }
-    }
-
-    /// The groups to launch, which are at most `each` for each compute unit. A processor always
-    /// gets that many, since PoCL before version 7 can abort when a launch overlaps a narrower one
-    /// of the same kernel.
-    fn groups(&self, wanted: u64, each: u32) -> u32 {
-        let device = self.gpu.properties();
-        let most = each * device.compute_units.max(1);
-        match device.is_gpu {
-            true => wanted.clamp(1, most.into()) as u32,
-            false => most,
-        }
+        self.narrowed(self.full(GROUPS_PER_COMPUTE_UNIT, SMALL_GROUP_SIZE), items)
     }
 
     /// So many groups of the usual size for each compute unit, for a kernel whose groups take their
     /// work from a counter.
     pub fn resident_groups(&self, each: u32) -> LaunchShape {
-        LaunchShape {
-            groups: each * self.gpu.properties().compute_units.max(1),
-            group_size: self.group_size,
+        self.full(each, USUAL_GROUP_SIZE)
+    }
+
+    /// So many groups for each compute unit, as near to this size as suits the kernel.
+    fn full(&self, each: u32, size: u32) -> LaunchShape {
+        let KernelProperties { max_group_size, group_size_multiple, .. } = self.properties;
+        let size = size.next_multiple_of(group_size_multiple.max(1));
+        let group_size = self.forced_group_size.unwrap_or(size).min(max_group_size);
+        LaunchShape { groups: each * self.gpu.properties().compute_units.max(1), group_size }
+    }
+
+    /// The shape with no more groups than are wanted. A processor keeps them all, since PoCL before
+    /// version 7 can abort when a launch overlaps a narrower one of the same kernel.
+    fn narrowed(&self, mut shape: LaunchShape, wanted: u64) -> LaunchShape {
+        if self.gpu.properties().is_gpu {
+            shape.groups = wanted.clamp(1, shape.groups.into()) as u32;
         }
+        shape
     }
 
     /// Queues a launch, with arguments that must match the kernel's parameters. For [`kernel!`].

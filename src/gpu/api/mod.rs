@@ -13,32 +13,25 @@ mod cuda;
 mod drivers;
 mod error;
 mod fork;
-mod hardware_queues;
 mod interface;
 mod kernel;
-mod open;
 mod opencl;
 mod properties;
 mod records;
-mod staged;
 mod stream;
 #[cfg(test)]
 pub mod testing;
 mod watchdog;
 
-pub use buffer::{Buffer, UnifiedBuffer};
-pub use card::Gpu;
+pub use buffer::{Buffer, StagedBuffer, UnifiedBuffer};
+pub use card::{Gpu, cuda_is_installed, driver_is_loaded};
 pub use choice::{Assignment, CardChoice, MemoryKind};
 pub use drivers::under_first_working_driver;
 pub use error::{DeviceError, DeviceErrorKind, Result};
-pub use hardware_queues::ask_for_few_queues;
 pub use interface::LaunchShape;
 pub(crate) use kernel::kernel;
 pub use kernel::{Argument, Kernel};
-pub use open::{cuda_is_installed, driver_is_loaded};
 pub use properties::{Api, Properties};
 pub(crate) use records::records;
-pub use staged::StagedBuffer;
 pub use stream::{Stream, StreamPosition, Timing};
-
 pub use watchdog::{CHECK_INTERVAL, TimeLimit, Watchdog, spawn_for_driver};

@@ -1,13 +1,13 @@
 //! In-order queues of work on a card.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::card::Gpu;
-use super::error::Result;
-use super::interface::{HostTransfer, Queue, Timer};
+use super::interface::{Memory, Queue, Side, Timer};
 use super::watchdog::Watched;
+use super::{Gpu, Result};
 
 /// A queue whose work runs in order, and may overlap with that of other streams. Clones share it.
 #[derive(Clone)]
@@ -109,12 +109,15 @@ impl Stream {
         result
     }
 
-    /// Queues a copy between the two sides of unified memory, unless they are the same memory.
+    /// Queues a copy to one side of unified memory, unless both are the same memory.
     pub(super) fn transfer(
         &self,
-        copy: impl FnOnce(&dyn HostTransfer) -> Result<()>,
+        to: Side,
+        memory: &dyn Memory,
+        bytes: Range<usize>,
     ) -> Result<()> {
-        self.0.queue.transfer().map_or(Ok(()), |transfer| self.enqueue(|_| copy(transfer)))
+        let transfer = self.0.queue.transfer().filter(|_| !bytes.is_empty());
+        transfer.map_or(Ok(()), |it| self.enqueue(|_| it.copy_to(to, memory, bytes)))
     }
 
     pub(super) fn keep_timer(&self, kernel: &'static str, timer: Box<dyn Timer>) {

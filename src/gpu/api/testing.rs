@@ -3,12 +3,8 @@
 use std::env;
 use std::sync::LazyLock;
 
-use super::buffer::UnifiedBuffer;
-use super::card::Gpu;
-use super::choice::CardChoice;
-use super::error::{DeviceErrorKind, Result};
 use super::opencl::{self, Accept};
-use super::stream::Stream;
+use super::{CardChoice, DeviceErrorKind, Gpu, Result, Stream, UnifiedBuffer};
 
 /// The factor by which seeded tests multiply their number of cases.
 pub fn effort() -> usize {
@@ -35,10 +31,7 @@ pub fn open_edited(edit: impl FnOnce(String) -> String) -> Option<Gpu> {
 
 /// Like [`open_edited`], for a source that may not build.
 pub fn try_edited(edit: impl FnOnce(String) -> String) -> Result<Gpu> {
-    let source = edit(opencl::SOURCE.into());
-    let choice = CardChoice::default();
-    let device = opencl::open_with_source(&choice, Accept::AnyDevice, &source)?;
-    Ok(Gpu::new(device, &choice.watchdog))
+    opencl::open(&CardChoice::default(), Accept::AnyDevice, &edit(opencl::SOURCE.into()))
 }
 
 fn unless_missing(gpu: Result<Gpu>) -> Option<Gpu> {

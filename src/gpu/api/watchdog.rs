@@ -5,7 +5,7 @@
 
 use std::ops::Deref;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{env, panic, thread};
 
@@ -26,14 +26,13 @@ fn working_limit() -> Duration {
     let Ok(text) = env::var(LIMIT_VARIABLE) else {
         return USUAL_LIMIT;
     };
-    let limit = text.parse().ok().map(Duration::try_from_secs_f64);
-    match limit {
-        Some(Ok(limit)) if !limit.is_zero() => limit,
-        _ => {
-            log::warn!("{LIMIT_VARIABLE} is ignored: {text:?} is not a positive number of seconds");
-            USUAL_LIMIT
-        }
+    if let Ok(Ok(limit)) = text.parse().map(Duration::try_from_secs_f64)
+        && !limit.is_zero()
+    {
+        return limit;
     }
+    log::warn!("{LIMIT_VARIABLE} is ignored: {text:?} is not a positive number of seconds");
+    USUAL_LIMIT
 }
 
 /// How long one call of the driver may take.
@@ -51,15 +50,6 @@ impl TimeLimit {
     /// This limit, or [`TimeLimit::Stopping`] if that applies.
     pub fn unless_stopping(self, is_stopping: bool) -> TimeLimit {
         if is_stopping { TimeLimit::Stopping } else { self }
-    }
-
-    fn duration(self, working: Duration) -> Duration {
-        match self {
-            TimeLimit::Working => working,
-            // These end sooner, since a second thread may be checking with that limit.
-            TimeLimit::Closing => Duration::from_secs(10).min(working / 2),
-            TimeLimit::Stopping => Duration::from_secs(1).min(working / 2),
-        }
     }
 }
 
@@ -90,14 +80,17 @@ struct CallGuard<'a>(&'a Watchdog, u64);
 
 impl Drop for CallGuard<'_> {
     fn drop(&mut self) {
-        let calls = &mut self.0.0.lock().unwrap().calls;
-        calls.retain(|call| call.number != self.1);
+        self.0.state().calls.retain(|call| call.number != self.1);
     }
 }
 
 impl Watchdog {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap()
+    }
+
     fn enter(&self, activity: &'static str) -> CallGuard<'_> {
-        let mut state = self.0.lock().unwrap();
+        let mut state = self.state();
         state.begun += 1;
         let number = state.begun;
         state.calls.push(Call { number, activity, last_seen: None, waited: Duration::ZERO });
@@ -121,8 +114,7 @@ impl Watchdog {
 
     fn note(&self, error: &DeviceError) {
         if error.kind.is_fault() {
-            let fault = &mut self.0.lock().unwrap().fault;
-            fault.get_or_insert_with(|| error.clone());
+            self.state().fault.get_or_insert_with(|| error.clone());
         }
     }
 
@@ -135,22 +127,28 @@ impl Watchdog {
 
     /// The first sign that the card is faulty, if there has been one.
     pub fn fault(&self) -> Option<DeviceError> {
-        self.0.lock().unwrap().fault.clone()
+        self.state().fault.clone()
     }
 
     /// Forgets that sign, when another device takes the place of a card that could not be used.
     pub fn forget_fault(&self) {
-        self.0.lock().unwrap().fault = None;
+        self.state().fault = None;
     }
 
     /// Fails if a call is overdue. Time counts only while this is called every [`CHECK_INTERVAL`].
     pub fn check(&self, limit: TimeLimit) -> Result<()> {
-        let working = *self.0.lock().unwrap().working_limit.get_or_insert_with(working_limit);
-        self.check_at(Instant::now(), limit.duration(working))
+        let working = *self.state().working_limit.get_or_insert_with(working_limit);
+        let limit = match limit {
+            TimeLimit::Working => working,
+            // These end sooner, since a second thread may be checking with that limit.
+            TimeLimit::Closing => Duration::from_secs(10).min(working / 2),
+            TimeLimit::Stopping => Duration::from_secs(1).min(working / 2),
+        };
+        self.check_at(Instant::now(), limit)
     }
 
     fn check_at(&self, now: Instant, limit: Duration) -> Result<()> {
-        let mut state = self.0.lock().unwrap();
+        let mut state = self.state();
         for call in &mut state.calls {
             let last_seen = call.last_seen.replace(now).unwrap_or(now);
             call.waited += now.duration_since(last_seen).min(LONGEST_GAP);
@@ -202,24 +200,18 @@ impl Watchdog {
 pub fn spawn_for_driver<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<thread::JoinHandle<T>> {
-    let thread = thread::Builder::new().stack_size(8 << 20).spawn(work);
-    thread.map_err(|error| {
-        let problem = format!("cannot start a thread: {error}");
-        DeviceError::new(DeviceErrorKind::Denied, problem)
+    thread::Builder::new().stack_size(8 << 20).spawn(work).map_err(|error| {
+        DeviceError::new(DeviceErrorKind::Denied, format!("cannot start a thread: {error}"))
     })
 }
 
 /// An object of the driver's, whose release is watched like any other call.
 pub(super) struct Watched<T: ?Sized> {
     object: Option<Box<T>>,
-    watchdog: Watchdog,
+    pub watchdog: Watchdog,
 }
 
 impl<T: ?Sized> Watched<T> {
-    pub fn watchdog(&self) -> &Watchdog {
-        &self.watchdog
-    }
-
     /// Calls the driver through the object.
     pub fn call<R>(&self, activity: &'static str, call: impl FnOnce(&T) -> Result<R>) -> Result<R> {
         self.watchdog.call(activity, || call(self))

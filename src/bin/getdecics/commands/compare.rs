@@ -22,7 +22,6 @@ pub struct Args {
     b: PathBuf,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     match result::difference(&args.a, &args.b) {
         Ok(Some(why)) => Ok(reject(&format!("the results differ: {why}"))),

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::thread;
 
 use getdecics::Result;
-
-use getdecics::gpu::{Api, CardChoice, Gpu, Properties};
+use getdecics::gpu::{self, Api, CardChoice, Gpu, Properties};
 
 /// List the processor and the graphics cards, with the flags that choose each
 #[derive(clap::Args)]
@@ -15,20 +14,19 @@ pub struct Args {
     verbose: bool,
 }
 
-/// Runs the command. A device that cannot be used is part of the answer, and no failure.
+/// A device that cannot be used is part of the answer, and no failure.
 pub fn run(args: Args) -> Result<u8> {
     let mut out = io::stdout().lock();
     let threads = thread::available_parallelism()?;
     let architecture = std::env::consts::ARCH;
-    writeln!(out, "--backend cpu")?;
-    writeln!(out, "    {architecture} processor, threads: {threads}")?;
+    writeln!(out, "--backend cpu\n    {architecture} processor, threads: {threads}")?;
     for api in [Api::Cuda, Api::OpenCl] {
         let devices = api.list();
         if let Err(error) = &devices {
             writeln!(out, "--backend {api}\n    unavailable: {error}")?;
         }
-        for device in devices.iter().flatten() {
-            describe(&mut out, device)?;
+        for device in devices.into_iter().flatten() {
+            describe(&mut out, &device)?;
             if let Some(shortcoming) = &device.shortcoming {
                 writeln!(out, "    unavailable: {shortcoming}")?;
                 continue;
@@ -37,7 +35,9 @@ pub fn run(args: Args) -> Result<u8> {
                 writeln!(out, "    only for GetDecics' units: {shortcoming}")?;
             }
             if args.verbose {
-                match kernel_table(device) {
+                let choice = CardChoice::default();
+                let table = choice.watchdog.clone().run(move || kernel_table(&device, &choice));
+                match table.flatten() {
                     Ok(table) => write!(out, "{table}")?,
                     Err(error) => writeln!(out, "    unavailable: {error}")?,
                 }
@@ -48,33 +48,18 @@ pub fn run(args: Args) -> Result<u8> {
 }
 
 fn describe(out: &mut impl Write, device: &Properties) -> io::Result<()> {
-    write!(out, "--backend {}", device.api)?;
-    if let Some(platform) = device.platform {
-        write!(out, " --platform {platform}")?;
-    }
-    writeln!(out, " --device {}", device.index)?;
-    let kind = match device.is_gpu {
-        true => "GPU",
-        false => "not a GPU, so never chosen by auto",
-    };
-    writeln!(out, "    {} ({kind})", device.name)?;
-    writeln!(out, "    {}", device.version)?;
-    writeln!(
-        out,
-        "    {} compute units, {} MiB of memory, {} KiB of local memory a group",
-        device.compute_units,
-        device.total_memory >> 20,
-        device.local_memory >> 10
-    )
+    let Properties { api, index, name, version, compute_units, .. } = device;
+    let platform = device.platform.map_or(String::new(), |it| format!(" --platform {it}"));
+    let kind = if device.is_gpu { "GPU" } else { "not a GPU, so never chosen by auto" };
+    let (total, local) = (device.total_memory >> 20, device.local_memory >> 10);
+    writeln!(out, "--backend {api}{platform} --device {index}")?;
+    writeln!(out, "    {name} ({kind})\n    {version}")?;
+    write!(out, "    {compute_units} compute units, ")?;
+    writeln!(out, "{total} MiB of memory, {local} KiB of local memory a group")
 }
 
-fn kernel_table(device: &Properties) -> getdecics::gpu::Result<String> {
-    let (device, choice) = (device.clone(), CardChoice::default());
-    let watchdog = choice.watchdog.clone();
-    watchdog.run(move || table_of(&Gpu::open_listed(&device, &choice)?))?
-}
-
-fn table_of(gpu: &Gpu) -> getdecics::gpu::Result<String> {
+fn kernel_table(device: &Properties, choice: &CardChoice) -> gpu::Result<String> {
+    let gpu = Gpu::open_listed(device, choice)?;
     let mut table = String::new();
     if let Some(free) = gpu.free_memory()? {
         table += &format!("    {} MiB free\n", free >> 20);

@@ -23,7 +23,6 @@ pub struct Args {
     file: PathBuf,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     let decics = Decic::parse_lines(&text::read(&args.file)?)
         .map_err(|it| Error::located(&args.file, it))?;
@@ -32,8 +31,7 @@ pub fn run(args: Args) -> Result<u8> {
 }
 
 fn print(decics: &[Decic], options: &BackendOptions) -> Result<u8> {
-    let gpu = options.open_tested(Ok, |_| Ok(()))?;
-    let discriminants = match gpu {
+    let discriminants = match options.open_tested(Ok, |_| Ok(()))? {
         Some(gpu) => {
             log::info!("back end: {}", gpu.properties());
             discriminant::discriminants(&gpu, decics)?
@@ -44,9 +42,7 @@ fn print(decics: &[Decic], options: &BackendOptions) -> Result<u8> {
         }
     };
     let mut out = BufWriter::new(io::stdout().lock());
-    for discriminant in discriminants {
-        writeln!(out, "{discriminant}")?;
-    }
+    discriminants.iter().try_for_each(|it| writeln!(out, "{it}"))?;
     out.flush()?;
     Ok(0)
 }

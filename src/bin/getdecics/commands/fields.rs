@@ -112,16 +112,9 @@ pub struct FilterFlags {
 
 impl FilterFlags {
     pub fn get(self) -> Result<Filter> {
-        let Self {
-            primes,
-            group: groups,
-            signature: signatures,
-            field: base_fields,
-            min_disc,
-            max_disc,
-        } = self;
-        let filter =
-            Filter { primes: primes.concat(), groups, signatures, base_fields, min_disc, max_disc };
+        let Self { primes, group, signature, field, min_disc, max_disc } = self;
+        let (primes, groups, signatures, base_fields) = (primes.concat(), group, signature, field);
+        let filter = Filter { primes, groups, signatures, base_fields, min_disc, max_disc };
         filter.check().map_err(|error| error.context("--field")).and(Ok(filter))
     }
 }
@@ -138,7 +131,6 @@ fn picture(text: &str) -> Result<PathBuf, &'static str> {
     is_svg.then(|| text.into()).ok_or("expected the name of a file that ends in .svg")
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     args.threads.get().install(|| tabulate(args))
 }
@@ -153,15 +145,12 @@ fn tabulate(args: Args) -> Result<u8> {
     let mut known = Sources::new(args.not_in);
     known.unchecked = args.unchecked;
     let known = (!known.paths.is_empty()).then(|| known.read(&monitor)).transpose()?;
+    let refuse_known = |why: &str| Err(Error::BadInput(format!("--not-in: {why}")));
     if known.as_ref().is_some_and(|known| known.refused() > 0) {
-        return Err(Error::BadInput("--not-in: a result was refused".into()));
+        return refuse_known("a result was refused");
     }
-    if let Some(partial) = known.as_ref().and_then(|it| it.completeness()).filter(|it| !it.complete)
-    {
-        return Err(Error::BadInput(format!(
-            "--not-in: a field that it lacks need not be new. {}",
-            partial.statement
-        )));
+    if let Some(it) = known.as_ref().and_then(|it| it.completeness()).filter(|it| !it.complete) {
+        return refuse_known(&format!("a field that it lacks need not be new. {}", it.statement));
     }
     let mut polynomials = args.find;
     if let Some(path) = &args.find_all {
@@ -214,7 +203,7 @@ fn tabulate(args: Args) -> Result<u8> {
         return Err(Error::BadInput("the table claims to be complete, but lacks a field".into()));
     }
     match known.map_or(Ok(()), |known| known.may_lack(&table, &monitor)) {
-        Err(Error::Invalid(why)) => Err(Error::BadInput(format!("--not-in: {why}"))),
+        Err(Error::Invalid(why)) => refuse_known(&why),
         other => other.and(Ok(lookups.iter().any(|it| matches!(it, Lookup::Absent(_))).into())),
     }
 }

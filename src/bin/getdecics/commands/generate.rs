@@ -63,7 +63,6 @@ fn parse_units(text: &str) -> Result<Range<usize>, &'static str> {
     }
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     let kind = if args.getdecics { GetDecics::KIND } else { KINDS[0] };
     let mut devices = Devices::cpu();

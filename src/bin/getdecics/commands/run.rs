@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use getdecics::{Error, Result};
 
 use crate::flags::RunFlags;
-use crate::signals::Deferral;
+use crate::signals::deferring;
 
 /// Search workunits
 #[derive(clap::Args)]
@@ -34,9 +34,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<u8> {
     let run = args.flags.run()?;
-    // Without a directory there is nothing to save.
-    let _deferral = args.out_dir.is_some().then(|| Deferral::new(&run.monitor));
-    let outcome = run.search_files(args.units, args.out_dir)?;
+    let outcome = match args.out_dir {
+        // There is nothing to save.
+        None => run.search_files(args.units, None)?,
+        directory => deferring(&run.monitor, || run.search_files(args.units, directory))?,
+    };
     let printed = io::stdout().write_all(outcome.result.unwrap_or_default().as_bytes());
     printed.map_err(|error| Error::from(error).context("cannot write the result to stdout"))?;
     Ok(if outcome.unusable > 0 { 1 } else { 2 * u8::from(outcome.refused > 0) })

@@ -13,7 +13,7 @@ use log::info;
 use super::generate;
 use crate::flags::{self, RunFlags, SearchFlags};
 use crate::layout::{self, Layout};
-use crate::signals::Deferral;
+use crate::signals::deferring;
 
 /// Find every decic field with a quadratic or a quintic subfield, by its primes or up to a discriminant
 #[derive(clap::Args)]
@@ -61,7 +61,6 @@ pub struct Args {
     flags: RunFlags,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     args.layout.check()?;
     let Run { devices, shard, checkpoint_interval, monitor } = args.flags.run()?;
@@ -70,11 +69,10 @@ pub fn run(args: Args) -> Result<u8> {
         generate::dry_run(&search, args.out_dir.as_deref())?;
         return generate::conclude(&args.search.scope()?, KINDS[0]);
     };
+    let search = search.checkpoint_interval(checkpoint_interval);
+    let has_bar = io::stderr().is_terminal();
     if let Some(time) = args.survey {
-        let deferral = Deferral::new(&monitor);
-        let search = search.checkpoint_interval(checkpoint_interval);
-        let table = search.count_fields(io::stderr().is_terminal()).survey(path, time)?;
-        drop(deferral);
+        let table = deferring(&monitor, || search.count_fields(has_bar).survey(path, time))?;
         args.layout.print(&table, &monitor)?;
         return layout::conclude(&table).and(Ok(0));
     }
@@ -84,11 +82,8 @@ pub fn run(args: Args) -> Result<u8> {
         }
         outcome => outcome.is_ok(),
     };
-    let search = search.shard(shard).checkpoint_interval(checkpoint_interval);
-    let deferral = Deferral::new(&monitor);
-    let searched =
-        search.count_fields(has_pari && io::stderr().is_terminal()).search_units(path)?;
-    drop(deferral);
+    let search = search.shard(shard).count_fields(has_pari && has_bar);
+    let searched = deferring(&monitor, || search.search_units(path))?;
     if let Some(shard) = shard {
         info!(
             "shard {shard} is finished; once all are, the same command without --shard prints the table"

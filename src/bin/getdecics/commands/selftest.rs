@@ -1,5 +1,6 @@
 //! `getdecics selftest`: known answers on one device, in a form to paste into a report.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use getdecics::gpu::{Gpu, discriminant};
@@ -19,7 +20,7 @@ pub struct Args {
     sieve: SieveFlags,
 }
 
-/// Runs the command. Every test runs, whichever fail.
+/// Every test runs, whichever fail.
 pub fn run(args: Args) -> Result<u8> {
     let options = args.device.options(&args.sieve);
     options.card.watchdog.clone().run(move || test_all(&options))?
@@ -31,8 +32,7 @@ fn test_all(options: &BackendOptions) -> Result<u8> {
     let (gpu, mut failures) = (options.open_gpu()?, 0);
     if let Some(gpu) = &gpu {
         writeln!(io::stdout(), "{}; {}", gpu.properties(), gpu.properties().version)?;
-        failures +=
-            report("discriminants", discriminant::self_test(gpu).map(drop).map_err(Into::into))?;
+        failures += report("discriminants", discriminant::self_test(gpu))?;
     }
     for kind in KINDS.iter().rev() {
         failures += with_method!(kind, M => test::<M>(options, gpu.as_ref()))?;
@@ -60,9 +60,9 @@ fn test<M: Checking>(options: &BackendOptions, gpu: Option<&Gpu>) -> Result<usiz
     Ok(failures)
 }
 
-fn report(test: &str, outcome: Result<()>) -> Result<usize> {
+fn report<T>(test: &str, outcome: Result<T, impl Display>) -> Result<usize> {
     match &outcome {
-        Ok(()) => writeln!(io::stdout(), "ok      {test}")?,
+        Ok(_) => writeln!(io::stdout(), "ok      {test}")?,
         Err(error) => writeln!(io::stdout(), "FAILED  {test}: {error}")?,
     }
     Ok(outcome.is_err().into())

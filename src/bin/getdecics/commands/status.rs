@@ -32,7 +32,6 @@ pub struct Args {
     exact: bool,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     let status = Status::of(&args.directory, args.manifest.as_deref(), args.exact)?;
     let text = match args.json {

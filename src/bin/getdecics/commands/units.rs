@@ -36,7 +36,6 @@ pub struct Args {
     threads: ThreadFlag,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     // Nothing is done for a manifest that is damaged further on.
     let entries = || Manifest::open(&args.directory.join("manifest.jsonl"));

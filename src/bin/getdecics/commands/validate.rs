@@ -62,12 +62,10 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
     fraction.ok_or("expected a number above 0 and at most 1, such as 0.05")
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     let monitor = progress::monitor();
     let of_certificate = |path: &Path| {
         let certificate = args.table.iter().fold(Certificate::read(path)?, Certificate::with_table);
-
         let sampling = args.sample.map(Sampling::Share).or(args.seconds.map(Sampling::Time));
         let verdict =
             certificate.check_with_survey(sampling.unwrap_or_default(), args.survey, &monitor);

@@ -1,20 +1,14 @@
 //! Puts off Ctrl-C and the system's other requests to end until the work is saved.
 
-#[cfg(unix)]
-mod unix;
-#[cfg(windows)]
-mod windows;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use getdecics::Monitor;
-
-#[cfg(unix)]
-use self::unix as system;
-#[cfg(windows)]
-use self::windows as system;
 
 /// `timeout` and job schedulers send their signal twice, so signals this close count as one.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
@@ -41,21 +35,13 @@ pub fn listen() -> std::io::Result<()> {
     })
 }
 
-/// While this lives, a signal stops a monitor. Another one, a second or more later, ends the
-/// process at once.
-pub struct Deferral(());
-
-impl Deferral {
-    pub fn new(monitor: &Monitor) -> Self {
-        state().monitor = Some(monitor.clone());
-        Self(())
-    }
-}
-
-impl Drop for Deferral {
-    fn drop(&mut self) {
-        state().monitor = None;
-    }
+/// Does some work, during which a signal stops the monitor. Another one, a second or more later,
+/// ends the process at once.
+pub fn deferring<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> T {
+    state().monitor = Some(monitor.clone());
+    let outcome = work();
+    state().monitor = None;
+    outcome
 }
 
 /// Dies of the signal that was put off, if one was. That is what tells a shell to leave its loop,

@@ -29,8 +29,8 @@ fn is_ignored(signal: c_int) -> bool {
 
 /// Calls `put_off` with each signal, and dies of that unless it returns true.
 pub fn listen(put_off: fn(c_int) -> bool) -> io::Result<()> {
-    let (set, ignored) =
-        (set_of(SIGNALS), Vec::from_iter(SIGNALS.iter().copied().filter(|&it| is_ignored(it))));
+    let set = set_of(SIGNALS);
+    let ignored = Vec::from_iter(SIGNALS.iter().copied().filter(|&it| is_ignored(it)));
     // SAFETY: the set is valid. Every later thread inherits the mask.
     unsafe { libc::pthread_sigmask(libc::SIG_BLOCK, &set, ptr::null_mut()) };
     let wait = move || {

@@ -1,6 +1,6 @@
 //! Which device, and how many threads: the flags, weighed against what the client granted.
 
-use boinc_rs::{Gpu, InitData};
+use boinc_rs::InitData;
 use getdecics::gpu::{Assignment, cuda_is_installed};
 use getdecics::method::BackendOptions;
 use getdecics::{BackendKind, DeviceError, Threads};
@@ -48,9 +48,13 @@ pub fn backend(
     let Some(gpu) = gpu else {
         return Ok(options);
     };
+    let unreachable_by = |api| {
+        let card = format!("a card of type {} that {api} cannot reach", gpu.vendor);
+        DeviceError::missing(format!("the client assigned {card}"))
+    };
     let (api, index) = match options.backend {
         BackendKind::Cuda if may_be_nvidia => ("CUDA", gpu.device_number),
-        BackendKind::Cuda => return Err(unreachable_by("CUDA", gpu)),
+        BackendKind::Cuda => return Err(unreachable_by("CUDA")),
         BackendKind::Opencl => ("OpenCL", gpu.opencl_index),
         _ => {
             warn!("the client assigned a card, which this --backend leaves idle");
@@ -58,17 +62,10 @@ pub fn backend(
         }
     };
     // Taking the first card instead could put two tasks on it.
-    let index = index.or(options.card.device).ok_or_else(|| unreachable_by(api, gpu))?;
+    let index = index.or(options.card.device).ok_or_else(|| unreachable_by(api))?;
     let number = gpu.device_number.or(options.card.device);
     options.card.device = Some(index);
     options.card.assigned =
         vendor.map(|gpu_type| Assignment { gpu_type, number, opencl_index: gpu.opencl_index });
     Ok(options)
-}
-
-fn unreachable_by(api: &str, gpu: &Gpu) -> DeviceError {
-    let vendor = &gpu.vendor;
-    DeviceError::missing(format!(
-        "the client assigned a card of type {vendor} that {api} cannot reach"
-    ))
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::time::Duration;
 
+use boinc_rs::Task;
 use getdecics::{DeviceErrorKind, Error, os};
 use log::warn;
 
@@ -19,37 +20,30 @@ const HANGS_FILE: &str = "hangs";
 /// The client reads so many bytes of a reason.
 const LONGEST_REASON: usize = 254;
 
-/// What a temporary exit tells the client.
-pub struct Postponement {
-    pub delay: Duration,
-    pub reason: String,
-}
-
-/// Decides whether the task should be started again after this error, and gives the error back.
-pub fn consider(error: Error, has_client: bool) -> (Error, Option<Postponement>) {
-    let (delay, reason) = match error.device_kind() {
+/// Exits, and asks the client to start the task again later, unless the error is final or the
+/// request fails.
+pub fn unless_final(task: Task, error: Error) -> Error {
+    let (delay, mut reason) = match error.device_kind() {
         Some(DeviceErrorKind::Busy) => {
             (BUSY_DELAY, format!("the card is busy or out of memory: {error}"))
         }
         Some(DeviceErrorKind::Denied) => (BUSY_DELAY, error.to_string()),
-        Some(DeviceErrorKind::Hung) if has_client => match count_hang() {
+        Some(DeviceErrorKind::Hung) if task.init_data().is_some() => match count_hang() {
             Ok(..MOST_HANGS) => (HANG_DELAY, error.to_string()),
-            Ok(count) => {
-                return (error.context(format!("giving up after {count} hangs")), None);
-            }
+            Ok(count) => return error.context(format!("giving up after {count} hangs")),
             Err(cause) => {
                 warn!("cannot write {HANGS_FILE}: {cause}");
-                return (error, None);
+                return error;
             }
         },
-        _ => return (error, None),
+        _ => return error,
     };
     warn!("{reason}; asking the client to try again later");
-    let fitting = (reason.char_indices())
-        .take_while(|(at, letter)| at + letter.len_utf8() <= LONGEST_REASON)
-        .map(|(_, letter)| letter);
-    let reason = fitting.collect();
-    (error, Some(Postponement { delay, reason }))
+    while reason.len() > LONGEST_REASON {
+        reason.pop();
+    }
+    crate::signals::limit_exit(0);
+    error.context(task.exit_temporarily(delay, &reason))
 }
 
 /// Records a hang, and gives the number that this task has had.

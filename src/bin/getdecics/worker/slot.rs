@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::path::Path;
 
 use boinc_rs::STDERR_FILE;
 use getdecics::os::durable::{Destination, cannot_write};
@@ -14,18 +13,17 @@ const LONGEST_LOG: u64 = 16 << 10;
 const KEPT_LOG: usize = 4 << 10;
 /// The file by which BOINC's library keeps a second process out of the slot.
 const LOCK_FILE: &str = "boinc_lockfile";
+
 /// Fails unless BOINC's library can write its files. It would say so only in the log that it
 /// cannot write.
 pub fn check_writable() -> Result<()> {
     let slot = std::env::current_dir().unwrap_or_default();
     for name in [STDERR_FILE, LOCK_FILE] {
+        let path = slot.join(name);
         match File::options().append(true).open(name) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Destination::new(&slot.join(name)).check()?
-            }
-            opened => {
-                drop(opened.map_err(|it| Error::from(it).context(cannot_write(&slot.join(name))))?)
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Destination::new(&path).check()?,
+            Err(error) => return Err(Error::from(error).context(cannot_write(&path))),
+            Ok(_) => {}
         }
     }
     Ok(())
@@ -33,17 +31,17 @@ pub fn check_writable() -> Result<()> {
 
 /// Drops the middle of a log that many restarts have made long. The file is rewritten in place,
 /// since stderr appends to it.
-pub fn shorten_log(path: &Path) {
+pub fn shorten_log() {
     let shorten = || -> io::Result<()> {
-        let length = fs::metadata(path)?.len();
+        let length = fs::metadata(STDERR_FILE)?.len();
         if length <= LONGEST_LOG {
             return Ok(());
         }
-        let (mut log, mut head, mut tail) = (File::open(path)?, [0; KEPT_LOG], [0; KEPT_LOG]);
+        let (mut log, [mut head, mut tail]) = (File::open(STDERR_FILE)?, [[0; KEPT_LOG]; 2]);
         log.read_exact(&mut head)?;
         log.seek(SeekFrom::Start(length - KEPT_LOG as u64))?;
         log.read_exact(&mut tail)?;
-        fs::write(path, [&head[..], b"\n[earlier restarts left out]\n", &tail].concat())
+        fs::write(STDERR_FILE, [&head[..], b"\n[earlier restarts left out]\n", &tail].concat())
     };
     // A log that cannot be shortened is no reason to fail the task.
     let _ = shorten();

@@ -45,29 +45,22 @@ impl<M: Method> Supervisor<M> {
         job: Arc<Job<M>>,
         elapsed: Duration,
         options: BackendOptions,
-        (threads, batch_cost): (usize, Option<f64>),
+        threads: usize,
+        batch_cost: Option<f64>,
     ) -> Result<Self> {
-        let (sender, outcome) = mpsc::channel();
-        let control = Arc::<Control>::default();
-        let supervisor = Self {
-            job: job.clone(),
-            control: control.clone(),
-            watchdog: options.card.watchdog.clone(),
-            outcome,
-            elapsed,
+        let (control, watchdog) = (Arc::<Control>::default(), options.card.watchdog.clone());
+        let (jobs, its_control) = (iter::once(job.clone()), control.clone());
+        let search = move || {
+            let backend = method::open::<M>(&options, threads)?;
+            info!("back end: {}; host threads: {threads}", backend.describe());
+            let outcome =
+                run_jobs((&*backend, threads), batch_cost, &its_control, jobs, |_| Ok(()));
+            options.card.watchdog.close(|| TimeLimit::Closing, backend);
+            outcome
         };
-        spawn_for_driver(move || {
-            sender.send(method::open::<M>(&options, threads).and_then(|backend| {
-                info!("back end: {}; host threads: {threads}", backend.describe());
-                let outcome =
-                    run_jobs((&*backend, threads), batch_cost, &control, iter::once(job), |_| {
-                        Ok(())
-                    });
-                options.card.watchdog.close(|| TimeLimit::Closing, backend);
-                outcome
-            }))
-        })?;
-        Ok(supervisor)
+        let (sender, outcome) = mpsc::channel();
+        spawn_for_driver(move || sender.send(search()))?;
+        Ok(Self { job, control, watchdog, outcome, elapsed })
     }
 
     /// Answers the client until the search ends, and leaves its last state in the file. With no

@@ -10,13 +10,14 @@
 
 use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use cust::sys::CUresult;
 use libloading::Library;
 
 use super::causes::explain;
-use crate::gpu::api::error::{DeviceError, DeviceErrorKind, Result};
+use crate::gpu::api::DeviceErrorKind::Unsuitable;
+use crate::gpu::api::{DeviceError, Result};
 
 /// The driver's library. It is never unloaded, since it has threads of its own.
 pub fn driver() -> Result<&'static Library> {
@@ -31,15 +32,22 @@ pub fn driver() -> Result<&'static Library> {
 }
 
 /// Calls a function of the driver, and turns its result into a [`Result`]. Needs `unsafe`.
+///
+/// A first argument `_` is for a function that writes a number or a handle there. It points to a
+/// local variable, whose value is then returned.
 macro_rules! call {
     (@any $argument:expr) => { _ };
+    ($function:ident(_ $(, $argument:expr)*)) => {{
+        let mut value = std::mem::zeroed();
+        call!($function(&mut value $(, $argument)*)).map(|()| value)
+    }};
     ($function:ident($($argument:expr),* $(,)?)) => {{
-        use $crate::gpu::api::cuda::call::{Address, check, find};
-        static ADDRESS: Address = Address::new();
+        use $crate::gpu::api::cuda::call::{Address, check, find, typed};
+        static ADDRESS: Address = Address::new(|| find(stringify!($function)));
         let declared = || -> unsafe extern "C" fn($(call!(@any $argument)),*) -> _ {
             cust::sys::$function
         };
-        match find(declared, stringify!($function), &ADDRESS) {
+        match typed(declared, &ADDRESS) {
             Ok(function) => check(stringify!($function), function($($argument),*)),
             Err(error) => Err(error),
         }
@@ -47,8 +55,15 @@ macro_rules! call {
 }
 pub(super) use call;
 
-/// Where a function is, once it has been looked up.
-pub type Address = OnceLock<unsafe extern "C" fn()>;
+/// Where a function is. It is looked up on first use.
+pub type Address = LazyLock<Result<unsafe extern "C" fn()>>;
+
+pub fn find(name: &str) -> Result<unsafe extern "C" fn()> {
+    // SAFETY: the symbol is a function, and the library stays loaded.
+    unsafe { driver()?.get(name.as_bytes()) }.map(|symbol| *symbol).map_err(|_| {
+        DeviceError::new(Unsuitable, format!("NVIDIA's driver is too old: it lacks {name}"))
+    })
+}
 
 /// The type that cust gives to a function of the driver.
 pub trait Declared {
@@ -64,26 +79,14 @@ macro_rules! declared {
 }
 declared!((A) (A B) (A B C) (A B C D) (A B C D E F G H I J K));
 
-/// The function of that name. The closure only gives its type: it is never called, so never linked.
+/// The function at an address. The closure only gives its type: it is never called, so never linked.
 ///
 /// # Safety
 ///
-/// `F` must be the function's declaration, and `address` must serve this name alone.
-pub unsafe fn find<F: Declared>(
-    _: impl Fn() -> F,
-    name: &str,
-    address: &Address,
-) -> Result<F::ReturningInteger> {
-    if address.get().is_none() {
-        // SAFETY: the symbol is a function, and the library stays loaded.
-        let symbol = unsafe { driver()?.get(name.as_bytes()) }.map_err(|_| {
-            let problem = format!("NVIDIA's driver is too old: it lacks {name}");
-            DeviceError::new(DeviceErrorKind::Unsuitable, problem)
-        })?;
-        address.get_or_init(|| *symbol);
-    }
+/// `F` must be the function's declaration.
+pub unsafe fn typed<F: Declared>(_: impl Fn() -> F, at: &Address) -> Result<F::ReturningInteger> {
     // SAFETY: both are pointers to functions, and this is the type that the function has in C.
-    Ok(unsafe { std::mem::transmute_copy(address.wait()) })
+    Ok(unsafe { std::mem::transmute_copy::<unsafe extern "C" fn(), _>(&Result::clone(at)?) })
 }
 
 /// Turns a result code of `cuda.h` into ours.

@@ -56,17 +56,17 @@ impl Context {
     fn new(device: CUdevice) -> Result<Context> {
         // Without blocking synchronisation the driver spins while it waits.
         let flags = CU_CTX_SCHED_BLOCKING_SYNC as u32 | CU_CTX_MAP_HOST as u32;
-        let (mut handle, module) = (ptr::null_mut(), Handle(ptr::null_mut()));
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuCtxCreate_v2(&mut handle, flags, device)) }?;
-        let mut context = Context { handle: Handle(handle), module, managed_bytes: Mutex::new(0) };
+        // SAFETY: the call writes only the handle.
+        let handle = Handle(unsafe { call!(cuCtxCreate_v2(_, flags, device)) }?);
+        let module = Handle(ptr::null_mut());
+        let mut context = Context { handle, module, managed_bytes: Mutex::new(0) };
         let _entered_by_its_creation = Entered(());
         // SAFETY: the image is a whole fat binary.
         unsafe {
             // The driver reserves a stack of 1 KiB for each thread that the card can hold. From
             // nothing, it grows to what the kernels need.
             call!(cuCtxSetLimit(CUlimit::CU_LIMIT_STACK_SIZE, 0))?;
-            call!(cuModuleLoadData(&mut context.module.0, FATBIN.0.as_ptr().cast()))?;
+            context.module.0 = call!(cuModuleLoadData(_, FATBIN.0.as_ptr().cast()))?;
         }
         Ok(context)
     }
@@ -85,17 +85,15 @@ impl Context {
 
     pub fn free_memory(&self) -> Result<usize> {
         let _entered = self.enter()?;
-        let (mut free, mut total) = (0, 0);
-        // SAFETY: the pointers are to local variables.
-        unsafe { call!(cuMemGetInfo_v2(&mut free, &mut total)) }?;
-        Ok(free)
+        // SAFETY: the total goes to a temporary variable.
+        unsafe { call!(cuMemGetInfo_v2(_, &mut 0)) }
     }
 }
 
 impl Drop for Entered {
     fn drop(&mut self) {
-        // SAFETY: the pointer is to a temporary variable.
-        report_release(unsafe { call!(cuCtxPopCurrent_v2(&mut ptr::null_mut())) });
+        // SAFETY: the call writes only the handle.
+        report_release(unsafe { call!(cuCtxPopCurrent_v2(_)) }.map(drop));
     }
 }
 

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use cust::sys::CUmemAttach_flags::{CU_MEM_ATTACH_HOST, CU_MEM_ATTACH_SINGLE};
@@ -10,8 +10,9 @@ use cust::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUdeviceptr, CUstream};
 
 use super::call::call;
 use super::context::{Context, Handle};
-use crate::gpu::api::error::{DeviceError, DeviceErrorKind, Result};
+use crate::gpu::api::DeviceErrorKind::{Busy, Unsuitable};
 use crate::gpu::api::interface::Memory;
+use crate::gpu::api::{DeviceError, Result};
 
 /// The most managed memory at one time.
 const MANAGED_LIMIT: usize = 512 << 20;
@@ -29,59 +30,46 @@ enum Kind {
 }
 
 impl Allocation {
-    pub fn on_device(context: &Arc<Context>, bytes: usize) -> Result<Allocation> {
+    pub fn on_device(context: Arc<Context>, bytes: usize) -> Result<Allocation> {
         let _entered = context.enter()?;
-        let mut address = 0;
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuMemAlloc_v2(&mut address, bytes)) }?;
-        Ok(Allocation { address, kind: Kind::Device, context: Arc::clone(context) })
+        // SAFETY: the call writes only the address.
+        let address = unsafe { call!(cuMemAlloc_v2(_, bytes)) }?;
+        Ok(Allocation { address, kind: Kind::Device, context })
     }
 
-    pub fn mapped(context: &Arc<Context>, bytes: usize) -> Result<Allocation> {
+    pub fn mapped(context: Arc<Context>, bytes: usize) -> Result<Allocation> {
         let _entered = context.enter()?;
-        let mut host = ptr::null_mut();
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuMemHostAlloc(&mut host, bytes, CU_MEMHOSTALLOC_DEVICEMAP)) }?;
-        let mut mapped = Allocation {
-            address: 0,
-            kind: Kind::Mapped { host: Handle(host) },
-            context: Arc::clone(context),
-        };
+        // SAFETY: the call writes only the address.
+        let host = Handle(unsafe { call!(cuMemHostAlloc(_, bytes, CU_MEMHOSTALLOC_DEVICEMAP)) }?);
+        let mut mapped = Allocation { address: 0, kind: Kind::Mapped { host }, context };
         // SAFETY: `host` is mapped memory of this context.
-        unsafe { call!(cuMemHostGetDevicePointer_v2(&mut mapped.address, host, 0)) }?;
+        mapped.address = unsafe { call!(cuMemHostGetDevicePointer_v2(_, host.0, 0)) }?;
         Ok(mapped)
     }
 
     /// The driver grants more managed memory than the card has, and a card that then runs out can
     /// hang. Memory granted but not yet touched still counts as free, so all of ours must fit.
-    pub fn managed(context: &Arc<Context>, bytes: usize, stream: CUstream) -> Result<Allocation> {
+    pub fn managed(context: Arc<Context>, bytes: usize, stream: CUstream) -> Result<Allocation> {
         let _entered = context.enter()?;
         let mut granted = context.managed_bytes.lock().unwrap();
         let (total, free) = (granted.saturating_add(bytes), context.free_memory()?);
+        let refuse = |kind, why| {
+            Err(DeviceError::new(kind, format!("refusing {total} bytes of managed memory: {why}")))
+        };
         if total > MANAGED_LIMIT {
-            return Err(DeviceError::new(
-                DeviceErrorKind::Unsuitable,
-                format!("refusing {total} bytes of managed memory: the limit is {MANAGED_LIMIT}"),
-            ));
+            return refuse(Unsuitable, format!("the limit is {MANAGED_LIMIT}"));
+        } else if total > free {
+            return refuse(Busy, format!("the card has {free} free"));
         }
-        if total > free {
-            return Err(DeviceError::new(
-                DeviceErrorKind::Busy,
-                format!("refusing {total} bytes of managed memory: the card has {free} free"),
-            ));
-        }
-        let (mut address, flags) = (0, CU_MEM_ATTACH_HOST as u32);
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuMemAllocManaged(&mut address, bytes, flags)) }?;
+        // SAFETY: the call writes only the address.
+        let address = unsafe { call!(cuMemAllocManaged(_, bytes, CU_MEM_ATTACH_HOST as u32)) }?;
         *granted = total;
         drop(granted);
-        let managed =
-            Allocation { address, kind: Kind::Managed { bytes }, context: Arc::clone(context) };
+        let managed = Allocation { address, kind: Kind::Managed { bytes }, context };
         // Cards before Pascal forbid the host to touch managed memory while any kernel runs,
         // unless the memory is attached to another stream.
-        let flags = CU_MEM_ATTACH_SINGLE as u32;
         // SAFETY: the stream lives, and the address starts a managed allocation.
-        unsafe { call!(cuStreamAttachMemAsync(stream, address, 0, flags)) }?;
+        unsafe { call!(cuStreamAttachMemAsync(stream, address, 0, CU_MEM_ATTACH_SINGLE as u32)) }?;
         Ok(managed)
     }
 }

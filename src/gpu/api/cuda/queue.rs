@@ -12,11 +12,8 @@ use cust::sys::{CUevent, CUfunction, CUstream};
 use super::call::call;
 use super::context::{Context, Handle};
 use super::memory::Allocation;
-use crate::gpu::api::choice::MemoryKind;
-use crate::gpu::api::error::Result;
-use crate::gpu::api::interface::{
-    EntryPoint, LaunchShape, Memory, Queue, RawArgument, Timer, downcast,
-};
+use crate::gpu::api::interface::{EntryPoint, Memory, Queue, RawArgument, Timer, downcast};
+use crate::gpu::api::{LaunchShape, MemoryKind, Result};
 
 pub struct Stream {
     handle: Handle<CUstream>,
@@ -25,20 +22,18 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(context: &Arc<Context>, memory: MemoryKind) -> Result<Stream> {
+    pub fn new(context: Arc<Context>, memory: MemoryKind) -> Result<Stream> {
         let _entered = context.enter()?;
-        let (mut handle, flags) = (ptr::null_mut(), CU_STREAM_NON_BLOCKING as u32);
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuStreamCreate(&mut handle, flags)) }?;
-        Ok(Stream { handle: Handle(handle), memory, context: Arc::clone(context) })
+        // SAFETY: the call writes only the handle.
+        let handle = Handle(unsafe { call!(cuStreamCreate(_, CU_STREAM_NON_BLOCKING as u32)) }?);
+        Ok(Stream { handle, memory, context })
     }
 
     /// Notes the time at which the card gets here. The context must be entered.
     fn record_time(&self) -> Result<Event> {
-        let mut handle = ptr::null_mut();
-        // SAFETY: the pointer is to a local variable.
-        unsafe { call!(cuEventCreate(&mut handle, 0)) }?;
-        let event = Event { handle: Handle(handle), context: Arc::clone(&self.context) };
+        // SAFETY: the call writes only the handle.
+        let handle = unsafe { call!(cuEventCreate(_, 0)) }?;
+        let event = Event { handle: Handle(handle), context: self.context.clone() };
         // SAFETY: both objects live, in the same context.
         unsafe { call!(cuEventRecord(handle, self.handle.0)) }?;
         Ok(event)
@@ -52,8 +47,8 @@ fn allocation(memory: &dyn Memory) -> &Allocation {
 impl Queue for Stream {
     fn allocate_unified(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         Ok(Box::new(match self.memory {
-            MemoryKind::Mapped => Allocation::mapped(&self.context, bytes)?,
-            MemoryKind::Managed => Allocation::managed(&self.context, bytes, self.handle.0)?,
+            MemoryKind::Mapped => Allocation::mapped(self.context.clone(), bytes)?,
+            MemoryKind::Managed => Allocation::managed(self.context.clone(), bytes, self.handle.0)?,
         }))
     }
 
@@ -71,26 +66,16 @@ impl Queue for Stream {
             }
         };
         let mut addresses: Vec<_> = arguments.iter().map(address).collect();
+        let (values, extra) = (addresses.as_mut_ptr(), ptr::null_mut());
+        let LaunchShape { groups, group_size: size } = shape;
         let (_entered, stream) = (self.context.enter()?, self.handle.0);
         let start = self.record_time()?;
         // SAFETY: the kernel's wrapper gives the arguments of its source, which the driver copies
         // before it returns.
         unsafe {
-            call!(cuLaunchKernel(
-                function,
-                shape.groups,
-                1,
-                1,
-                shape.group_size,
-                1,
-                1,
-                0,
-                stream,
-                addresses.as_mut_ptr(),
-                ptr::null_mut(),
-            ))
+            call!(cuLaunchKernel(function, groups, 1, 1, size, 1, 1, 0, stream, values, extra))
         }?;
-        Ok(Box::new(Interval { start, end: self.record_time()? }))
+        Ok(Box::new([start, self.record_time()?]))
     }
 
     fn clear(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
@@ -116,8 +101,7 @@ impl Queue for Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         // SAFETY: this is the stream's only owner. Queued work still finishes.
-        let destroy = || unsafe { call!(cuStreamDestroy_v2(self.handle.0)) };
-        self.context.release(destroy);
+        self.context.release(|| unsafe { call!(cuStreamDestroy_v2(self.handle.0)) });
     }
 }
 
@@ -129,22 +113,17 @@ struct Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: this is the event's only owner.
-        let destroy = || unsafe { call!(cuEventDestroy_v2(self.handle.0)) };
-        self.context.release(destroy);
+        self.context.release(|| unsafe { call!(cuEventDestroy_v2(self.handle.0)) });
     }
 }
 
-struct Interval {
-    start: Event,
-    end: Event,
-}
-
-impl Timer for Interval {
+/// The events before and after a launch.
+impl Timer for [Event; 2] {
     fn elapsed(&self) -> Result<Duration> {
-        let _entered = self.start.context.enter()?;
-        let (mut milliseconds, start, end) = (0.0, self.start.handle.0, self.end.handle.0);
-        // SAFETY: both events live, and the pointer is to a local variable.
-        unsafe { call!(cuEventElapsedTime(&mut milliseconds, start, end)) }?;
+        let [start, end] = self;
+        let _entered = start.context.enter()?;
+        // SAFETY: both events live.
+        let milliseconds = unsafe { call!(cuEventElapsedTime(_, start.handle.0, end.handle.0)) }?;
         Ok(Duration::try_from_secs_f32(milliseconds / 1000.0).unwrap_or_default())
     }
 }

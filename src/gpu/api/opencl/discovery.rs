@@ -2,21 +2,19 @@
 
 use std::sync::Mutex;
 
-use opencl3::device::{
-    CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device as ClDevice,
-};
+use opencl3::device::{CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::error_codes::{self as codes, ClError};
 use opencl3::platform::{Platform, get_platforms};
 
 use super::call::Checked;
 use super::requirements;
 use super::select::OfferedDevice;
-use crate::gpu::api::error::{DeviceError, NO_ACCESS, Result};
+use crate::gpu::api::error::NO_ACCESS;
 use crate::gpu::api::fork::StartedIn;
-use crate::gpu::api::properties::{Api, Properties};
+use crate::gpu::api::{Api, DeviceError, Properties, Result};
 
 /// All devices, of which there is at least one.
-pub fn offered_devices() -> Result<Vec<OfferedDevice<ClDevice>>> {
+pub fn offered_devices() -> Result<Vec<OfferedDevice<Device>>> {
     // While one thread starts PoCL, it tells the others that it has no device.
     static DISCOVERY: Mutex<()> = Mutex::new(());
     let _turn = DISCOVERY.lock().unwrap();
@@ -49,10 +47,10 @@ pub fn offered_devices() -> Result<Vec<OfferedDevice<ClDevice>>> {
     Ok(offered)
 }
 
-fn devices_of(number: usize, platform: &Platform) -> Result<Vec<OfferedDevice<ClDevice>>> {
+fn devices_of(number: usize, platform: &Platform) -> Result<Vec<OfferedDevice<Device>>> {
     const HOST_UNIFIED_MEMORY: u32 = 0x1035;
     let platform_name = platform.name().returned_by("clGetPlatformInfo")?;
-    let describe = |index, id: ClDevice| -> opencl3::Result<_> {
+    let describe = |index, id: Device| -> opencl3::Result<_> {
         let properties = Properties {
             api: Api::OpenCl,
             platform: Some(number),
@@ -77,12 +75,12 @@ fn devices_of(number: usize, platform: &Platform) -> Result<Vec<OfferedDevice<Cl
     };
     let ids = platform.get_devices(CL_DEVICE_TYPE_ALL);
     (ids.returned_by("clGetDeviceIDs")?.into_iter().enumerate())
-        .map(|(index, id)| describe(index, ClDevice::new(id)).returned_by("clGetDeviceInfo"))
+        .map(|(index, id)| describe(index, Device::new(id)).returned_by("clGetDeviceInfo"))
         .collect()
 }
 
 /// The device's place on the PCI bus, by either extension that tells it.
-fn address(device: &ClDevice) -> Option<[u32; 4]> {
+fn address(device: &Device) -> Option<[u32; 4]> {
     const PCI_BUS_INFO_KHR: u32 = 0x410f;
     const TOPOLOGY_AMD: u32 = 0x4037;
     let extensions = device.extensions().ok()?;

@@ -1,7 +1,6 @@
 //! Opens devices through OpenCL, whose library is loaded at run time.
 
 mod call;
-mod causes;
 mod discovery;
 mod owned;
 mod queue;
@@ -19,11 +18,8 @@ use self::discovery::offered_devices;
 use self::owned::{Owned, Release};
 pub use self::select::Accept;
 use self::select::select;
-use super::choice::CardChoice;
-use super::drivers::under_first_working_driver;
-use super::error::{DeviceError, Result};
 use super::interface::{Device, EntryPoint, KernelProperties, Memory, Queue};
-use super::properties::Properties;
+use super::{CardChoice, DeviceError, Gpu, Properties, Result, under_first_working_driver};
 
 pub const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/kernels.cl"));
 
@@ -31,15 +27,8 @@ pub fn list() -> Result<Vec<Properties>> {
     Ok(offered_devices()?.into_iter().map(|it| it.properties).collect())
 }
 
-pub fn open(choice: &CardChoice, accept: Accept) -> Result<Box<dyn Device>> {
-    open_with_source(choice, accept, SOURCE)
-}
-
-pub fn open_with_source(
-    choice: &CardChoice,
-    accept: Accept,
-    source: &str,
-) -> Result<Box<dyn Device>> {
+/// Opens a device, with the kernels of this source.
+pub fn open(choice: &CardChoice, accept: Accept, source: &str) -> Result<Gpu> {
     let offered = offered_devices()?;
     let drivers = select(&offered, choice, accept)?;
     let listed = Vec::from_iter(drivers.iter().map(|it| it.properties.clone()));
@@ -47,22 +36,17 @@ pub fn open_with_source(
         let id = &drivers[turn].id;
         let sides = id.max_work_item_sizes().returned_by("clGetDeviceInfo")?;
         let context = Context::from_device(id).returned_by("clCreateContext")?.owned();
-        let card = Card {
-            program: build(&context, source)?,
-            context: Arc::new(context),
-            properties: listed[turn].clone(),
-            further_drivers: listed[turn + 1..].to_vec(),
-            longest_group: sides.first().copied().unwrap_or(1),
-        };
-        Ok(Box::new(card) as Box<dyn Device>)
+        let longest_group = sides.first().copied().unwrap_or(1);
+        let card =
+            Card { program: build(&context, source)?, context: Arc::new(context), longest_group };
+        Ok(Gpu::new(Box::new(card), &listed[turn..], choice))
     };
     under_first_working_driver(&listed, |error: &DeviceError| error.kind, open)
 }
 
 fn build(context: &Context, source: &str) -> Result<Owned<Program>> {
-    let mut program = Program::create_from_source(context, source)
-        .returned_by("clCreateProgramWithSource")?
-        .owned();
+    let program = Program::create_from_source(context, source);
+    let mut program = program.returned_by("clCreateProgramWithSource")?.owned();
     // Without -w some compilers count their warnings on standard error.
     let built = program.build(context.devices(), "-cl-std=CL1.2 -w");
     if let Err(mut error) = built.returned_by("clBuildProgram") {
@@ -81,8 +65,6 @@ fn build(context: &Context, source: &str) -> Result<Owned<Program>> {
 struct Card {
     program: Owned<Program>,
     context: Arc<Owned<Context>>,
-    properties: Properties,
-    further_drivers: Vec<Properties>,
     /// The limit on a group's first dimension, which may be below that on its size.
     longest_group: usize,
 }
@@ -91,21 +73,12 @@ struct Card {
 impl EntryPoint for Mutex<Owned<Kernel>> {}
 
 impl Device for Card {
-    fn properties(&self) -> &Properties {
-        &self.properties
-    }
-
-    fn further_drivers(&self) -> &[Properties] {
-        &self.further_drivers
-    }
-
     fn free_memory(&self) -> Result<Option<u64>> {
         Ok(None)
     }
 
     fn entry_point(&self, name: &str) -> Result<(Box<dyn EntryPoint>, KernelProperties)> {
-        let kernel = Kernel::create(&self.program, name).returned_by("clCreateKernel");
-        let kernel = kernel?.owned();
+        let kernel = Kernel::create(&self.program, name).returned_by("clCreateKernel")?.owned();
         let device = self.context.default_device();
         let describe = || -> opencl3::Result<_> {
             Ok(KernelProperties {

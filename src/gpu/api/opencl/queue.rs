@@ -4,9 +4,8 @@
 //! on the card with a copy in pinned host memory, and the ranges that the host touches are copied.
 #![allow(unsafe_code)]
 
-use std::ffi::c_void;
 use std::ops::Range;
-use std::ptr::{self, NonNull, null};
+use std::ptr::{self, NonNull, null, null_mut};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -19,13 +18,13 @@ use opencl3::kernel::{Kernel, set_kernel_arg};
 use opencl3::memory::{
     Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
 };
-use opencl3::types::{CL_NON_BLOCKING, cl_event, cl_int, cl_mem, cl_mem_flags};
+use opencl3::types::{CL_NON_BLOCKING, cl_event, cl_int, cl_mem};
 
 use super::call::Checked;
 use super::owned::{Owned, Release};
 use crate::gpu::api::error::{Result, report_release};
 use crate::gpu::api::interface::{
-    EntryPoint, HostTransfer, LaunchShape, Memory, Queue, RawArgument, Timer, downcast,
+    EntryPoint, HostTransfer, LaunchShape, Memory, Queue, RawArgument, Side, Timer, downcast,
 };
 
 pub struct Allocation {
@@ -45,15 +44,10 @@ unsafe impl Send for Pinned {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Pinned {}
 
-fn create_buffer(
-    context: &Context,
-    flags: cl_mem_flags,
-    bytes: usize,
-) -> Result<Owned<Buffer<u8>>> {
+fn create_buffer(context: &Context, flags: u64, bytes: usize) -> Result<Owned<Buffer<u8>>> {
     // SAFETY: no host pointer is passed.
-    unsafe { Buffer::create(context, CL_MEM_READ_WRITE | flags, bytes, ptr::null_mut()) }
-        .returned_by("clCreateBuffer")
-        .map(Release::owned)
+    let buffer = unsafe { Buffer::create(context, CL_MEM_READ_WRITE | flags, bytes, null_mut()) };
+    Ok(buffer.returned_by("clCreateBuffer")?.owned())
 }
 
 impl Allocation {
@@ -82,11 +76,6 @@ fn handle(memory: &dyn Memory) -> cl_mem {
     downcast::<Allocation>(memory).buffer.get()
 }
 
-fn host_address_at(memory: &dyn Memory, offset: usize) -> *mut c_void {
-    let start = memory.host_address().expect("unified memory");
-    start.as_ptr().wrapping_add(offset).cast()
-}
-
 /// Waits by polling, because NVIDIA's blocking calls spin. Pauses grow with the time waited, so
 /// that a short launch is noticed within 0.1 ms and a long one costs few polls.
 fn sleep_until(queue: &CommandQueue, event: &Event) -> Result<()> {
@@ -103,6 +92,9 @@ fn sleep_until(queue: &CommandQueue, event: &Event) -> Result<()> {
         }
     }
 }
+
+/// What a call that queues a command returns.
+type Queued = std::result::Result<cl_event, cl_int>;
 
 pub struct InOrderQueue {
     /// The commands that nobody has waited for yet.
@@ -122,11 +114,7 @@ impl InOrderQueue {
     }
 
     /// Checks the queueing of a command, and keeps its event for [`Queue::wait`].
-    fn queued(
-        &self,
-        function: &str,
-        result: std::result::Result<cl_event, cl_int>,
-    ) -> Result<Arc<Owned<Event>>> {
+    fn queued(&self, function: &str, result: Queued) -> Result<Arc<Owned<Event>>> {
         let event = Arc::new(Event::new(result.returned_by(function)?).owned());
         self.pending.lock().unwrap().push(Arc::clone(&event));
         Ok(event)
@@ -135,9 +123,9 @@ impl InOrderQueue {
 
 impl Queue for InOrderQueue {
     fn allocate_unified(&self, bytes: usize) -> Result<Box<dyn Memory>> {
-        let mut allocation = Allocation::on_device(&self.context, bytes)?;
+        let on_card = create_buffer(&self.context, 0, bytes)?;
         let buffer = create_buffer(&self.context, CL_MEM_ALLOC_HOST_PTR, bytes)?;
-        let mut address = ptr::null_mut();
+        let mut address = null_mut();
         // SAFETY: the range is the whole buffer, and the host waits before it uses the address.
         let result = unsafe {
             cl::enqueue_map_buffer(
@@ -153,12 +141,9 @@ impl Queue for InOrderQueue {
             )
         };
         self.queued("clEnqueueMapBuffer", result)?;
-        allocation.host_copy = Some(Pinned {
-            buffer,
-            address: NonNull::new(address.cast()).expect("a mapping has an address"),
-            queue: Arc::clone(&self.queue),
-        });
-        Ok(Box::new(allocation))
+        let address = NonNull::new(address.cast()).expect("a mapping has an address");
+        let host_copy = Some(Pinned { buffer, address, queue: Arc::clone(&self.queue) });
+        Ok(Box::new(Allocation { buffer: on_card, host_copy }))
     }
 
     fn launch(
@@ -228,23 +213,22 @@ impl Queue for InOrderQueue {
 }
 
 impl HostTransfer for InOrderQueue {
-    fn copy_to_card(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
-        let (queue, buffer, host) = (self.queue.get(), handle(memory), host_address_at(memory, 0));
+    fn copy_to(&self, side: Side, memory: &dyn Memory, bytes: Range<usize>) -> Result<()> {
+        let (queue, card, at, len) = (self.queue.get(), handle(memory), bytes.start, bytes.len());
+        let host = memory.host_address().expect("unified memory").as_ptr().wrapping_add(at).cast();
         // SAFETY: the caller has checked the range, and waits before it touches its copy again.
         let result = unsafe {
-            cl::enqueue_write_buffer(queue, buffer, CL_NON_BLOCKING, 0, bytes, host, 0, null())
+            let (write, read) = (cl::enqueue_write_buffer, cl::enqueue_read_buffer);
+            match side {
+                Side::Card => write(queue, card, CL_NON_BLOCKING, at, len, host, 0, null()),
+                Side::Host => read(queue, card, CL_NON_BLOCKING, at, len, host, 0, null()),
+            }
         };
-        self.queued("clEnqueueWriteBuffer", result).map(drop)
-    }
-
-    fn copy_to_host(&self, memory: &dyn Memory, bytes: Range<usize>) -> Result<()> {
-        let (start, len) = (bytes.start, bytes.len());
-        let (queue, from, to) = (self.queue.get(), handle(memory), host_address_at(memory, start));
-        // SAFETY: as in `copy_to_card`.
-        let result = unsafe {
-            cl::enqueue_read_buffer(queue, from, CL_NON_BLOCKING, start, len, to, 0, null())
+        let function = match side {
+            Side::Card => "clEnqueueWriteBuffer",
+            Side::Host => "clEnqueueReadBuffer",
         };
-        self.queued("clEnqueueReadBuffer", result).map(drop)
+        self.queued(function, result).map(drop)
     }
 }
 

@@ -1,8 +1,6 @@
 //! Which OpenCL device a [`CardChoice`] means.
 
-use crate::gpu::api::choice::{Assignment, CardChoice};
-use crate::gpu::api::error::{DeviceError, Result};
-use crate::gpu::api::properties::Properties;
+use crate::gpu::api::{Assignment, CardChoice, DeviceError, Properties, Result};
 
 /// Whether a processor may stand in for a GPU.
 #[derive(Clone, Copy, PartialEq, Eq)]

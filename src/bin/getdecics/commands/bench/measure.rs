@@ -33,8 +33,8 @@ pub fn backends_to_time(
     for kind in [BackendKind::Cuda, BackendKind::Opencl] {
         let options = with(kind, None);
         match options.open_gpu() {
-            Ok(gpu) => all
-                .extend(gpu.filter(|gpu| gpu.properties().is_gpu).map(|gpu| (options, Some(gpu)))),
+            Ok(Some(gpu)) if gpu.properties().is_gpu => all.push((options, Some(gpu))),
+            Ok(_) => {}
             Err(error) => log::info!("not timed: {error}"),
         }
     }
@@ -51,12 +51,12 @@ pub fn read(path: &Path) -> Result<KnownUnit<GetDecics>> {
     KnownUnit::new(path, &unit, &result)
 }
 
-/// The polynomials a second, and the time of each stage.
+/// The polynomials a second, and the shares of the stages.
 pub fn measure(
     known: &KnownUnit<GetDecics>,
     backend: &<GetDecics as Searching>::Backend,
     threads: usize,
-) -> Result<(f64, Vec<(Stage, Duration)>)> {
+) -> Result<(f64, String)> {
     let time = |repeats| {
         // Each job prepares its unit anew, as a real one does.
         let jobs = (0..repeats)
@@ -73,6 +73,13 @@ pub fn measure(
         elapsed = time(repeats)?;
     }
     let rate = repeats as f64 * known.report.counts.inspected as f64 / elapsed.as_secs_f64();
-    let (outcome, stages) = Stage::measure(|| time(repeats));
-    outcome.map(|_| (rate, stages.to_vec()))
+    Ok((rate, with_shares(|| time(repeats))?.1))
+}
+
+/// Does some work, and gives the share of each stage in the time of the host's threads, as columns.
+pub fn with_shares<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, String)> {
+    let (outcome, stages) = Stage::measure(work);
+    let total: Duration = stages.iter().map(|&(_, spent)| spent).sum();
+    let shares = stages.iter().map(|(_, spent)| 100.0 * spent.div_duration_f64(total));
+    Ok((outcome?, shares.map(|share| format!("{share:7.1}%")).collect()))
 }

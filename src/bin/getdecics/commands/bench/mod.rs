@@ -13,12 +13,14 @@ use getdecics::method::getdecics::{GetDecics, LARGE_UNITS};
 use getdecics::method::native::Native;
 use getdecics::method::{BackendOptions, Files, KnownUnit, Searching};
 use getdecics::{BackendKind, Result, Threads, words};
-use martinet::Stage;
 
 use self::measure::{backends_to_time, measure, read};
 use self::projection::Plans;
 use crate::flags::{DeviceFlags, SearchFlags, SieveFlags};
 use crate::progress;
+
+const HEADING: &str =
+    "  a second   ns each  bounds    rows  tables   sieve   exact  fields waiting";
 
 /// Time each back end, check its answers, and show where the time goes
 #[derive(clap::Args)]
@@ -52,7 +54,6 @@ pub struct Args {
     units: Vec<PathBuf>,
 }
 
-/// Runs the command.
 pub fn run(args: Args) -> Result<u8> {
     let options = args.device.options(&args.sieve);
     options.card.watchdog.clone().run(move || time_all(&args, &options))?
@@ -61,12 +62,12 @@ pub fn run(args: Args) -> Result<u8> {
 fn time_all(args: &Args, options: &BackendOptions) -> Result<u8> {
     let given = args.units.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let [small, large] = [GetDecics::KNOWN_UNITS, LARGE_UNITS].map(KnownUnit::built_in);
-    let (threads, monitor, mut plans, mut polynomials) =
-        (args.threads.get(), progress::monitor(), None, None);
+    let (threads, mut plans, mut polynomials) = (args.threads.get(), None, None);
     if !args.search.primes.is_empty() {
         let scope = args.search.scope()?;
         plans = Some(Plans::new(&scope)?);
-        let estimate = Header::new(scope, GetDecics::KIND, None)?.estimate(&monitor).ok();
+        let estimate =
+            Header::new(scope, GetDecics::KIND, None)?.estimate(&progress::monitor()).ok();
         polynomials = estimate.filter(|it| it.refusal.is_none()).map(|it| it.total().polynomials);
     }
     let mut out = io::stdout().lock();
@@ -77,27 +78,14 @@ fn time_all(args: &Args, options: &BackendOptions) -> Result<u8> {
         let width = units.iter().map(|known| known.name.len()).max().unwrap_or(0);
         writeln!(out, "{}, host threads: {threads}", backend.describe())?;
         if let Some(gpu) = &gpu {
-            writeln!(
-                out,
-                "  ceiling: {:.3e} integer multiply-adds a second",
-                multiply_add::rate(gpu)?
-            )?;
+            let rate = multiply_add::rate(gpu)?;
+            writeln!(out, "  ceiling: {rate:.3e} integer multiply-adds a second")?;
         }
-        writeln!(
-            out,
-            "  {:width$}  a second   ns each  bounds    rows  tables   sieve   exact  fields waiting",
-            ""
-        )?;
+        writeln!(out, "  {:width$}{HEADING}", "")?;
         let mut best: f64 = 0.0;
         for known in units {
-            let (rate, stages) = measure(known, &*backend, threads)?;
-            writeln!(
-                out,
-                "  {:width$}{rate:10.3e}{:10.3}{}",
-                known.name,
-                1e9 / rate,
-                shares(&stages)
-            )?;
+            let (rate, shares) = measure(known, &*backend, threads)?;
+            writeln!(out, "  {:width$}{rate:10.3e}{:10.3}{shares}", known.name, 1e9 / rate)?;
             best = best.max(rate);
         }
         let Some(plans) = &mut plans else { continue };
@@ -108,27 +96,16 @@ fn time_all(args: &Args, options: &BackendOptions) -> Result<u8> {
         }
         drop(backend);
         let backend = Native::backend(&options, gpu, threads)?;
-        let projection =
-            plans.project(&*backend, threads, Duration::from_secs(args.seconds.into()))?;
-        writeln!(out, "  {:1$}{2}", "native", width + 20, shares(&projection.stages))?;
-        writeln!(out, "  native search: {projection}")?;
+        let time = Duration::from_secs(args.seconds.into());
+        let native = plans.project(&*backend, threads, time)?;
+        writeln!(out, "  {:1$}{2}", "native", width + 20, native.shares)?;
+        writeln!(out, "  native search: {}", native.words)?;
         if let Some(polynomials) = polynomials {
             let seconds = polynomials / best;
-            writeln!(
-                out,
-                "  GetDecics' units: {} for {polynomials:.2e} polynomials, {:.0} times as long",
-                words::time(seconds),
-                seconds / projection.seconds
-            )?;
+            let (time, ratio) = (words::time(seconds), seconds / native.seconds);
+            write!(out, "  GetDecics' units: {time} for {polynomials:.2e} polynomials, ")?;
+            writeln!(out, "{ratio:.0} times as long")?;
         }
     }
     Ok(0)
-}
-
-/// The share of each stage in the time, as columns.
-fn shares(stages: &[(Stage, Duration)]) -> String {
-    let total: Duration = stages.iter().map(|&(_, spent)| spent).sum();
-    let share =
-        |&(_, spent): &(Stage, Duration)| format!("{:7.1}%", 100.0 * spent.div_duration_f64(total));
-    stages.iter().map(share).collect()
 }

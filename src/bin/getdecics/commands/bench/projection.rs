@@ -1,6 +1,5 @@
 //! The time of a whole native search, projected from a random sample of short units.
 
-use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,8 +10,10 @@ use getdecics::{Error, InstructionSet, Result, Scope, Subfield, words};
 use getdecics_cpu::native::Sieve;
 use martinet::native::Estimate;
 use martinet::native::v2::{Plan, Report, Unit};
-use martinet::{Control, Device, Stage};
+use martinet::{Control, Device};
 use rayon::prelude::*;
+
+use super::measure::with_shares;
 
 type Backend = <Native as Searching>::Backend;
 
@@ -30,21 +31,17 @@ pub struct Plans(Vec<Plan>, Estimate);
 
 pub struct Projection {
     pub seconds: f64,
-    standard_error: f64,
-    candidates: f64,
-    units: usize,
-    share: f64,
-    checked: usize,
-    /// The time of the host's threads in each stage.
-    pub stages: Vec<(Stage, Duration)>,
+    /// That time and how it was found.
+    pub words: String,
+    /// Those of the stages, as columns.
+    pub shares: String,
 }
 
 impl Plans {
     pub fn new(scope: &Scope) -> Result<Self> {
         if scope.subfield() != Subfield::Quadratic {
-            return Err(Error::BadInput(
-                "only a search for a quadratic subfield can be projected".into(),
-            ));
+            let cause = "only a search for a quadratic subfield can be projected";
+            return Err(Error::BadInput(cause.into()));
         }
         let plans =
             scope.base_fields().iter().filter_map(|it| Native::whole_plan(scope, it).transpose());
@@ -91,25 +88,23 @@ impl Plans {
         let cost = (cost * time.div_duration_f64(spent) / GROUPS as f64).min(whole);
         let (groups, costs): (Vec<_>, Vec<_>) =
             (0..GROUPS).map(|_| self.draw(cost, MOST_UNITS[1])).unzip();
-        let (timed, stages) = Stage::measure(|| -> Result<Vec<_>> {
+        let (timed, shares) = with_shares(|| -> Result<Vec<_>> {
             groups.into_iter().map(|units| search(units, backend, threads)).collect()
-        });
-        let (times, reports): (Vec<_>, Vec<_>) = timed?.into_iter().unzip();
+        })?;
+        let (times, reports): (Vec<_>, Vec<_>) = timed.into_iter().unzip();
         let (reports, cost) = (reports.concat(), costs.iter().sum::<f64>());
         let seconds = times.iter().sum::<Duration>().as_secs_f64() * whole / cost;
         let errors =
             times.iter().zip(costs).map(|(time, own)| time.as_secs_f64() * whole / own - seconds);
-        Ok(Projection {
-            seconds,
-            standard_error: (errors.map(|it| it * it).sum::<f64>()
-                / (GROUPS * (GROUPS - 1)) as f64)
-                .sqrt(),
-            candidates,
-            units: reports.len(),
-            share: cost / whole,
-            checked: check(&reports, backend, time / 5)?,
-            stages,
-        })
+        let variance = errors.map(|it| it * it).sum::<f64>() / (GROUPS * (GROUPS - 1)) as f64;
+        let (error, share) = (100.0 * variance.sqrt() / seconds, 100.0 * (cost / whole));
+        let (spelt, rate, units) = (words::time(seconds), candidates / seconds, reports.len());
+        let checked = check(&reports, backend, time / 5)?;
+        let words = format!(
+            "{spelt} ({seconds:.4e} s ± {error:.0} %) for {candidates:.2e} candidates, {rate:.2e} a \
+             second; from {units} units, {share:.2} % of the cost, with {checked} checked"
+        );
+        Ok(Projection { seconds, words, shares })
     }
 }
 
@@ -138,30 +133,12 @@ fn check(reports: &[Report], backend: &Backend, time: Duration) -> Result<usize>
         let Report { unit, blocks, .. } = &reports[rand::random_range(..reports.len())];
         let part = rand::random_range(..blocks.len());
         let unit = Arc::new(unit.excerpt(part..part + 1));
-        if search_whole::<Native>(&unit, &other, None, &Control::default())?.blocks[0]
-            != blocks[part]
-        {
+        let found = search_whole::<Native>(&unit, &other, None, &Control::default())?;
+        if found.blocks[0] != blocks[part] {
             let (own, other) = (backend.describe(), other.describe());
             return Err(Error::Failed(format!("{own} and {other} differ on\n{unit}")));
         }
         count += 1;
     }
     Ok(count)
-}
-
-impl fmt::Display for Projection {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} ({:.4e} s ± {:.0} %) for {:.2e} candidates, {:.2e} a second; from {} units, {:.2} % of the cost, with {} checked",
-            words::time(self.seconds),
-            self.seconds,
-            100.0 * self.standard_error / self.seconds,
-            self.candidates,
-            self.candidates / self.seconds,
-            self.units,
-            100.0 * self.share,
-            self.checked,
-        )
-    }
 }

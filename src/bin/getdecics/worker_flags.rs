@@ -41,8 +41,7 @@ pub struct Args {
 
 /// Gives a second dash to each of the worker's flags that has one, as GetDecics allows. A command
 /// line that begins with a subcommand is left as it is.
-pub fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut arguments: Vec<_> = arguments.collect();
+pub fn with_two_dashes(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_flag = |argument: &OsString| argument.as_encoded_bytes().starts_with(b"-");
     if arguments.get(1).is_some_and(is_flag) {
         let worker = Args::augment_args(Command::new("worker"));
