@@ -2,49 +2,21 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use log::info;
 use martinet::Decic;
-use rayon::prelude::*;
 
-use super::draw::Draw;
+use super::sampling::{Extent, Sampling, require};
 use super::{Blocks, Certificate, replanning, survey, tiling};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::fields::pari::Canonical;
 use crate::fields::spool::{Sorter, Spool, batches};
 use crate::fields::{Field, Pari, Sources, naming, table};
-use crate::method::{BackendOptions, Method, sample};
+use crate::method::sample;
 use crate::monitor::Monitor;
 use crate::scope::{Scope, Subfield};
-use crate::with_method;
 use crate::words::count;
-
-/// The fewest draws that miss a tenth of the work less than once in a million: 0.9¹³² < 10⁻⁶.
-const DRAWS: usize = 132;
-
-/// A sample is also of so many estimated microseconds, so that a small search is repeated whole.
-const LEAST_COST: f64 = 60e6;
-
-/// By default no block is begun after this time. Those of a large search take minutes each.
-const LONGEST: Duration = Duration::from_secs(180);
-
-/// How much faster than the estimates this machine may be, and still not run out of drawn blocks.
-const SPARE: f64 = 4.0;
-
-/// How many of a certificate's blocks are searched again.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub enum Sampling {
-    /// Enough that, were a tenth of the work false, it would pass less than once in a million,
-    /// or else as many as can be begun in three minutes.
-    #[default]
-    Usual,
-    /// This share of them, rounded up. Only 1 confirms the claim.
-    Share(f64),
-    /// As many as can be begun in this time, and at least one.
-    Time(Duration),
-}
 
 /// What the check of a true certificate has shown. It displays as two lines, of which the last is
 /// a sentence that a paper can quote.
@@ -59,18 +31,6 @@ pub struct Verdict {
     citation: String,
 }
 
-/// How much was searched again.
-#[derive(Clone, Debug)]
-struct Extent {
-    /// What covers the search, such as `12 parts`.
-    cover: String,
-    /// In blocks.
-    searched: usize,
-    all: usize,
-    /// The share of the estimated work in blocks that are stated to have no witness.
-    bare: f64,
-}
-
 impl Verdict {
     /// Whether all was searched again, so that the table is confirmed to be complete.
     pub fn is_exact(&self) -> bool {
@@ -80,13 +40,8 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            fields,
-            surveyed,
-            scope,
-            citation,
-            extent: Extent { cover: parts, searched: some, all, bare },
-        } = self;
+        let Self { fields, surveyed, scope, citation, extent } = self;
+        let Extent { cover: parts, searched: some, all, bare } = extent;
         let cover = if parts.starts_with("1 ") { "covers" } else { "cover" };
         let sample = format!("{some} of {all} blocks searched again");
         let Some(fields) = fields else {
@@ -159,27 +114,23 @@ impl Certificate {
         let names = self.fields.as_ref().or(bound.as_ref());
         let quadratic = names.map_or(Ok(0), |names| confirm_fields(self, names, &pari))?;
         info!("checking that the blocks cover the search");
-        let (extent, decics) =
-            with_method!(self.search.kind, M => search_again::<M>(self, sampling, monitor))?;
+        let (extent, decics) = match &self.blocks {
+            Blocks::Tiling { blocks } => tiling::check(&self.search, blocks, sampling, monitor)?,
+            Blocks::Digests(digests) => replanning::check(self, digests, sampling, monitor)?,
+        };
         let mut surveyed = None;
         if let Some(names) = names {
             check_listed(self.scope(), names, decics, &pari)?;
             if extent.searched < extent.all || time.is_some() {
                 let check = |decics| {
-                    let met = check_listed(self.scope(), names, decics, &pari);
-                    met.map_err(|error| error.context("by a survey"))
+                    check_listed(self.scope(), names, decics, &pari).context(|| "by a survey")
                 };
                 let met = survey::met(self.scope(), quadratic, (time, sampling), check, monitor)?;
                 surveyed = met.map(|met| [met, quadratic]);
             }
         }
-        Ok(Verdict {
-            fields: names.map(Spool::len),
-            surveyed,
-            extent,
-            scope: self.search.scope.to_string(),
-            citation: self.citation(),
-        })
+        let (scope, citation) = (self.scope().to_string(), self.citation());
+        Ok(Verdict { fields: names.map(Spool::len), surveyed, extent, scope, citation })
     }
 
     /// The polynomials of its table, if that is at hand.
@@ -194,10 +145,6 @@ impl Certificate {
     }
 }
 
-fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid(cause())) }
-}
-
 /// Has PARI/GP confirm that the fields are distinct, within the claim, and those of the table. Gives
 /// the number that have a quadratic subfield.
 fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari) -> Result<usize> {
@@ -206,8 +153,8 @@ fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari)
     let (scope, mut fields, mut distinct) = (certificate.scope(), Spool::default(), Sorter::new());
     for batch in batches(polynomials(names), Pari::batch_size()) {
         let names = batch?;
-        for (name, field) in names.iter().zip(described(&names, pari, certificate.binds_a_table())?)
-        {
+        let described = described(&names, pari, certificate.binds_a_table())?;
+        for (name, field) in names.iter().zip(described) {
             let field = field.filter(|field| field.polynomial() == *name);
             let field = field
                 .ok_or_else(|| Error::Invalid(format!("{name} is not the polredabs of a field")))?;
@@ -218,10 +165,7 @@ fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari)
             };
             let beyond = || (!field.is_within(scope)).then(|| cause.into());
             if let Some(why) = field.foreign_to(scope).or_else(beyond) {
-                return Err(Error::Invalid(format!(
-                    "it lists the field of {}, {why}",
-                    field.polynomial()
-                )));
+                return Err(Error::Invalid(format!("it lists the field of {name}, {why}")));
             }
             quadratic += usize::from(Subfield::Quadratic.has_group(field.group()));
             fields.push(&field)?;
@@ -278,95 +222,4 @@ fn check_listed(
         }
     }
     Ok(met)
-}
-
-impl Sampling {
-    /// How to draw from so many blocks.
-    fn draw<T>(self, blocks: usize) -> Draw<T> {
-        match self {
-            Self::Usual => Draw::new(DRAWS, LEAST_COST),
-            Self::Share(share) => Draw::new((share * blocks as f64).ceil() as usize, 1.0),
-            Self::Time(time) => {
-                Draw::new(1, time.as_secs_f64() * 1e6 * SPARE * rayon::current_num_threads() as f64)
-            }
-        }
-    }
-
-    /// Searches the drawn blocks, or those for which there is time.
-    fn search<B: Send, T: Send>(
-        self,
-        drawn: Vec<B>,
-        monitor: &Monitor,
-        search: impl Fn(B) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        info!("searching blocks of the search again");
-        let (step, started) =
-            (monitor.step("searching", "blocks", drawn.len() as u64), Instant::now());
-        let is_late = || match self {
-            Self::Usual => started.elapsed() >= LONGEST,
-            Self::Share(_) => false,
-            Self::Time(time) => started.elapsed() >= time,
-        };
-        let in_time =
-            drawn.into_iter().enumerate().take_while(|&(turn, _)| turn == 0 || !is_late());
-        in_time
-            .par_bridge()
-            .map(|(_, block)| search(block).and_then(|it| step.advance(1).map(|()| it)))
-            .collect()
-    }
-}
-
-/// Searches blocks again, each of which must be as it is stated. Gives the decics in them.
-fn search_again<M: Method>(
-    certificate: &Certificate,
-    sampling: Sampling,
-    monitor: &Monitor,
-) -> Result<(Extent, HashSet<Decic>)> {
-    let control = monitor.control();
-    let compare = |number: usize, stated: &str, found: &str| {
-        let cause =
-            || format!("block {} has {stated:?} in it, but {found:?} in a new search", number + 1);
-        require(stated == found, cause)
-    };
-    match &certificate.blocks {
-        Blocks::Tiling { blocks } => {
-            let all = blocks.iter().map(Vec::len).sum();
-            let (drawn, bare) =
-                tiling::draw(&certificate.search, blocks, sampling.draw(all), monitor)?;
-            let searched = sampling.search(drawn, monitor, |(number, stated, again)| {
-                let listing = again(control)?;
-                compare(number, stated, &listing.parts[0]).map(|()| listing.decics)
-            })?;
-            let extent = Extent { cover: count(all, "block"), searched: searched.len(), all, bare };
-            Ok((extent, searched.into_iter().flatten().collect()))
-        }
-        Blocks::Digests(digests) => {
-            let backend = M::backend(&BackendOptions::cpu(), None, 1)?;
-            let (counts, hashes) =
-                (certificate.counts.expect("it was checked"), digests.block_hashes());
-            let drawn = replanning::plan_anew::<M>(
-                certificate,
-                (counts, digests),
-                sampling.draw(hashes.len()),
-                monitor,
-            )?;
-            let mut searched = sampling.search(drawn, monitor, |block| {
-                let (hash, decics, pieces) = block.search(&backend, control)?;
-                compare(block.number, &hashes[block.number], &hash)
-                    .map(|()| (block.number, decics, pieces))
-            })?;
-            let extent = Extent {
-                cover: count(counts.parts as usize, "part"),
-                searched: searched.len(),
-                all: hashes.len(),
-                bare: 0.0,
-            };
-            let decics = searched.iter().flat_map(|it| it.1.clone()).collect();
-            if extent.searched == extent.all {
-                searched.sort_unstable_by_key(|it| it.0);
-                replanning::check_results::<M>(digests, searched.into_iter().flat_map(|it| it.2))?;
-            }
-            Ok((extent, decics))
-        }
-    }
 }

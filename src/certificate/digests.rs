@@ -3,8 +3,6 @@
 //! The parts of a search are numbered through all its units. A *block* is a run of parts with one
 //! short hash, and a *group* is a run of units with a digest of them and one of their results.
 
-use std::fmt::Display;
-
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -36,12 +34,12 @@ impl Groups {
     }
 
     /// Adds a digest, as a line of hexadecimal digits.
-    pub fn add_digest(&mut self, digest: &str) {
-        self.add(format_args!("{digest}\n"));
+    pub fn add_digest(&mut self, digest: [u8; 32]) {
+        self.add(hex::encode(digest) + "\n");
     }
 
-    fn add(&mut self, item: impl Display) {
-        self.open.update(item.to_string());
+    fn add(&mut self, item: impl AsRef<[u8]>) {
+        self.open.update(item);
         self.taken += 1;
         if self.taken == self.size {
             self.close();
@@ -83,10 +81,8 @@ impl Digests {
         let parts = search.entries.iter().filter_map(|it| it.parts).sum();
         let counts = Counts { units: search.entries.len() as u64, parts };
         let step = monitor.step("certifying", "results", counts.units);
-        Ok((
-            counts,
-            Self::of_listings(counts, search.listings().map(|it| step.advance(1).and(it)))?,
-        ))
+        let listings = search.listings().map(|it| step.advance(1).and(it));
+        Ok((counts, Self::of_listings(counts, listings)?))
     }
 
     fn of_listings(
@@ -99,8 +95,8 @@ impl Digests {
             [units_in_a_group, units_in_a_group, parts_in_a_block].map(Groups::new);
         for listing in listings {
             let Listing { unit, digest, parts, .. } = listing?;
-            unit.iter().for_each(|unit| units.add_digest(&unit.digest));
-            results.add_digest(&hex::encode(digest));
+            unit.into_iter().for_each(|unit| units.add(unit.digest + "\n"));
+            results.add_digest(digest);
             parts.iter().for_each(|part| blocks.add(part));
         }
         let joined = |hashes: &[String]| hashes.iter().map(|hash| &hash[..HASH_DIGITS]).collect();
@@ -125,18 +121,14 @@ impl Digests {
     /// The hash of each block.
     pub fn block_hashes(&self) -> Vec<String> {
         let digits = self.block_hashes.concat();
-        (0..digits.len())
-            .step_by(HASH_DIGITS)
-            .map(|at| digits[at..at + HASH_DIGITS].into())
-            .collect()
+        let hash = |at| digits[at..at + HASH_DIGITS].into();
+        (0..digits.len()).step_by(HASH_DIGITS).map(hash).collect()
     }
 }
 
 /// The hash of a block whose parts have these lines.
 pub fn block_hash(parts: &[String]) -> String {
-    let mut block = Groups::new(u64::MAX);
-    parts.iter().for_each(|part| block.add(part));
-    block.finish()[0][..HASH_DIGITS].into()
+    format!("{:.HASH_DIGITS$x}", Sha256::digest(parts.concat()))
 }
 
 #[cfg(test)]

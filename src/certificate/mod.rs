@@ -8,6 +8,7 @@ mod check;
 mod digests;
 mod draw;
 mod replanning;
+mod sampling;
 mod survey;
 mod tiling;
 
@@ -17,8 +18,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::check::{Sampling, Verdict};
+pub use self::check::Verdict;
 use self::digests::{Counts, Digests};
+pub use self::sampling::Sampling;
 use crate::directory::manifest::Header;
 use crate::error::{Error, Result};
 use crate::fields::Table;
@@ -98,15 +100,12 @@ impl Certificate {
     pub fn of(table: &Table, monitor: &Monitor) -> Result<Self> {
         table.require_complete()?;
         let digest = table.completeness().and_then(|it| it.table_sha256.clone());
-        let Some((search, table_sha256)) = table.evidence.as_ref().zip(digest) else {
-            return Err(Error::BadInput(
-                "a certificate needs the results, and all their fields".into(),
-            ));
-        };
-        let header = &search.header;
+        let lacking =
+            || Error::BadInput("a certificate needs the results, and all their fields".into());
+        let (search, table_sha256) = table.evidence.as_ref().zip(digest).ok_or_else(lacking)?;
+        let header @ Header { kind, .. } = &search.header;
         let cause = format!(
-            "a certificate needs a native search: {} results have no witnesses to check",
-            header.kind
+            "a certificate needs a native search: {kind} results have no witnesses to check"
         );
         let version = header.certificate_version().ok_or(Error::BadInput(cause))?;
         let (counts, blocks) = match version {
@@ -133,7 +132,6 @@ impl Certificate {
             fields,
             field_count: binds.then_some(table.len()),
             table: None,
-
             blocks,
             sha256: String::new(),
         };
@@ -246,17 +244,12 @@ impl Certificate {
     }
 }
 
-fn claim(search: &Header, fields: usize) -> String {
-    let scope = &search.scope;
+fn claim(Header { scope, .. }: &Header, fields: usize) -> String {
     format!("Up to isomorphism, the number of {scope} is exactly {fields}.")
 }
 
-fn command(search: &Header) -> String {
-    format!(
-        "getdecics search {} --task-size {} --out-dir DIR",
-        search.scope.flags(),
-        search.task_size
-    )
+fn command(Header { scope, task_size, .. }: &Header) -> String {
+    format!("getdecics search {} --task-size {task_size} --out-dir DIR", scope.flags())
 }
 
 #[cfg(test)]

@@ -3,54 +3,68 @@
 use std::ops::Range;
 use std::path::Path;
 
-use martinet::{Control, Decic};
+use getdecics_cpu::native::Sieve;
+use martinet::native::{Outcome, Region, Report};
 use rayon::prelude::*;
 
 use super::digests::{Counts, Digests, Groups, block_hash};
 use super::draw::Draw;
+use super::sampling::{Extent, Repeated, Sampling, compare, require};
 use super::{Certificate, PROGRAM};
 use crate::directory::admit;
 use crate::directory::manifest::Header;
 use crate::error::{Error, Result};
-use crate::method::{Method, PlannedUnit};
+use crate::method::native_v1::NativeV1;
+use crate::method::{Files, PlannedUnit, Planning, Searching};
 use crate::monitor::Monitor;
+use crate::words::count;
 
-/// A run of parts, in one unit or several.
-pub struct Block<M: Method> {
-    pub number: usize,
-    pub pieces: Vec<(M::Unit, Range<usize>)>,
-}
+/// The number of a block, and its parts in one unit or several.
+type Block = (usize, Vec<(Region, Range<usize>)>);
 
-/// Each piece of a block with its first part and what it holds.
-type Pieces<M> =
-    Vec<(<M as crate::method::Files>::Unit, usize, <M as crate::method::Searching>::Found)>;
-
-impl<M: Method> Block<M> {
-    /// Gives its hash, its decics and its pieces.
-    pub fn search(
-        &self,
-        backend: &M::Backend,
-        control: &Control,
-    ) -> Result<(String, Vec<Decic>, Pieces<M>)> {
-        let (mut all, mut lines, mut decics) = (Vec::new(), Vec::new(), Vec::new());
-        for (unit, parts) in &self.pieces {
-            let batch = M::parts(unit, parts.clone()).expect("the method has parts");
-            let found = M::start(backend, batch, control)?()?;
-            lines.extend(M::part_lines(&found));
-            decics.extend(M::decics_since(&found, &mut 0));
-            all.push((unit.clone(), parts.start, found));
+/// Checks that the units are those of a new plan, and searches some blocks again. If that is all of them, the
+/// digests of the results are checked too.
+pub fn check(
+    certificate: &Certificate,
+    stated: &Digests,
+    sampling: Sampling,
+    monitor: &Monitor,
+) -> Result<Repeated> {
+    let (counts, hashes) = (certificate.counts.expect("it was checked"), stated.block_hashes());
+    let (all, sieve) = (hashes.len(), Sieve::default());
+    let draw = plan_anew(certificate, (counts, stated), sampling.draw(all), monitor)?;
+    let mut searched = sampling.search(draw, monitor, |(number, pieces)| {
+        let mut outcomes = Vec::new();
+        for piece in pieces.iter().cloned() {
+            outcomes.extend(NativeV1::start(&sieve, piece, monitor.control())?()?.outcomes());
         }
-        Ok((block_hash(&lines), decics, all))
+        let lines = Vec::from_iter(outcomes.iter().map(Outcome::to_string));
+        compare(number, &hashes[number], &block_hash(&lines)).map(|()| (number, pieces, outcomes))
+    })?;
+    searched.sort_unstable_by_key(|&(number, ..)| number);
+    let mut outcomes = searched.iter().flat_map(|(.., outcomes)| outcomes);
+    let decics = outcomes.clone().flat_map(|part| &part.decics).copied().collect();
+    if searched.len() == all {
+        let mut digests = Groups::new(stated.units_in_a_group);
+        let pieces = searched.iter().flat_map(|(_, pieces, _)| pieces);
+        for (region, _) in pieces.filter(|(_, parts)| parts.start == 0) {
+            let parts = outcomes.by_ref().take(region.part_count()).cloned().collect();
+            digests.add_digest(Report { unit: region.unit().digest(), parts, seconds: 0 }.digest());
+        }
+        let cause = || "the digests of its results are not those of a new search".into();
+        require(digests.finish() == stated.results_sha256, cause)?;
     }
+    let cover = count(counts.parts as usize, "part");
+    Ok((Extent { cover, searched: searched.len(), all, bare: 0.0 }, decics))
 }
 
-/// Checks that the units are all those of a new plan, and gives the blocks in the order drawn.
-pub fn plan_anew<M: Method>(
+/// Checks that the units are all those of a new plan, and offers each block to the draw.
+fn plan_anew(
     certificate: &Certificate,
     (counts, stated): (Counts, &Digests),
-    mut draw: Draw<Block<M>>,
+    mut draw: Draw<Block>,
     monitor: &Monitor,
-) -> Result<Vec<Block<M>>> {
+) -> Result<Draw<Block>> {
     let Header { scope, task_size, .. } = &certificate.search;
     admit(&certificate.search.estimate(monitor)?, None)?;
     let step = monitor.step("planning", "units", counts.units);
@@ -58,60 +72,39 @@ pub fn plan_anew<M: Method>(
     let (mut pieces, mut cost, mut units, mut parts) = (Vec::new(), 0, 0, 0);
     let mut take = |planned: Vec<PlannedUnit>| {
         let read = |planned: &PlannedUnit| {
-            let unit = M::parse_unit(Path::new("the new plan"), &planned.text)?;
-            Ok((hex::encode(M::fingerprint(&unit)), M::part_costs(&unit), unit))
+            let region = NativeV1::parse_unit(Path::new("the new plan"), &planned.text)?;
+            Ok((region.unit().digest(), region))
         };
-        for (digest, costs, unit) in planned.par_iter().map(read).collect::<Result<Vec<_>>>()? {
-            digests.add_digest(&digest);
+        for (digest, region) in planned.par_iter().map(read).collect::<Result<Vec<_>>>()? {
+            digests.add_digest(digest);
             units += 1;
-            let mut start = 0;
-            while start < costs.len() {
-                let length = ((costs.len() - start) as u64).min(size - parts % size);
+            let (mut start, end) = (0, region.part_count());
+            while start < end {
+                let length = ((end - start) as u64).min(size - parts % size);
                 let piece = start..start + length as usize;
                 (start, parts) = (piece.end, parts + length);
-                cost += costs[piece.clone()].iter().sum::<u64>();
-                pieces.push((unit.clone(), piece));
+                cost += region.microseconds(piece.clone());
+                pieces.push((region.clone(), piece));
                 if parts % size == 0 || parts == counts.parts {
-                    let block = Block {
-                        number: ((parts - 1) / size) as usize,
-                        pieces: std::mem::take(&mut pieces),
-                    };
+                    let block = (((parts - 1) / size) as usize, std::mem::take(&mut pieces));
                     draw.offer(block, std::mem::take(&mut cost), &mut rand::rng());
                 }
             }
         }
         step.advance(planned.len() as u64)
     };
-    scope
-        .base_fields()
-        .iter()
-        .try_for_each(|field| M::plan(scope, *task_size, field, &mut take))?;
+    for field in scope.base_fields() {
+        NativeV1::plan(scope, *task_size, field, &mut take)?;
+    }
 
     let (cause, writer) = ("its units are not those that this program plans", &certificate.program);
     let is_same = Counts { units, parts } == counts && digests.finish() == stated.units_sha256;
     match is_same {
-        true => Ok(draw.finish()),
+        true => Ok(draw),
         false if writer == PROGRAM => Err(Error::Invalid(format!("{cause} for its search"))),
         // Another version may cut the same search in other places.
         false => Err(Error::Failed(format!(
             "the certificate cannot be checked: {cause}. Use {writer:?}, which wrote it"
         ))),
     }
-}
-
-/// Checks the digests of the results, given every piece of every unit, each with its first part.
-pub fn check_results<M: Method>(
-    stated: &Digests,
-    pieces: impl Iterator<Item = (M::Unit, usize, M::Found)>,
-) -> Result<()> {
-    let (mut digests, mut pieces) = (Groups::new(stated.units_in_a_group), pieces.peekable());
-    while let Some((unit, _, mut found)) = pieces.next() {
-        while let Some((.., next)) = pieces.next_if(|&(_, start, _)| start > 0) {
-            M::append(&mut found, next);
-        }
-        digests.add_digest(&hex::encode(M::listing(&M::report(&unit, found, 0)).digest));
-    }
-    let cause =
-        || Error::Invalid("the digests of its results are not those of a new search".into());
-    (digests.finish() == stated.results_sha256).then_some(()).ok_or_else(cause)
 }

@@ -74,7 +74,7 @@ pub fn met(
     while !survey.has_ended() && elapsed < limit {
         let (speed, left) = ((estimated + threads) / (elapsed + 1.0), limit - elapsed);
         let part = if left < LAST { f64::INFINITY } else { PART * speed * left };
-        let units = survey.round([speed * left, part], 1.0 - missed - survey.share(), monitor)?;
+        let units = survey.round([speed * left, part], 1.0 - missed - survey.share, monitor)?;
         if units.is_empty() {
             break;
         }
@@ -82,13 +82,13 @@ pub fn met(
         met.extend(check(search(units, is_late, monitor)?)?);
         elapsed = started.elapsed().as_secs_f64();
         debug!("after {elapsed:.0} s the survey has met {} of {listed} fields", met.len());
-        let has_arrived = 1.0 - survey.share() < 1.01 * missed;
+        let has_arrived = 1.0 - survey.share < 1.01 * missed;
         if left < LAST || has_arrived && !falls_short(met.len(), listed) {
             break;
         } else if has_arrived {
             // The fields are longer than was expected, so it aims further, with a margin.
             let excess = (1.0 - met.len() as f64 / listed as f64) / (1.0 - NEEDED);
-            missed = 0.7 * (1.0 - survey.share()) / excess;
+            missed = 0.7 * (1.0 - survey.share) / excess;
         }
     }
     Ok(Some(met.len()))

@@ -11,7 +11,7 @@ use super::sharing::{Activity, Claim, Presence};
 use super::{decic_index, inputs};
 use crate::engine::{Checkpoint, CheckpointFile, lock};
 use crate::error::{Context, Error, Result};
-use crate::method::{Files, Kind, Listing, Method, Searching, result};
+use crate::method::{Files, Findings, Kind, Listing, Method, Searching, result};
 use crate::os::durable::{self, Survives};
 use crate::os::text;
 use crate::with_method;
@@ -184,7 +184,7 @@ pub fn unfinished(kind: &Kind, unit: &Path, results: &Path) -> Option<(f64, Vec<
     with_method!(kind, M => {
         let unit = M::parse_unit(unit, &text).ok()?;
         let found = Checkpoint::<M>::read(&path, &unit).ok()??.ok()?.found;
-        Some((M::done(&unit, &found).share, M::decics_since(&found, &mut 0)))
+        Some((M::done(&unit, &found).share, found.decics_since(&mut 0)))
     })
 }
 

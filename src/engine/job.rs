@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use martinet::Decic;
 
-use crate::method::{Done, Method};
+use crate::method::{Done, Findings, Method};
 
 /// The search of one unit. Any thread may watch it while it runs.
 pub struct Job<M: Method> {
@@ -33,10 +33,8 @@ pub(super) struct BatchPlace {
 impl<M: Method> Job<M> {
     /// A search that goes on after what has been found.
     pub fn new(unit: M::Unit, found: M::Found) -> Self {
-        Self {
-            unit,
-            state: Mutex::new(State { joined: found, awaited: 0, early: BTreeMap::new() }),
-        }
+        let state = Mutex::new(State { joined: found, awaited: 0, early: BTreeMap::new() });
+        Self { unit, state }
     }
 
     pub fn unit(&self) -> &M::Unit {
@@ -54,7 +52,7 @@ impl<M: Method> Job<M> {
 
     /// The decics that have come since the last call with this `cursor`, which starts at 0.
     pub fn decics_since(&self, cursor: &mut usize) -> Vec<Decic> {
-        M::decics_since(&lock(&self.state).joined, cursor)
+        lock(&self.state).joined.decics_since(cursor)
     }
 
     /// The result of a search that has ended, and took so long.
@@ -68,7 +66,7 @@ impl<M: Method> Job<M> {
         early.insert(place.number, (found, place.is_last));
         let mut ended = false;
         while let Some((found, is_last)) = early.remove(awaited) {
-            M::append(joined, found);
+            joined.append(found);
             *awaited += 1;
             ended = is_last;
         }

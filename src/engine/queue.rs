@@ -11,7 +11,7 @@ use martinet::Stage;
 use super::job::{BatchPlace, Job, lock};
 use crate::method::{Batches, Cut, Method};
 
-/// No unit is opened beside others of this [size](crate::method::Searching::size), which bounds the
+/// No unit is opened beside others of this [size](crate::method::Files::size), which bounds the
 /// memory.
 const OPEN_SIZE: usize = 100_000;
 

@@ -108,11 +108,8 @@ impl BackendOptions {
         let mut asked = flags.iter().filter(|flag| flag.1.is_some());
         match self.backend {
             backend @ (BackendKind::Cpu | BackendKind::Reference) => {
-                for (flag, _) in asked {
-                    log::warn!(
-                        "{flag} is unused: --backend {backend} searches on the processor alone"
-                    );
-                }
+                let why = format!("--backend {backend} searches on the processor alone");
+                asked.for_each(|(flag, _)| log::warn!("{flag} is unused: {why}"));
                 Ok(None)
             }
             BackendKind::Cuda => Gpu::open(Api::Cuda, &self.card).map(Some),

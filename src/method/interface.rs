@@ -9,10 +9,7 @@ use martinet::{BaseField, Control, Decic, Device, SyntaxError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::backend::BackendOptions;
-use super::kind::Kind;
-use super::listing::{Identity, Listing};
-use super::size::{Estimate, Size};
+use super::{BackendOptions, Estimate, Identity, Kind, Listing, Size, StatedBlock};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::monitor::Monitor;
@@ -45,20 +42,16 @@ pub trait Files: Sized + 'static {
     /// A unit in a few words, for a log.
     fn describe(unit: &Self::Unit) -> String;
 
-    /// The estimated cost of each part, if the method [has parts](Kind::has_parts).
-    fn part_costs(_: &Self::Unit) -> Vec<u64> {
-        Vec::new()
-    }
+    /// The number of its parts, if the method [has parts](Kind::has_parts). In any case the memory of a
+    /// unit is proportional to it.
+    fn size(unit: &Self::Unit) -> usize;
 
     /// What a result says, in the terms that all methods share.
     fn listing(report: &Self::Report) -> Listing;
 
     /// All that a result can show of its unit.
     fn identity(unit: &Self::Unit) -> Option<Identity> {
-        Self::KIND.has_parts.then(|| Identity {
-            digest: hex::encode(Self::fingerprint(unit)),
-            parts: Self::part_costs(unit).len() as u64,
-        })
+        Self::KIND.has_parts.then(|| Identity::new(Self::fingerprint(unit), Self::size(unit)))
     }
 }
 
@@ -71,6 +64,9 @@ pub struct PlannedUnit {
     pub parts: Option<u64>,
     pub size: Size,
 }
+
+/// Takes planned units in order, a few at a time.
+pub type Take<'a> = &'a mut dyn FnMut(Vec<PlannedUnit>) -> Result<()>;
 
 /// Gives the plan over a base field as one unit, or the reason for refusing it. There is none if the
 /// scope allows no field there.
@@ -87,14 +83,9 @@ pub trait Planning: Files {
     /// Logs what whoever asks for these units should know.
     fn remark(_: &Scope) {}
 
-    /// If the method is not [ranged](Kind::is_ranged), gives `take` the units of a task size over one
-    /// base field in order, a few at a time. The estimate must have had no refusal.
-    fn plan(
-        _: &Scope,
-        _: u64,
-        _: &BaseField,
-        _: &mut dyn FnMut(Vec<PlannedUnit>) -> Result<()>,
-    ) -> Result<()> {
+    /// If the method is not [ranged](Kind::is_ranged), gives the units of a task size over one base
+    /// field. The estimate must have had no refusal.
+    fn plan(_: &Scope, _: u64, _: &BaseField, _: Take) -> Result<()> {
         unreachable!("a {} search is cut on demand", Self::KIND)
     }
 
@@ -160,16 +151,22 @@ pub struct Done {
 /// A batch under way. Calling it waits for what it finds; dropping it abandons the batch.
 pub type Pending<'a, M> = Box<dyn FnOnce() -> Result<<M as Searching>::Found> + 'a>;
 
+/// What a batch finds, or all batches up to some place. By default that is the start of a unit. A
+/// checkpoint holds its members.
+pub trait Findings:
+    Clone + Default + PartialEq + Send + Sync + Serialize + DeserializeOwned
+{
+    /// Adds what the next batch has found.
+    fn append(&mut self, next: Self);
+
+    /// The decics that have come since the last call with this `cursor`, which starts at 0.
+    fn decics_since(&self, cursor: &mut usize) -> Vec<Decic>;
+}
+
 /// The search of a unit, in batches that mean the same to every back end.
 pub trait Searching: Files {
-    /// What a batch finds, or all batches up to some place.
-    type Found: Clone + PartialEq + Send + Sync;
-
-    /// The members of a checkpoint that hold that.
-    type Saved: Serialize + DeserializeOwned;
-
+    type Found: Findings;
     type Batch: Send;
-
     type Backend: Device + Send + ?Sized;
 
     /// The units of the self-test, each with its name and its result.
@@ -189,23 +186,12 @@ pub trait Searching: Files {
     fn batch_cost(backend: &Self::Backend) -> f64;
 
     /// What has been found at the start of a unit.
-    fn nothing() -> Self::Found;
-
-    /// A number to which the memory of a unit is proportional.
-    fn size(unit: &Self::Unit) -> usize;
+    fn nothing() -> Self::Found {
+        Self::Found::default()
+    }
 
     /// Cuts what comes after `found` into batches.
     fn batches(unit: &Self::Unit, found: &Self::Found) -> Batches<Self>;
-
-    /// The batch of some parts, if the method has certificates of version 1.
-    fn parts(_: &Self::Unit, _: Range<usize>) -> Option<Self::Batch> {
-        None
-    }
-
-    /// The lines that a result has for each of those parts.
-    fn part_lines(_: &Self::Found) -> Vec<String> {
-        Vec::new()
-    }
 
     fn start<'a>(
         backend: &'a Self::Backend,
@@ -213,26 +199,22 @@ pub trait Searching: Files {
         control: &'a Control,
     ) -> Result<Pending<'a, Self>>;
 
-    /// Adds what the next batch has found.
-    fn append(found: &mut Self::Found, next: Self::Found);
+    fn append(found: &mut Self::Found, next: Self::Found) {
+        found.append(next);
+    }
 
     fn done(unit: &Self::Unit, found: &Self::Found) -> Done;
-
-    /// The decics that have come since the last call with this `cursor`, which starts at 0.
-    fn decics_since(found: &Self::Found, cursor: &mut usize) -> Vec<Decic>;
 
     /// The result of a unit that took so long.
     fn report(unit: &Self::Unit, found: Self::Found, seconds: u64) -> Self::Report;
 
-    /// The version and the content of a checkpoint.
-    fn save(found: &Self::Found) -> (u32, Self::Saved);
+    /// The version of a checkpoint with this content.
+    fn version(_: &Self::Found) -> u32 {
+        Self::KIND.checkpoint_versions[0]
+    }
 
-    /// What a checkpoint holds, or why the unit cannot be in that state.
-    fn restore(
-        unit: &Self::Unit,
-        saved: (u32, Self::Saved),
-        is_finished: bool,
-    ) -> Result<Self::Found, &'static str>;
+    /// Why a unit cannot be in the state that a checkpoint holds, if it cannot.
+    fn fault(unit: &Self::Unit, found: &Self::Found, is_finished: bool) -> Option<&'static str>;
 }
 
 /// How much of a unit is searched again.
@@ -246,14 +228,9 @@ pub enum Effort {
     Usual,
 }
 
-/// A block of a certificate of version 2.
-pub struct StatedBlock<U> {
-    /// It has the block as its one part.
-    pub unit: U,
-    /// By this program's estimate, and not by the certificate's.
-    pub microseconds: u64,
-    pub has_witness: bool,
-}
+/// The settings under which a device is tested in full, each with words to follow the name of a unit;
+/// or why it is not tested.
+pub type TestModes = Result<Vec<(&'static str, BackendOptions)>, String>;
 
 /// The checking of results from strangers.
 pub trait Checking: Searching {
@@ -266,12 +243,7 @@ pub trait Checking: Searching {
         control: &Control,
     ) -> Result<String>;
 
-    /// The settings under which a device is tested in full, each with words to follow the name of a
-    /// unit; or why it is not tested.
-    fn test_modes(
-        options: &BackendOptions,
-        gpu: Option<&Gpu>,
-    ) -> Result<Vec<(&'static str, BackendOptions)>, String>;
+    fn test_modes(options: &BackendOptions, gpu: Option<&Gpu>) -> TestModes;
 
     /// A further test of a card, after the known units. A failure is an [`Error::Invalid`].
     fn test_card(_: &Self::Backend) -> Result<()> {
@@ -281,15 +253,9 @@ pub trait Checking: Searching {
     /// The first difference between two named results, their times apart.
     fn difference(reports: [(&str, &Self::Report); 2]) -> Option<String>;
 
-    /// One block of a certificate of version 2 in place of two neighbours, if they can be joined.
-    /// Each of a result's [`Listing::parts`] is such a block.
-    fn join_blocks(_: &str, _: &str) -> Option<String> {
-        None
-    }
-
-    /// Proves that these blocks tile the search over a base field, or gives
-    /// [`Error::Invalid`].
-    fn tile(_: &Scope, _: &BaseField, _: &[String]) -> Result<Vec<StatedBlock<Self::Unit>>> {
+    /// Proves that the blocks of a certificate tile the search over a base field, or gives
+    /// [`Error::Invalid`]. Each of a result's [`Listing::parts`] is such a block.
+    fn tile(_: &Scope, _: &BaseField, _: &[String]) -> Result<Vec<StatedBlock>> {
         Err(Error::Invalid(format!("a {} search has no such blocks", Self::KIND)))
     }
 }

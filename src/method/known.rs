@@ -4,8 +4,7 @@ use std::path::Path;
 
 use martinet::Control;
 
-use super::backend::BackendOptions;
-use super::interface::Checking;
+use super::{BackendOptions, Checking, Findings};
 use crate::error::{DeviceError, Error, Result};
 
 /// The text of a unit, and its result.
@@ -30,11 +29,8 @@ impl<M: Checking> KnownUnit<M> {
         M::parse_unit(path, unit)?;
         let report = M::parse_report(result)
             .map_err(|it| Error::located(&path.with_extension("out"), it))?;
-        Ok(Self {
-            name: path.file_stem().unwrap_or_default().display().to_string(),
-            text: unit.into(),
-            report,
-        })
+        let name = path.file_stem().unwrap_or_default().display().to_string();
+        Ok(Self { name, text: unit.into(), report })
     }
 
     /// The unit, with nothing prepared yet.
@@ -44,16 +40,23 @@ impl<M: Checking> KnownUnit<M> {
 
     /// Fails unless this is what the unit holds.
     pub fn confirm(&self, found: &M::Report) -> Result<()> {
-        let why = M::difference([("its search", found), ("its known result", &self.report)]);
-        why.map_or(Ok(()), |why| {
-            Err(Error::Invalid(format!("{} gave another result: {why}", self.name)))
-        })
+        as_known(&self.name, [found, &self.report], M::difference)
     }
 
-    /// Searches the unit on this thread,  as [`search_whole`] does, and confirms the result.
+    /// Searches the unit on this thread, as [`search_whole`] does, and confirms the result.
     pub fn check(&self, backend: &M::Backend, cost: Option<f64>) -> Result<()> {
         self.confirm(&search_whole::<M>(&self.unit(), backend, cost, &Control::default())?)
     }
+}
+
+/// Fails if what was found in a named unit differs from what is known of it.
+pub(super) fn as_known<T: ?Sized>(
+    name: &str,
+    [found, known]: [&T; 2],
+    difference: impl Fn([(&str, &T); 2]) -> Option<String>,
+) -> Result<()> {
+    let why = difference([("its search", found), ("its known result", known)]);
+    why.map_or(Ok(()), |why| Err(Error::Invalid(format!("{name} gave another result: {why}"))))
 }
 
 /// Searches a unit on this thread, in batches of this cost or else the back end's own.
@@ -66,7 +69,7 @@ pub fn search_whole<M: Checking>(
     let mut found = M::nothing();
     let mut batches = M::batches(unit, &found);
     while let Some(cut) = batches(backend, cost.unwrap_or_else(|| M::batch_cost(backend))) {
-        M::append(&mut found, M::start(backend, cut.batch, control)?()?);
+        found.append(M::start(backend, cut.batch, control)?()?);
     }
     Ok(M::report(unit, found, 0))
 }
@@ -74,11 +77,8 @@ pub fn search_whole<M: Checking>(
 /// Fails unless a card gives the known result of each small unit.
 pub(super) fn self_test<M: Checking>(card: &M::Backend) -> Result<()> {
     let check = |known: &KnownUnit<M>| known.check(card, Some(f64::INFINITY));
-    match KnownUnit::built_in(M::KNOWN_UNITS)
-        .iter()
-        .try_for_each(check)
-        .and_then(|()| M::test_card(card))
-    {
+    let checked = KnownUnit::built_in(M::KNOWN_UNITS).iter().try_for_each(check);
+    match checked.and_then(|()| M::test_card(card)) {
         Err(Error::Invalid(why)) => {
             Err(DeviceError::wrong_answer(format!("the self-test {why}")).into())
         }

@@ -2,9 +2,8 @@
 
 use martinet::BaseField;
 
-use super::interface::Files;
-use super::kind::Kind;
 use super::quintic::Quintic;
+use super::{Files, Kind};
 use crate::error::Result;
 use crate::scope::Scope;
 
@@ -16,15 +15,13 @@ const SHORT: f64 = 10.0;
 #[macro_export]
 macro_rules! with_method {
     (@kinds [$($method:ty),*]) => { &[$(<$method as $crate::method::Files>::KIND),*] };
-    (@$kind:ident, $M:ident => $body:expr, [$last:ty]) => {{
-        let _ = $kind;
-        type $M = $last;
-        $body
-    }};
-    (@$kind:ident, $M:ident => $body:expr, [$first:ty, $($others:ty),+]) => {
-        match $kind == <$first as $crate::method::Files>::KIND {
-            true => $crate::with_method!(@$kind, $M => $body, [$first]),
-            false => $crate::with_method!(@$kind, $M => $body, [$($others),+]),
+    (@$kind:ident, $M:ident => $body:expr, [$($method:ty),*]) => {
+        match $kind {
+            $(kind if kind == <$method as $crate::method::Files>::KIND => {
+                type $M = $method;
+                $body
+            })*
+            _ => unreachable!("every kind is in the list"),
         }
     };
     (listing $($rule:tt)*) => {

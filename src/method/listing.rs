@@ -1,6 +1,7 @@
 //! What a result of any method says.
 
 use martinet::Decic;
+use martinet::native::Outcome;
 
 use super::kind::Kind;
 
@@ -10,6 +11,12 @@ pub struct Identity {
     /// In hexadecimal.
     pub digest: String,
     pub parts: u64,
+}
+
+impl Identity {
+    pub fn new(digest: [u8; 32], parts: usize) -> Self {
+        Self { digest: hex::encode(digest), parts: parts as u64 }
+    }
 }
 
 /// A result, in the terms that all methods share.
@@ -29,6 +36,19 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// That of a result with parts, given the digests of its unit and of itself, and the parts' lines.
+    pub(super) fn of_parts(
+        kind: &'static Kind,
+        [unit, digest]: [[u8; 32]; 2],
+        outcomes: &[Outcome],
+        parts: Vec<String>,
+    ) -> Self {
+        let unit = Some(Identity::new(unit, outcomes.len()));
+        let decics = outcomes.iter().flat_map(|part| &part.decics).copied().collect();
+        let work = outcomes.iter().map(|part| part.witnesses).fold(0, u64::saturating_add);
+        Self { kind, unit, decics, parts, work, gain: None, digest }
+    }
+
     /// Why this is not the result of such a unit, if its content shows so.
     pub fn foreign_to(&self, kind: &Kind, unit: Option<Identity>) -> Option<String> {
         if self.kind != kind {

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use super::interface::{Checking, Effort, Files, Method};
-use super::list::kind_of;
-use super::listing::Listing;
+use super::{Checking, Effort, Files, Listing, kind_of};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::os::text;
@@ -29,21 +27,15 @@ fn untrusted(path: &Path) -> Result<(String, Listing)> {
 /// Checks a result against its unit on the threads of the current pool, and says how much was
 /// searched again. A false result gives [`Error::Invalid`].
 pub fn validate(unit: &Path, result: &Path, effort: Effort, monitor: &Monitor) -> Result<String> {
-    fn of<M: Method>(
-        unit: M::Unit,
-        path: &Path,
-        effort: Effort,
-        monitor: &Monitor,
-    ) -> Result<String> {
-        let (text, listing) = untrusted(path)?;
+    let text = text::read(unit)?;
+    with_method!(kind_of(&text), M => {
+        let (unit, (text, listing)) = (M::parse_unit(unit, &text)?, untrusted(result)?);
         let outcome = match listing.foreign_to(M::KIND, M::identity(&unit)) {
             Some(why) => Err(Error::Invalid(why)),
-            None => M::check(&unit, &report::<M>(path, &text)?, effort, monitor.control()),
+            None => M::check(&unit, &report::<M>(result, &text)?, effort, monitor.control()),
         };
-        outcome.map_err(|error| error.context(path.display()))
-    }
-    let text = text::read(unit)?;
-    with_method!(kind_of(&text), M => of::<M>(M::parse_unit(unit, &text)?, result, effort, monitor))
+        outcome.map_err(|error| error.context(result.display()))
+    })
 }
 
 /// The first difference between two results, their times apart.
@@ -54,13 +46,11 @@ pub fn difference(a: &Path, b: &Path) -> Result<Option<String>> {
         (a, b) => (a?, b?),
     };
     let [name_a, name_b] = [a, b].map(Path::to_string_lossy);
-    if own.kind != other.kind {
-        return Ok(Some(format!(
-            "{name_a} is a {} result, but {name_b} a {} one",
-            own.kind, other.kind
-        )));
+    let (kind, other) = (own.kind, other.kind);
+    if kind != other {
+        return Ok(Some(format!("{name_a} is a {kind} result, but {name_b} a {other} one")));
     }
-    with_method!(own.kind, M => {
+    with_method!(kind, M => {
         let (a, b) = (report::<M>(a, &text_a)?, report::<M>(b, &text_b)?);
         Ok(M::difference([(&name_a, &a), (&name_b, &b)]))
     })

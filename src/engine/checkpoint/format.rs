@@ -39,12 +39,12 @@ fn latest() -> u32 {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Body<S> {
+struct Body<F> {
     unit: String,
     finished: bool,
     milliseconds: u64,
     #[serde(flatten)]
-    saved: S,
+    found: F,
 }
 
 impl<M: Method> Checkpoint<M> {
@@ -54,12 +54,11 @@ impl<M: Method> Checkpoint<M> {
     }
 
     pub(super) fn encode(&self, fingerprint: &[u8; 32]) -> String {
-        let (version, saved) = M::save(&self.found);
-        let milliseconds = self.elapsed.as_millis().try_into().unwrap_or(u64::MAX);
-        let body =
-            Body { unit: hex::encode(fingerprint), finished: self.finished, milliseconds, saved };
+        let (unit, Self { found, finished, elapsed }) = (hex::encode(fingerprint), self);
+        let milliseconds = elapsed.as_millis().try_into().unwrap_or(u64::MAX);
+        let body = Body { unit, finished: *finished, milliseconds, found };
         let body = serde_json::to_string(&body).expect("integers and text always serialise");
-        with_header(version, &(body + "\n"))
+        with_header(M::version(found), &(body + "\n"))
     }
 
     pub(super) fn decode(text: &str, unit: &M::Unit) -> Result<Self, Rejection> {
@@ -67,12 +66,15 @@ impl<M: Method> Checkpoint<M> {
         if !M::KIND.checkpoint_versions.contains(&version) {
             return Err(Rejection::Foreign);
         }
-        let Body { unit: owner, finished, milliseconds, saved } = serde_json::from_str(&body)
+        let Body { unit: owner, finished, milliseconds, found } = serde_json::from_str(&body)
             .map_err(|_| Rejection::Damaged("its content has the wrong form"))?;
         if owner != hex::encode(M::fingerprint(unit)) {
             return Err(Rejection::Foreign);
+        } else if version != M::version(&found) {
+            return Err(Rejection::Damaged("its content is not of its version"));
+        } else if let Some(fault) = M::fault(unit, &found, finished) {
+            return Err(Rejection::Damaged(fault));
         }
-        let found = M::restore(unit, (version, saved), finished).map_err(Rejection::Damaged)?;
         Ok(Self { found, elapsed: Duration::from_millis(milliseconds), finished })
     }
 }

@@ -13,9 +13,8 @@ use super::GetDecics;
 use super::search::{Found, counters};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::method::backend::BackendOptions;
-use crate::method::interface::{Checking, Effort, Searching};
 use crate::method::listing::list_difference;
+use crate::method::{BackendOptions, Checking, Effort, Findings, Searching, TestModes};
 
 /// A few milliseconds of work, which cuts a production unit into hundreds of batches.
 const SAMPLED_COST: f64 = 1e6;
@@ -40,27 +39,11 @@ impl Checking for GetDecics {
         match effort {
             Effort::Quick => Ok("nothing searched again".into()),
             Effort::Sample(fraction) => check_sample(region, report, &positions, fraction, control),
-            Effort::Usual => {
-                let sieve = Sieve::default();
-                let (mut found, mut cut) =
-                    (Self::nothing(), Self::batches(region, &Self::nothing()));
-                let batches = iter::from_fn(|| Some(cut(&sieve, Self::batch_cost(&sieve))?.batch));
-                for next in search(batches, control, |_, _| Ok(()))? {
-                    Self::append(&mut found, next);
-                }
-                let truth = Self::report(region, found, 0);
-                match Self::difference([("the result", report), ("a new search", &truth)]) {
-                    Some(why) => Err(Error::Invalid(why)),
-                    None => Ok("the whole unit searched again".into()),
-                }
-            }
+            Effort::Usual => check_whole(region, report, control),
         }
     }
 
-    fn test_modes(
-        options: &BackendOptions,
-        _: Option<&Gpu>,
-    ) -> Result<Vec<(&'static str, BackendOptions)>, String> {
+    fn test_modes(options: &BackendOptions, _: Option<&Gpu>) -> TestModes {
         let with = |no_sieve| BackendOptions { no_sieve, ..options.clone() };
         Ok(vec![(", sieved", with(false)), (", unsieved", with(true))])
     }
@@ -88,6 +71,18 @@ fn search(
     let mut all: Vec<_> = batches.enumerate().par_bridge().map(search).collect::<Result<_>>()?;
     all.sort_unstable_by_key(|&(index, _)| index);
     Ok(all.into_iter().map(|(_, found)| found))
+}
+
+fn check_whole(region: &Region, report: &Report, control: &Control) -> Result<String> {
+    let (sieve, mut found) = (Sieve::default(), Found::default());
+    let mut cut = GetDecics::batches(region, &found);
+    let batches = iter::from_fn(|| Some(cut(&sieve, GetDecics::batch_cost(&sieve))?.batch));
+    search(batches, control, |_, _| Ok(()))?.for_each(|next| found.append(next));
+    let truth = GetDecics::report(region, found, 0);
+    match GetDecics::difference([("the result", report), ("a new search", &truth)]) {
+        Some(why) => Err(Error::Invalid(why)),
+        None => Ok("the whole unit searched again".into()),
+    }
 }
 
 /// Searches a share of the batches, each as likely as any other. `positions` are those of the listed
@@ -122,9 +117,8 @@ fn check_sample(
 
     // A result has only totals, so a sample can only show them to be too low.
     let extent = format!("{draws} of {all} parts searched again");
-    match counter_where(report.counts, counts, |own, found| {
-        own < found || (draws == all && own > found)
-    }) {
+    let is_wrong = |own, found| own < found || (draws == all && own > found);
+    match counter_where(report.counts, counts, is_wrong) {
         Some((what, own, found)) => Err(Error::Invalid(format!(
             "the number {what} is {own} in the result, but {found} in {extent}"
         ))),

@@ -10,9 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::GetDecics;
 use crate::error::{Error, Result};
-use crate::method::interface::Files;
-use crate::method::kind::Kind;
-use crate::method::listing::Listing;
+use crate::method::{Files, Kind, Listing};
 
 impl Files for GetDecics {
     const KIND: &'static Kind = &Kind {
@@ -101,16 +99,14 @@ impl Files for GetDecics {
         )
     }
 
+    fn size(region: &Region) -> usize {
+        region.unit().vectors.len()
+    }
+
     fn listing(report: &Report) -> Listing {
         let timeless = Report { seconds: 0, ..report.clone() };
-        Listing {
-            kind: Self::KIND,
-            unit: None,
-            parts: Vec::new(),
-            work: report.counts.inspected,
-            gain: None,
-            digest: Sha256::digest(timeless.to_string()).into(),
-            decics: timeless.decics,
-        }
+        let (digest, work) = (Sha256::digest(timeless.to_string()).into(), report.counts.inspected);
+        let (kind, decics) = (Self::KIND, timeless.decics);
+        Listing { kind, unit: None, decics, parts: Vec::new(), work, gain: None, digest }
     }
 }

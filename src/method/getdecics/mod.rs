@@ -9,7 +9,7 @@ mod tests;
 
 /// Work of the shapes that real searches have, for benchmarks.
 pub const LARGE_UNITS: &[[&str; 3]] =
-    super::interface::known_units!("dense-imaginary", "dense-real", "sparse");
+    super::known_units!("dense-imaginary", "dense-real", "sparse");
 
 /// The method.
 pub struct GetDecics;

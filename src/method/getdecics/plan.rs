@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::GetDecics;
 use crate::error::{Error, Result};
-use crate::method::interface::{Files, PlannedUnit, Planning};
-use crate::method::size::{Estimate, Size, beyond, in_range};
+use crate::method::size::{beyond, in_range};
+use crate::method::{Estimate, Files, PlannedUnit, Planning, Size, Take};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
 
@@ -63,29 +63,21 @@ impl Planning for GetDecics {
         }
     }
 
-    fn plan(
-        scope: &Scope,
-        task_size: u64,
-        base_field: &BaseField,
-        take: &mut dyn FnMut(Vec<PlannedUnit>) -> Result<()>,
-    ) -> Result<()> {
+    fn plan(scope: &Scope, task_size: u64, base_field: &BaseField, take: Take) -> Result<()> {
         let plan = Plan::new(in_range(base_field).map_err(Error::BadInput)?, scope.primes());
         let build = |&(ref planned, number): &(generation::PlannedUnit, u64)| {
             let (unit, work) = planned.build()?;
             let size = size(generation::Estimate { units: 1.0, work });
             Some(PlannedUnit { text: unit.to_string(), number, parts: None, size })
         };
-        let mut numbers = 1..;
+        let (mut numbers, at_once) = (1.., UNITS_FOR_A_THREAD * rayon::current_num_threads());
         for targets in Vec::from_iter(0..plan.target_count()).chunks(TARGETS_AT_ONCE) {
             let partitions: Vec<_> =
                 targets.par_iter().map(|&i| plan.target(i).partition(task_size)).collect();
             let units = partitions.iter().flat_map(Partition::planned_units);
             let mut units = units.zip(&mut numbers).peekable();
             while units.peek().is_some() {
-                let some: Vec<_> = units
-                    .by_ref()
-                    .take(UNITS_FOR_A_THREAD * rayon::current_num_threads())
-                    .collect();
+                let some: Vec<_> = units.by_ref().take(at_once).collect();
                 take(some.par_iter().filter_map(build).collect())?;
             }
         }

@@ -9,15 +9,17 @@ use super::GetDecics;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::getdecics::GpuBackend;
-use crate::method::backend::{BackendKind, BackendOptions};
-use crate::method::interface::{Batches, Cut, Done, Pending, Searching, known_units};
+use crate::method::{
+    BackendKind, BackendOptions, Batches, Cut, Done, Findings, Pending, Searching, known_units,
+};
 
 /// The versions of a checkpoint that lies between two pairs (a5, a2), and inside one.
 const BETWEEN_PAIRS: u32 = 1;
 const INSIDE_PAIR: u32 = 3;
 
 /// What a stretch of a unit holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Saved", into = "Saved")]
 pub struct Found {
     /// The first position not yet searched.
     pub next: Position,
@@ -29,7 +31,7 @@ pub struct Found {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Saved {
+struct Saved {
     vector: u64,
     a5: [i64; 2],
     a2: [i64; 2],
@@ -44,9 +46,48 @@ pub(super) fn counters(counts: Counts) -> [u64; 4] {
     [counts.inspected, counts.square_discriminant, counts.irreducible, counts.unramified]
 }
 
+impl From<Found> for Saved {
+    fn from(Found { next, next_a3, counts, decics }: Found) -> Self {
+        let pair = |element: Element| [element.u, element.v];
+        let (a5, a2, a3) = (pair(next.a5), pair(next.a2), next_a3.map(pair));
+        let decics = decics.iter().map(|decic| decic.0).collect();
+        Self { vector: next.vector, a5, a2, a3, counts: counters(counts), decics }
+    }
+}
+
+impl From<Saved> for Found {
+    fn from(Saved { vector, a5, a2, a3, counts, decics }: Saved) -> Self {
+        let [inspected, square_discriminant, irreducible, unramified] = counts;
+        let element = |[u, v]: [i64; 2]| Element::new(u, v);
+        Self {
+            next: Position { vector, a5: element(a5), a2: element(a2) },
+            next_a3: a3.map(element),
+            counts: Counts { inspected, square_discriminant, irreducible, unramified },
+            decics: decics.into_iter().map(Decic).collect(),
+        }
+    }
+}
+
+impl Default for Found {
+    fn default() -> Self {
+        Self { next: Position::START, next_a3: None, counts: Counts::default(), decics: Vec::new() }
+    }
+}
+
+impl Findings for Found {
+    fn append(&mut self, next: Self) {
+        (self.next, self.next_a3) = (next.next, next.next_a3);
+        self.counts += next.counts;
+        self.decics.extend(next.decics);
+    }
+
+    fn decics_since(&self, cursor: &mut usize) -> Vec<Decic> {
+        self.decics[std::mem::replace(cursor, self.decics.len())..].to_vec()
+    }
+}
+
 impl Searching for GetDecics {
     type Found = Found;
-    type Saved = Saved;
     type Batch = Batch;
     type Backend = dyn Backend + Send;
 
@@ -67,19 +108,6 @@ impl Searching for GetDecics {
 
     fn batch_cost(backend: &Self::Backend) -> f64 {
         backend.batch_cost()
-    }
-
-    fn nothing() -> Found {
-        Found {
-            next: Position::START,
-            next_a3: None,
-            counts: Counts::default(),
-            decics: Vec::new(),
-        }
-    }
-
-    fn size(region: &Region) -> usize {
-        region.unit().vectors.len()
     }
 
     fn batches(region: &Region, found: &Found) -> Batches<Self> {
@@ -115,12 +143,6 @@ impl Searching for GetDecics {
         }))
     }
 
-    fn append(found: &mut Found, next: Found) {
-        (found.next, found.next_a3) = (next.next, next.next_a3);
-        found.counts += next.counts;
-        found.decics.extend(next.decics);
-    }
-
     fn done(region: &Region, found: &Found) -> Done {
         Done {
             share: region.fraction_within(found.next, found.next_a3),
@@ -129,41 +151,17 @@ impl Searching for GetDecics {
         }
     }
 
-    fn decics_since(Found { decics, .. }: &Found, cursor: &mut usize) -> Vec<Decic> {
-        decics[std::mem::replace(cursor, decics.len())..].to_vec()
-    }
-
     fn report(_: &Region, Found { decics, counts, .. }: Found, seconds: u64) -> Report {
         Report { decics, counts, seconds }
     }
 
-    fn save(Found { next, next_a3, counts, decics }: &Found) -> (u32, Saved) {
-        let pair = |element: Element| [element.u, element.v];
-        let saved = Saved {
-            vector: next.vector,
-            a5: pair(next.a5),
-            a2: pair(next.a2),
-            a3: next_a3.map(pair),
-            counts: counters(*counts),
-            decics: decics.iter().map(|decic| decic.0).collect(),
-        };
-        (next_a3.map_or(BETWEEN_PAIRS, |_| INSIDE_PAIR), saved)
+    fn version(found: &Found) -> u32 {
+        found.next_a3.map_or(BETWEEN_PAIRS, |_| INSIDE_PAIR)
     }
 
-    fn restore(_: &Region, (version, saved): (u32, Saved), _: bool) -> Result<Found, &'static str> {
-        let [inspected, square_discriminant, irreducible, unramified] = saved.counts;
-        if saved.a3.is_some() != (version == INSIDE_PAIR) {
-            return Err("its content is not of its version");
-        } else if !saved.counts.iter().rev().is_sorted() || unramified != saved.decics.len() as u64
-        {
-            return Err("its counters disagree");
-        }
-        let element = |[u, v]: [i64; 2]| Element::new(u, v);
-        Ok(Found {
-            next: Position { vector: saved.vector, a5: element(saved.a5), a2: element(saved.a2) },
-            next_a3: saved.a3.map(element),
-            counts: Counts { inspected, square_discriminant, irreducible, unramified },
-            decics: saved.decics.into_iter().map(Decic).collect(),
-        })
+    fn fault(_: &Region, Found { counts, decics, .. }: &Found, _: bool) -> Option<&'static str> {
+        let agree =
+            counters(*counts).iter().rev().is_sorted() && counts.unramified == decics.len() as u64;
+        (!agree).then_some("its counters disagree")
     }
 }

@@ -7,9 +7,8 @@ use martinet::native::{self, CANDIDATES_A_SECOND, Tuning};
 use super::files::{has_bands, is_ranged};
 use super::plan::size;
 use super::ranged::Question;
-use crate::method::interface::known_units;
-use crate::method::kind::Kind;
-use crate::method::size::{Estimate, beyond, in_range};
+use crate::method::size::{beyond, in_range};
+use crate::method::{Estimate, Kind, known_units};
 use crate::scope::{Bound, Scope, Subfield};
 
 /// Larger searches are only roughly estimated, and refused.

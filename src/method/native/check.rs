@@ -13,10 +13,11 @@ use super::searches::search_of;
 use super::{Question, Ranged, blocks};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::method::backend::{BackendKind, BackendOptions};
-use crate::method::interface::{Checking, Effort, Files, StatedBlock};
+use crate::method::known::as_known;
 use crate::method::listing::list_difference;
-use crate::method::sample;
+use crate::method::{
+    BackendKind, BackendOptions, Checking, Effort, StatedBlock, TestModes, sample,
+};
 use crate::scope::Scope;
 
 impl<Q: Question> Checking for Ranged<Q> {
@@ -30,13 +31,11 @@ impl<Q: Question> Checking for Ranged<Q> {
         let search = search_of(unit, sieve.tuning());
         let again = |i| Ok(search.run(&unit.excerpt(i..i + 1), &sieve, control)?.blocks.remove(0));
         let confirm = |decic: &Decic| search.confirm(unit, decic);
-        check_parts(&report.blocks, &Self::part_costs(unit), effort, confirm, again)
+        // The planner makes the parts of a unit equal.
+        check_parts(&report.blocks, &vec![1; unit.blocks.len()], effort, confirm, again)
     }
 
-    fn test_modes(
-        options: &BackendOptions,
-        gpu: Option<&Gpu>,
-    ) -> Result<Vec<(&'static str, BackendOptions)>, String> {
+    fn test_modes(options: &BackendOptions, gpu: Option<&Gpu>) -> TestModes {
         match gpu.and_then(|gpu| gpu.properties().native_shortcoming.as_ref()) {
             Some(shortcoming) => Err(format!("which are refused: {shortcoming}")),
             None if options.backend == BackendKind::Reference => {
@@ -50,13 +49,7 @@ impl<Q: Question> Checking for Ranged<Q> {
         Q::CARD_UNITS.iter().try_for_each(|&[name, unit, result]| {
             let found = card.search(native::Unit::parse(unit).expect(name), &Control::default())?;
             let known = native::Report::parse(result).expect(name);
-            let why = parts_difference(
-                true,
-                [("its search", &found.parts), ("its known result", &known.parts)],
-            );
-            why.map_or(Ok(()), |why| {
-                Err(Error::Invalid(format!("{name} gave another result: {why}")))
-            })
+            as_known(name, [&found.parts[..], &known.parts], |sides| parts_difference(true, sides))
         })
     }
 
@@ -64,15 +57,7 @@ impl<Q: Question> Checking for Ranged<Q> {
         parts_difference(a.unit == b.unit, [(name_a, &a.blocks), (name_b, &b.blocks)])
     }
 
-    fn join_blocks(first: &str, second: &str) -> Option<String> {
-        blocks::join(first, second)
-    }
-
-    fn tile(
-        scope: &Scope,
-        base_field: &BaseField,
-        lines: &[String],
-    ) -> Result<Vec<StatedBlock<Arc<Unit>>>> {
+    fn tile(scope: &Scope, base_field: &BaseField, lines: &[String]) -> Result<Vec<StatedBlock>> {
         blocks::tile::<Q>(scope, base_field, lines)
     }
 }
@@ -108,27 +93,20 @@ pub fn check_parts(
 }
 
 /// The first difference between the parts of two named results.
-pub fn parts_difference(
-    is_one_unit: bool,
-    [(name_a, a), (name_b, b)]: [(&str, &[Outcome]); 2],
-) -> Option<String> {
-    let (count_a, count_b) = (a.len(), b.len());
+pub fn parts_difference(is_one_unit: bool, sides: [(&str, &[Outcome]); 2]) -> Option<String> {
+    let [(name_a, a), (name_b, b)] = sides;
     if !is_one_unit {
         return Some(format!("{name_a} and {name_b} belong to different units"));
-    } else if count_a != count_b {
-        return Some(format!(
-            "the number of parts is {count_a} in {name_a}, but {count_b} in {name_b}"
-        ));
+    } else if a.len() != b.len() {
+        let (a, b) = (a.len(), b.len());
+        return Some(format!("the number of parts is {a} in {name_a}, but {b} in {name_b}"));
     }
-    (0..count_a)
-        .find_map(|index| part_difference(index, [(name_a, &a[index]), (name_b, &b[index])]))
+    (0..a.len()).find_map(|i| part_difference(i, [(name_a, &a[i]), (name_b, &b[i])]))
 }
 
 /// The first difference between two named outcomes of the part with this index.
-fn part_difference(
-    index: usize,
-    [(name_a, a), (name_b, b)]: [(&str, &Outcome); 2],
-) -> Option<String> {
+fn part_difference(index: usize, sides: [(&str, &Outcome); 2]) -> Option<String> {
+    let [(name_a, a), (name_b, b)] = sides;
     let why = if a.witnesses != b.witnesses {
         let (a, b) = (a.witnesses, b.witnesses);
         format!("the number of witnesses is {a} in {name_a}, but {b} in {name_b}")

@@ -9,9 +9,7 @@ use martinet::native::{Report as AnyReport, Unit as AnyUnit};
 
 use super::{Question, Ranged, Survey, blocks};
 use crate::error::{Error, Result};
-use crate::method::interface::Files;
-use crate::method::kind::Kind;
-use crate::method::listing::{Identity, Listing};
+use crate::method::{Files, Kind, Listing};
 
 impl<Q: Question> Files for Ranged<Q> {
     const KIND: &'static Kind = Q::KIND;
@@ -41,22 +39,14 @@ impl<Q: Question> Files for Ranged<Q> {
         format!("{kind}, base field of discriminant {discriminant}, {asked}, parts: {parts}")
     }
 
-    /// The planner makes the parts of a unit equal.
-    fn part_costs(unit: &Arc<Unit>) -> Vec<u64> {
-        vec![1; unit.blocks.len()]
+    fn size(unit: &Arc<Unit>) -> usize {
+        unit.blocks.len()
     }
 
-    fn listing(report: &Report) -> Listing {
-        let Report { unit, blocks: parts, .. } = report;
-        Listing {
-            kind: Self::KIND,
-            unit: Some(Identity { digest: hex::encode(unit.digest()), parts: parts.len() as u64 }),
-            decics: report.decics().collect(),
-            parts: blocks::lines(report),
-            work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
-            gain: Survey::gain(unit),
-            digest: report.digest(),
-        }
+    fn listing(report @ Report { unit, blocks: parts, .. }: &Report) -> Listing {
+        let lines = unit.blocks.iter().zip(parts).map(blocks::line).collect();
+        let listing = Listing::of_parts(Q::KIND, [unit.digest(), report.digest()], parts, lines);
+        Listing { gain: Survey::gain(unit), ..listing }
     }
 }
 

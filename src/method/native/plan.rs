@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use super::searches::remember;
 use super::{Question, Ranged};
 use crate::error::{Error, Result};
-use crate::method::interface::{Cutter, Extent, Place, Planning, WholePlan};
-use crate::method::size::{Estimate, Size};
+use crate::method::{Cutter, Estimate, Extent, Place, Planning, Size, WholePlan};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
 
@@ -27,10 +26,14 @@ impl<Q: Question> Planning for Ranged<Q> {
             return Ok(estimate);
         }
         let step = monitor.step("estimating", "base fields", estimate.rows.len() as u64);
+        let in_units = |whole: Plan| {
+            let asked = task_size as f64 / Q::CANDIDATES_A_SECOND;
+            let seconds = asked.max(whole.estimate().seconds / MAX_UNITS);
+            size(whole.with_units_of(seconds).estimate())
+        };
         let closely = |(field, own): &mut (BaseField, Size)| {
-            let planned = Self::of_task_size(scope, field, task_size);
-            let refusal =
-                planned.map(|it| *own = size(it.map(|it| it.estimate()).unwrap_or_default()));
+            let refusal = Self::whole_plan(scope, field)
+                .map(|plan| *own = plan.map_or(Size::default(), in_units));
             step.advance(1).map(|()| refusal.err())
         };
         // The largest base fields come first, as they are the likeliest to be refused.
@@ -89,19 +92,6 @@ fn position(place: &Place) -> Position {
 }
 
 impl<Q: Question> Ranged<Q> {
-    fn of_task_size(
-        scope: &Scope,
-        base_field: &BaseField,
-        task_size: u64,
-    ) -> Result<Option<Plan>, String> {
-        let shorten = |whole: Plan| {
-            let seconds = (task_size as f64 / Q::CANDIDATES_A_SECOND)
-                .max(whole.estimate().seconds / MAX_UNITS);
-            whole.with_units_of(seconds)
-        };
-        Ok(Self::whole_plan(scope, base_field)?.map(shorten))
-    }
-
     /// What a survey shortens.
     pub fn whole_plan(scope: &Scope, base_field: &BaseField) -> Result<Option<Plan>, String> {
         let search =
@@ -110,8 +100,7 @@ impl<Q: Question> Ranged<Q> {
     }
 }
 
-pub fn size(
-    native::Estimate { units, parts, candidates, seconds, bytes }: native::Estimate,
-) -> Size {
+pub fn size(estimate: native::Estimate) -> Size {
+    let native::Estimate { units, parts, candidates, seconds, bytes } = estimate;
     Size { units, pieces: [parts, 0.0], polynomials: candidates, bytes, seconds }
 }

@@ -5,8 +5,7 @@ use std::marker::PhantomData;
 use martinet::BaseField;
 use martinet::native::v2::Search;
 
-use crate::method::kind::Kind;
-use crate::method::size::Estimate;
+use crate::method::{Estimate, Kind};
 use crate::scope::Scope;
 
 /// The method that searches ranges of quintics for one kind of question.

@@ -13,8 +13,9 @@ use super::{Question, Ranged};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::native::GpuBackend;
-use crate::method::backend::{BackendKind, BackendOptions};
-use crate::method::interface::{Batches, Cut, Done, Pending, Searching};
+use crate::method::{
+    BackendKind, BackendOptions, Batches, Cut, Done, Findings, Pending, Searching,
+};
 
 /// What a range of a unit holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,9 +31,28 @@ pub struct Found {
     decics: Vec<(usize, [i64; 11])>,
 }
 
+impl Findings for Found {
+    fn append(&mut self, next: Self) {
+        self.until = next.until;
+        self.candidates = self.candidates.saturating_add(next.candidates);
+        self.microseconds = self.microseconds.saturating_add(next.microseconds);
+        self.decics.extend(next.decics);
+        for (index, count, hash) in next.witnesses {
+            match self.witnesses.last_mut().filter(|last| last.0 == index) {
+                Some(last) => *last = (index, last.1 + count, last.2.wrapping_add(hash)),
+                None => self.witnesses.push((index, count, hash)),
+            }
+        }
+    }
+
+    fn decics_since(&self, cursor: &mut usize) -> Vec<Decic> {
+        let new = &self.decics[std::mem::replace(cursor, self.decics.len())..];
+        new.iter().map(|it| Decic(it.1)).collect()
+    }
+}
+
 impl<Q: Question> Searching for Ranged<Q> {
     type Found = Found;
-    type Saved = Found;
     type Batch = (Arc<Search>, Batch);
     type Backend = dyn Backend + Send;
 
@@ -57,14 +77,6 @@ impl<Q: Question> Searching for Ranged<Q> {
 
     fn batch_cost(backend: &Self::Backend) -> f64 {
         backend.batch_cost()
-    }
-
-    fn nothing() -> Found {
-        Found::default()
-    }
-
-    fn size(unit: &Arc<Unit>) -> usize {
-        unit.blocks.len()
     }
 
     fn batches(unit: &Arc<Unit>, found: &Found) -> Batches<Self> {
@@ -100,31 +112,11 @@ impl<Q: Question> Searching for Ranged<Q> {
         }))
     }
 
-    fn append(found: &mut Found, next: Found) {
-        found.until = next.until;
-        found.candidates = found.candidates.saturating_add(next.candidates);
-        found.microseconds = found.microseconds.saturating_add(next.microseconds);
-        found.decics.extend(next.decics);
-        for (index, count, hash) in next.witnesses {
-            match found.witnesses.last_mut().filter(|last| last.0 == index) {
-                Some(last) => *last = (index, last.1 + count, last.2.wrapping_add(hash)),
-                None => found.witnesses.push((index, count, hash)),
-            }
-        }
-    }
-
     fn done(unit: &Arc<Unit>, found: &Found) -> Done {
         let parts = unit.blocks.partition_point(|it| Some(&it.until) <= found.until.as_ref());
         let words = format!("{parts} of {}", crate::words::count(unit.blocks.len(), "part"));
-        Done {
-            share: parts as f64 / unit.blocks.len() as f64,
-            polynomials: found.candidates as f64,
-            words,
-        }
-    }
-
-    fn decics_since(Found { decics, .. }: &Found, cursor: &mut usize) -> Vec<Decic> {
-        decics[std::mem::replace(cursor, decics.len())..].iter().map(|it| Decic(it.1)).collect()
+        let share = parts as f64 / unit.blocks.len() as f64;
+        Done { share, polynomials: found.candidates as f64, words }
     }
 
     fn report(unit: &Arc<Unit>, mut found: Found, seconds: u64) -> Report {
@@ -137,24 +129,16 @@ impl<Q: Question> Searching for Ranged<Q> {
         Report { unit: (**unit).clone(), blocks, seconds }
     }
 
-    fn save(found: &Found) -> (u32, Found) {
-        (4, found.clone())
-    }
-
-    fn restore(
-        unit: &Arc<Unit>,
-        (_, found): (u32, Found),
-        is_finished: bool,
-    ) -> Result<Found, &'static str> {
+    fn fault(unit: &Arc<Unit>, found: &Found, is_finished: bool) -> Option<&'static str> {
         let (range, at) = (unit.range(), found.until.as_ref().unwrap_or(&unit.from));
         if *at < range.start || *at > range.end || is_finished && *at != range.end {
-            return Err("its position is not in its unit");
+            return Some("its position is not in its unit");
         }
         let mut parts =
             found.witnesses.iter().map(|it| it.0).chain(found.decics.iter().map(|it| it.0));
         let is_sound = found.witnesses.is_sorted_by(|a, b| a.0 < b.0)
             && found.witnesses.iter().all(|it| it.1 < 1 << 62)
             && parts.all(|index| index < unit.blocks.len() && unit.start(index) < at);
-        is_sound.then_some(found).ok_or("it has witnesses of parts that were not searched")
+        (!is_sound).then_some("it has witnesses of parts that were not searched")
     }
 }

@@ -27,8 +27,9 @@ const HIGHEST: Price = 1000;
 pub struct Survey {
     surveys: Vec<v2::Survey>,
     weight: f64,
-    /// The sum of the gains that the units so far have stated.
-    stated: f64,
+    /// The share of all fields that the units so far are expected to have found: the sum of the gains
+    /// that they state.
+    pub share: f64,
     /// The estimated time of the complete search.
     pub complete_seconds: f64,
 }
@@ -53,12 +54,8 @@ impl Survey {
         let unless_refused = |it: &Result<Vec<_>>| Ok(it.as_deref().map_or(f64::INFINITY, seconds));
         let plans = quickest(scope, plans, unless_refused)??;
         let surveys = Vec::from_iter(plans.iter().map(|it| v2::Survey::new(it.search().clone())));
-        Ok(Self {
-            weight: surveys.iter().map(v2::Survey::weight).sum(),
-            stated: 0.0,
-            surveys,
-            complete_seconds: seconds(&plans),
-        })
+        let weight = surveys.iter().map(v2::Survey::weight).sum();
+        Ok(Self { surveys, weight, share: 0.0, complete_seconds: seconds(&plans) })
     }
 
     /// Whether there is no further round.
@@ -91,11 +88,6 @@ impl Survey {
         Ok(price)
     }
 
-    /// The share of all fields that the units so far are expected to have found.
-    pub fn share(&self) -> f64 {
-        self.stated
-    }
-
     /// The share that a round of about so many seconds would add, unless a shorter one adds `enough`.
     pub fn reach(&mut self, seconds: f64, enough: f64, monitor: &Monitor) -> Result<f64> {
         let price = self.price(seconds, enough, monitor)?;
@@ -116,7 +108,7 @@ impl Survey {
         let length = worths.iter().map(|it| it.seconds).sum::<f64>().min(most) / UNITS;
         // The gains then add up to 1, even if another release has stated some of them.
         let left: f64 = self.surveys.iter().map(v2::Survey::weight_left).sum();
-        let scale = (1.0 - self.stated).max(0.0) / left;
+        let scale = (1.0 - self.share).max(0.0) / left;
         let order = |x: &Worth, y: &Worth| (x.seconds / x.gain).total_cmp(&(y.seconds / y.gain));
         let (mut all, mut units) = (Vec::from_iter(self.surveys.iter().zip(worths)), Vec::new());
         all.sort_by(|x, y| order(&x.1, &y.1));
@@ -131,7 +123,7 @@ impl Survey {
 
     /// Counts a unit as searched, whoever planned it, and gives its estimated seconds.
     pub fn take(&mut self, unit: &Unit) -> f64 {
-        self.stated += Self::gain(unit).unwrap_or(0.0);
+        self.share += Self::gain(unit).unwrap_or(0.0);
         self.surveys.iter_mut().find_map(|it| it.take(unit)).unwrap_or(0.0)
     }
 

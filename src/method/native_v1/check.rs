@@ -7,9 +7,8 @@ use martinet::native::{Backend, Region, Report};
 use super::NativeV1;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::method::backend::BackendOptions;
-use crate::method::interface::{Checking, Effort, Files};
 use crate::method::native::{Native, check_parts, parts_difference};
+use crate::method::{BackendOptions, Checking, Effort, TestModes};
 
 impl Checking for NativeV1 {
     fn check(
@@ -19,19 +18,11 @@ impl Checking for NativeV1 {
         control: &Control,
     ) -> Result<String> {
         let again = |i| Ok(Sieve::default().start(region, i..i + 1, control)?()?.remove(0));
-        check_parts(
-            &report.parts,
-            &Self::part_costs(region),
-            effort,
-            |it| region.confirm(it),
-            again,
-        )
+        let costs = Vec::from_iter((0..region.part_count()).map(|i| region.microseconds(i..i + 1)));
+        check_parts(&report.parts, &costs, effort, |it| region.confirm(it), again)
     }
 
-    fn test_modes(
-        options: &BackendOptions,
-        gpu: Option<&Gpu>,
-    ) -> Result<Vec<(&'static str, BackendOptions)>, String> {
+    fn test_modes(options: &BackendOptions, gpu: Option<&Gpu>) -> TestModes {
         Native::test_modes(options, gpu)
     }
 

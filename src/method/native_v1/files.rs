@@ -43,27 +43,20 @@ use martinet::native::{Region, Report, Unit};
 
 use super::NativeV1;
 use crate::error::{Error, Result};
-use crate::method::interface::{Files, Searching};
-use crate::method::kind::Kind;
-use crate::method::listing::{Identity, Listing};
-use crate::method::native::mistaken;
+use crate::method::native::{Native, mistaken};
+use crate::method::{Files, Kind, Listing};
 
 impl Files for NativeV1 {
     const KIND: &'static Kind = &Kind {
         name: "version 1 native",
-        flag: "--native",
         recognises: |text| Unit::version(text) == Ok(1) || Report::version(text) == Ok(1),
         answers: |_| false,
         raises: false,
-        gap: None,
-        has_parts: true,
         task_size: 10u64.pow(13),
         manifest_version: 2,
         checkpoint_versions: &[2],
         certificate_version: Some(1),
-        pieces: &["parts"],
-        polynomials: "candidates",
-        counts_exactly: false,
+        ..*Native::KIND
     };
 
     type Unit = Region;
@@ -90,20 +83,12 @@ impl Files for NativeV1 {
         )
     }
 
-    fn part_costs(region: &Region) -> Vec<u64> {
-        (0..region.part_count()).map(|i| region.microseconds(i..i + 1)).collect()
+    fn size(region: &Region) -> usize {
+        region.part_count()
     }
 
-    fn listing(report: &Report) -> Listing {
-        let Report { unit, parts, .. } = report;
-        Listing {
-            kind: Self::KIND,
-            unit: Some(Identity { digest: hex::encode(unit), parts: parts.len() as u64 }),
-            decics: report.decics().collect(),
-            parts: Self::part_lines(parts),
-            work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
-            gain: None,
-            digest: report.digest(),
-        }
+    fn listing(report @ Report { unit, parts, .. }: &Report) -> Listing {
+        let lines = parts.iter().map(ToString::to_string).collect();
+        Listing::of_parts(Self::KIND, [*unit, report.digest()], parts, lines)
     }
 }

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::NativeV1;
 use crate::error::{Error, Result};
-use crate::method::interface::{Files, PlannedUnit, Planning};
 use crate::method::native::{rough_estimate, size};
-use crate::method::size::{Estimate, Size, beyond, in_range};
+use crate::method::size::{beyond, in_range};
+use crate::method::{Estimate, Files, PlannedUnit, Planning, Size, Take};
 use crate::monitor::Monitor;
 use crate::scope::{Bound, Scope};
 
@@ -43,12 +43,7 @@ impl Planning for NativeV1 {
         Ok(estimate)
     }
 
-    fn plan(
-        scope: &Scope,
-        task_size: u64,
-        base_field: &BaseField,
-        take: &mut dyn FnMut(Vec<PlannedUnit>) -> Result<()>,
-    ) -> Result<()> {
+    fn plan(scope: &Scope, task_size: u64, base_field: &BaseField, take: Take) -> Result<()> {
         let build = |(unit, number): (Unit, u64)| {
             let region = Region::new(unit);
             let parts = region.part_count();

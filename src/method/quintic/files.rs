@@ -4,14 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use martinet::SyntaxError;
+use martinet::native::Outcome;
 use martinet::quintic::{Report, Search, Unit};
 
 use super::Quintic;
-use super::check::Block;
 use crate::error::{Error, Result};
-use crate::method::interface::Files;
-use crate::method::kind::Kind;
-use crate::method::listing::{Identity, Listing};
+use crate::method::native::Native;
+use crate::method::{BlockLine, Files, Kind, Listing};
 use crate::scope::Subfield;
 
 /// A unit with its search.
@@ -24,19 +23,14 @@ pub struct Opened {
 impl Files for Quintic {
     const KIND: &'static Kind = &Kind {
         name: "quintic",
-        flag: "--native",
         recognises: Unit::recognises,
         answers: |scope| scope.subfield() == Subfield::Quintic,
         raises: true,
-        gap: None,
-        has_parts: true,
         task_size: 10u64.pow(10),
         manifest_version: 5,
         checkpoint_versions: &[5],
         certificate_version: Some(3),
-        pieces: &["parts"],
-        polynomials: "candidates",
-        counts_exactly: false,
+        ..*Native::KIND
     };
 
     type Unit = Opened;
@@ -46,10 +40,8 @@ impl Files for Quintic {
         let unit = Unit::parse(text).map_err(|error| Error::located(path, error))?;
         let search = Search::new(unit.question.clone()).map_err(|why| Error::in_file(path, why))?;
         if unit.cuts[unit.parts()] > search.end() {
-            return Err(Error::in_file(
-                path,
-                format!("its search ends at {}, before its last cut", search.end()),
-            ));
+            let cause = format!("its search ends at {}, before its last cut", search.end());
+            return Err(Error::in_file(path, cause));
         }
         Ok(Opened { unit: unit.into(), search: search.into() })
     }
@@ -67,23 +59,15 @@ impl Files for Quintic {
         format!("quintic, positions {from} to {to}, parts: {parts}")
     }
 
-    /// The planner makes the parts of a unit equal.
-    fn part_costs(opened: &Opened) -> Vec<u64> {
-        vec![1; opened.unit.parts()]
+    fn size(opened: &Opened) -> usize {
+        opened.unit.parts()
     }
 
     fn listing(report @ Report { unit, parts, .. }: &Report) -> Listing {
-        let blocks = parts.iter().zip(&unit.cuts[1..]);
-        Listing {
-            kind: Self::KIND,
-            unit: Some(Identity { digest: hex::encode(unit.digest()), parts: parts.len() as u64 }),
-            decics: parts.iter().flat_map(|part| part.decics.iter().copied()).collect(),
-            parts: blocks
-                .map(|(it, &end)| Block { witnesses: it.witnesses, hash: it.hash, end }.to_string())
-                .collect(),
-            work: parts.iter().fold(0, |sum, part| sum.saturating_add(part.witnesses)),
-            gain: None,
-            digest: report.digest(),
-        }
+        let line = |(&Outcome { witnesses, hash, .. }, end): (_, &u64)| {
+            BlockLine { setting: None, witnesses, hash, end: &end.to_string() }.to_string()
+        };
+        let lines = parts.iter().zip(&unit.cuts[1..]).map(line).collect();
+        Listing::of_parts(Self::KIND, [unit.digest(), report.digest()], parts, lines)
     }
 }

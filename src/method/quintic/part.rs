@@ -1,12 +1,11 @@
-//! Searches a range of positions.
-
-use std::ops::Range;
+//! Searches a part of a unit.
 
 use martinet::native::Outcome;
-use martinet::quintic::{Coefficients, Search};
+use martinet::quintic::Coefficients;
 use martinet::{Control, Decic};
 use sha2::{Digest, Sha256};
 
+use super::files::Opened;
 use crate::error::{Error, Result};
 use crate::os::gp;
 
@@ -16,13 +15,17 @@ const FUNCTIONS: &str = include_str!("extensions.gp");
 const CHUNK: usize = 4096;
 
 /// Its witnesses, and the decics of the quadratic extensions of their fields.
-pub fn search(search: &Search, positions: Range<u64>, control: &Control) -> Result<Outcome> {
+pub fn search(
+    Opened { unit, search }: &Opened,
+    index: usize,
+    control: &Control,
+) -> Result<Outcome> {
     let question = search.question();
     let least = question.min_disc.clone().unwrap_or_default();
     let most = question.max_disc.as_ref().map_or("oo".into(), ToString::to_string);
     let real_places = question.real_places.clone().unwrap_or(vec![0, 2, 4, 6, 8, 10]);
     let mut calls = Vec::new();
-    for (slice, keys) in search.slices(positions) {
+    for (slice, keys) in search.slices(unit.part(index)) {
         let band = <[u64; 2]>::from(slice.discriminants().into_inner());
         for quintics in slice.survivors(keys, control)?.chunks(CHUNK) {
             let norms = search.norms(slice);
@@ -35,13 +38,10 @@ pub fn search(search: &Search, positions: Range<u64>, control: &Control) -> Resu
     let lines =
         (!calls.is_empty()).then(|| gp::evaluate(FUNCTIONS, &calls, control)).transpose()?;
     for line in lines.into_iter().flatten() {
-        let unread = |why| {
-            Error::Failed(format!(
-                "PARI/GP gave an answer that cannot be read ({why}): {line:.300}"
-            ))
-        };
+        let unread =
+            |why| format!("PARI/GP gave an answer that cannot be read ({why}): {line:.300}");
         let witnesses: Vec<(Coefficients, Vec<[i64; 11]>)> =
-            serde_json::from_str(&line).map_err(unread)?;
+            serde_json::from_str(&line).map_err(|why| Error::Failed(unread(why)))?;
         for (quintic, decics) in witnesses {
             let numbers = quintic.iter().chain(decics.as_flattened());
             let digest =

@@ -7,8 +7,7 @@ use martinet::{BaseField, Control};
 
 use super::Quintic;
 use crate::error::{Error, Result};
-use crate::method::interface::{Cutter, Extent, Files, Place, Planning};
-use crate::method::size::{Estimate, Size};
+use crate::method::{Cutter, Estimate, Extent, Files, Place, Planning, Size};
 use crate::monitor::Monitor;
 use crate::scope::Scope;
 
@@ -24,13 +23,8 @@ pub fn search_of(scope: &Scope) -> Result<Search, String> {
     let [min_disc, max_disc] =
         [scope.min_disc(), scope.max_disc()].map(|it| Some(it?.get().clone()));
     let (primes, real_places) = (listed(scope.primes()), listed(scope.real_places()));
-    Search::new(Question {
-        primes,
-        num_primes: scope.num_primes(),
-        min_disc,
-        max_disc,
-        real_places,
-    })
+    let num_primes = scope.num_primes();
+    Search::new(Question { primes, num_primes, min_disc, max_disc, real_places })
 }
 
 /// The size of the search in units of about `task_size` polynomials.
@@ -45,18 +39,13 @@ fn size(search: &Search, task_size: u64) -> Size {
 
 impl Planning for Quintic {
     fn estimate(scope: &Scope, task_size: u64, _: &Monitor) -> Result<Estimate> {
-        let beyond = |why| {
-            format!(
-                "It is beyond the range of this program: {why}. Bound the discriminant with a lower --max-disc."
-            )
-        };
+        let advice = "Bound the discriminant with a lower --max-disc.";
+        let beyond = |why| format!("It is beyond the range of this program: {why}. {advice}");
         let search = search_of(scope).map_err(beyond);
         let own = search.as_ref().ok().filter(|_| scope.may_contain(&BaseField::rational()));
         let size = own.map_or(Size::default(), |it| size(it, task_size));
-        Ok(Estimate {
-            refusal: search.err(),
-            ..Estimate::new(Self::KIND, scope.base_fields(), |_| size)
-        })
+        let estimate = Estimate::new(Self::KIND, scope.base_fields(), |_| size);
+        Ok(Estimate { refusal: search.err(), ..estimate })
     }
 
     fn cutter(scope: &Scope, _: &BaseField, _: u64) -> Result<Box<dyn Cutter>> {

@@ -8,7 +8,7 @@ use super::*;
 use crate::method::getdecics::GetDecics;
 use crate::method::native::Native;
 use crate::method::native_v1::NativeV1;
-use crate::method::{Files, KnownUnit, Searching};
+use crate::method::{Files, KnownUnit, Parts, Searching};
 
 const UNIT: &str = "x^2 + 1\n[2, 5]\n[Mat([[2, [1, 1]~, 2, 1, 1], 3]), 1000000, \
                     [[0, 0]~, [0, 0]~, [0, 0]~, [0, 0]~, [1, 0]~]]\n0.8\n";
@@ -33,7 +33,7 @@ fn random_native_v1(rng: &mut fastrand::Rng) -> Checkpoint<NativeV1> {
     let elapsed = Duration::from_millis(rng.u64(..));
     let witnesses = rng.u64(..) >> rng.u32(..64);
     let part = Outcome { witnesses, hash: rng.u64(..), decics: decics(rng) };
-    Checkpoint { found: vec![part; rng.usize(..3)], elapsed, finished: false }
+    Checkpoint { found: Parts::new(&vec![part; rng.usize(..3)]), elapsed, finished: false }
 }
 
 /// In the first part of the first known unit.
