@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use crate::certificate::Certificate;
 use crate::directory::manifest::{Header, RESULTS, UNITS};
-use crate::directory::{
-    Folders, OutDir, SearchDirectory, Shard, UnitDirectory, admit, header_in, left,
-};
+use crate::directory::{Folders, OutDir, SearchDirectory, Shard, generate, header_in, left};
 use crate::engine::Devices;
 use crate::error::{Error, Result};
 use crate::fields::{Column, FieldCounter, Format, Pari, Sources, Table};
@@ -83,12 +81,16 @@ impl Search {
         Self { kind: Some(kind), ..self }
     }
 
+    /// Does some work on the threads of the search.
+    fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        self.run.devices.threads.install(work)
+    }
+
     /// The search by the method that was asked for, or else by the quickest that does not refuse it.
     fn header(&self) -> Result<Header> {
         let header = |kind| Header::new(self.scope.clone(), kind, self.task_size);
         let seconds = |header: &Header| {
-            let estimate =
-                self.run.devices.threads.install(|| header.estimate(&self.run.monitor))?;
+            let estimate = self.install(|| header.estimate(&self.run.monitor))?;
             Ok(if estimate.refusal.is_some() { f64::INFINITY } else { estimate.total().seconds })
         };
         self.kind.map_or_else(|| quickest(&self.scope, header, seconds), header)
@@ -107,7 +109,7 @@ impl Search {
     /// The size of the search. Nothing is written.
     pub fn estimate(&self) -> Result<Estimate> {
         let header = self.header()?;
-        self.run.devices.threads.install(|| header.estimate(&self.run.monitor))
+        self.install(|| header.estimate(&self.run.monitor))
     }
 
     /// For a range of primes, a sentence on the largest part of it that is not refused.
@@ -121,11 +123,9 @@ impl Search {
     pub fn estimate_in(&self, directory: &Path) -> Result<(Estimate, Option<Estimate>)> {
         let (header, monitor) = (self.header_in(directory)?, &self.run.monitor);
         let [units, results] = [UNITS, RESULTS].map(|folder| directory.join(folder));
-        self.run.devices.threads.install(|| {
-            let (whole, folders) =
-                (header.estimate(monitor)?, Folders { units: &units, results: Some(&results) });
-            left(&header, &whole, folders, monitor).map(|left| (whole, left))
-        })
+        let folders = Folders { units: &units, results: Some(&results) };
+        let whole = self.install(|| header.estimate(monitor))?;
+        self.install(|| left(&header, &whole, folders, monitor)).map(|left| (whole, left))
     }
 
     /// Only writes the units and their manifest, for other machines to search, and gives their size.
@@ -142,35 +142,23 @@ impl Search {
     ) -> Result<Estimate> {
         let (header, monitor) = (self.header_in(directory)?, &self.run.monitor);
         if units.is_some() && !header.kind.is_ranged() {
-            return Err(Error::BadInput(format!(
-                "--units: {} units are written only all together",
-                header.kind
-            )));
+            let cause = format!("--units: {} units are written only all together", header.kind);
+            return Err(Error::BadInput(cause));
         }
         let results = directory.ends_with(UNITS).then(|| directory.with_file_name(RESULTS));
         let folders = Folders { units: directory, results: results.as_deref() };
-        self.run.devices.threads.install(|| {
-            let mut estimate = header.estimate(monitor)?;
-            admit(&estimate, units.is_none().then_some(directory))?;
-            UnitDirectory::create(folders, &header, monitor)?
-                .generate(&mut estimate, units, monitor)
-                .map(|()| estimate)
-        })
+        self.install(|| generate(&header, folders, units, monitor))
     }
 
     /// Searches the units that are not finished. This needs no PARI/GP.
     pub fn search_units(&self, directory: &Path) -> Result<Searched> {
-        let (header, Run { devices, shard, monitor, .. }) = (self.header_in(directory)?, &self.run);
-        let files = devices
-            .threads
-            .install(|| SearchDirectory::open(directory, &header, *shard, monitor))?;
+        let (header, Run { shard, monitor, .. }) = (self.header_in(directory)?, &self.run);
+        let files = self.install(|| SearchDirectory::open(directory, &header, *shard, monitor))?;
         let results = OutDir::open(files.results.clone())?;
-        let mut counter =
+        let counter =
             self.counts_fields.then(|| FieldCounter::start(self.scope.clone(), &files.results));
-        let outcome = files.with_units(monitor, |units| {
-            self.run.search(units, files.total, Some(&results), counter.as_mut())
-        });
-        counter.into_iter().for_each(FieldCounter::finish);
+        let search = |units| self.run.search(units, files.total, Some(&results), counter);
+        let outcome = files.with_units(monitor, search);
         let lacking = |units| format!("{} could not be searched", count(units, "unit"));
         match outcome.map(|it| (it.unusable, it.refused))? {
             (0, 0) => Ok(Searched { files, search: self.clone(), directory: directory.into() }),
@@ -194,7 +182,7 @@ impl Search {
     pub fn survey(&self, directory: impl AsRef<Path>, time: Duration) -> Result<Table> {
         Pari::check_installed()?;
         let results = self.run.survey(&self.scope, directory.as_ref(), time, self.counts_fields)?;
-        self.run.devices.threads.install(|| Table::read([results], &self.run.monitor))
+        self.install(|| Table::read([results], &self.run.monitor))
     }
 
     /// Searches all that is not finished, and makes the table and its certificate.
@@ -216,10 +204,9 @@ pub struct Searched {
 impl Searched {
     /// Has PARI/GP name the fields. The table is partial unless every unit has its result.
     pub fn tabulate(&self) -> Result<Table> {
-        let (Run { devices, monitor, .. }, mut sources) =
-            (&self.search.run, Sources::new([&self.files.results]));
+        let mut sources = Sources::new([&self.files.results]);
         sources.manifest = Some(self.files.units.clone());
-        devices.threads.install(|| sources.read(monitor))
+        self.search.install(|| sources.read(&self.search.run.monitor))
     }
 
     /// The certificate of that table. It is saved as `certificate.json`, unless the directory may
@@ -235,13 +222,11 @@ impl Searched {
                 .write(|out| table.write(out, Format::Tsv, Column::INVARIANTS, monitor));
             certificate = certificate.with_table(beside);
         }
+        let is_denied = |kind| matches!(kind, PermissionDenied | ReadOnlyFilesystem);
         match saved.and_then(|()| certificate.save(&path)) {
-            Err(Error::Io(error))
-                if matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem) =>
-            {
-                if !Certificate::read(&path)
-                    .is_ok_and(|old| old.citation() == certificate.citation())
-                {
+            Err(Error::Io(error)) if is_denied(error.kind()) => {
+                let old = Certificate::read(&path);
+                if !old.is_ok_and(|old| old.citation() == certificate.citation()) {
                     log::warn!("{error}; `getdecics fields --certificate` writes it elsewhere");
                 }
             }

@@ -19,16 +19,12 @@ pub struct Listed {
     /// Its expected time, in any measure that the units of a run share.
     pub cost: f64,
     /// Its text, if that has been read and is wanted again.
-    text: Option<String>,
+    pub(super) text: Option<String>,
 }
 
 impl Listed {
     pub(crate) fn new(path: PathBuf, cost: f64) -> Self {
         Self { path, cost, text: None }
-    }
-
-    pub(super) fn with_text(self, text: String) -> Self {
-        Self { text: Some(text), ..self }
     }
 
     /// Its text, unless that cannot be read.
@@ -86,12 +82,8 @@ pub fn with_costs(units: Vec<PathBuf>, shard: Option<Shard>) -> Result<(Vec<List
         .filter(|&(index, _)| selected.as_ref().is_none_or(|all| all[index]))
         .map(|(_, (path, cost))| Listed::new(path, cost as f64))
         .collect();
-    let total = Total {
-        units: listed.len(),
-        cost: listed.iter().map(|unit| unit.cost).sum(),
-        from_manifest: known > 0,
-    };
-    Ok((listed, total))
+    let (units, cost) = (listed.len(), listed.iter().map(|unit| unit.cost).sum());
+    Ok((listed, Total { units, cost, from_manifest: known > 0 }))
 }
 
 /// The index and the cost of each unit that is in the manifest of this folder, if it has one.

@@ -62,9 +62,8 @@ fn check_whole(directory: &Path) -> Result<()> {
     let ([begun, whole], name) = (manifests(directory), directory.display());
     if begun.exists() && !whole.exists() || partial(&directory.join(JOBS)).exists() {
         if !sharing::living(directory).is_empty() {
-            return Err(Error::Failed(format!(
-                "another process is still writing the units of {name}"
-            )));
+            let cause = format!("another process is still writing the units of {name}");
+            return Err(Error::Failed(cause));
         }
         warn!("{name} lacks some units of its search: give the `generate` command again");
     }
@@ -73,10 +72,6 @@ fn check_whole(directory: &Path) -> Result<()> {
 
 /// The NAME of NAME.dat. Any other file keeps its whole name.
 pub fn name(unit: &Path) -> &OsStr {
-    let name = if is_dat(unit) { unit.file_stem() } else { unit.file_name() };
-    name.unwrap_or_default()
-}
-
-fn is_dat(path: &Path) -> bool {
-    path.extension().is_some_and(|e| e.eq_ignore_ascii_case("dat"))
+    let is_dat = unit.extension().is_some_and(|it| it.eq_ignore_ascii_case("dat"));
+    if is_dat { unit.file_stem() } else { unit.file_name() }.unwrap_or_default()
 }

@@ -25,4 +25,4 @@ pub use self::round::Round;
 pub use self::search::{SearchDirectory, find_manifest, header_in, results_in};
 pub use self::shard::Shard;
 pub use self::supply::Folders;
-pub use self::units::UnitDirectory;
+pub use self::units::generate;

@@ -9,7 +9,6 @@ use super::supply::{Folders, cutter, stated};
 use crate::error::Result;
 use crate::method::{Estimate, Size};
 use crate::monitor::Monitor;
-use crate::os::stray;
 
 /// If the first unit of a search would take over `LONG` seconds, one of `SHORT` seconds comes before
 /// it. So a result shows at once that all is well set up.
@@ -32,7 +31,7 @@ pub(super) fn manifest(
     let mut is_first = kept == 0;
     for (stage, own) in stages.iter().enumerate().skip(kept) {
         let mut rows =
-            Vec::from_iter(sizes(own, header, estimate, monitor)?.into_iter().enumerate());
+            Vec::from_iter(sizes(own, (header, estimate), monitor)?.into_iter().enumerate());
         // Of several sets of primes, the cheap ones come first.
         if header.scope.num_primes().is_some() {
             rows.sort_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds));
@@ -67,15 +66,10 @@ pub(super) fn manifest(
     Ok(writer.finish()?)
 }
 
-/// The size of a stage over each of its base fields, given the estimate of the whole search.
-fn sizes(
-    stage: &Header,
-    whole: &Header,
-    estimate: &Estimate,
-    monitor: &Monitor,
-) -> Result<Vec<Size>> {
-    let own = (stage != whole).then(|| stage.estimate(monitor)).transpose()?;
-    Ok(own.as_ref().unwrap_or(estimate).rows.iter().map(|&(_, size)| size).collect())
+/// The size of a stage over each of its base fields, given the whole search and its estimate.
+fn sizes(stage: &Header, all: (&Header, &Estimate), monitor: &Monitor) -> Result<Vec<Size>> {
+    let own = (stage != all.0).then(|| stage.estimate(monitor)).transpose()?;
+    Ok(own.as_ref().unwrap_or(all.1).rows.iter().map(|&(_, size)| size).collect())
 }
 
 /// The number of the first stages that a whole manifest in the folders has, and their units.
@@ -93,10 +87,8 @@ fn earlier(header: &Header, folders: Folders) -> (usize, impl Iterator<Item = Re
 
 /// The units and then the results in the folders.
 fn files_by_stem(folders: Folders) -> HashMap<String, Vec<PathBuf>> {
-    let places = [(Some(folders.units), "dat"), (folders.results, "out")].into_iter();
-    let files = places.filter_map(|(folder, ending)| stray::files_in(folder?, ending, 1).ok());
     let mut by_stem = HashMap::<_, Vec<_>>::new();
-    for file in files.flatten() {
+    for file in folders.files() {
         if let Some((stem, ..)) = unit_name(&file).and_then(parts_of) {
             by_stem.entry(stem.into()).or_default().push(file);
         }
@@ -154,7 +146,7 @@ pub fn left(
     let mut left = estimate.clone();
     left.rows.iter_mut().for_each(|(_, size)| *size = Size::default());
     for (stage, own) in stages.iter().enumerate() {
-        let rows = left.rows.iter_mut().zip(sizes(own, header, estimate, monitor)?);
+        let rows = left.rows.iter_mut().zip(sizes(own, (header, estimate), monitor)?);
         for (base_field, ((_, sum), size)) in rows.enumerate() {
             let [done, all] =
                 *sums.get(&stage).and_then(|it| it.get(&base_field)).unwrap_or(&[0.0, 1.0]);

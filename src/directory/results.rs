@@ -44,20 +44,15 @@ pub enum UnitState<M: Method> {
     Begun(UnitFiles<M>, Checkpoint<M>),
 }
 
+/// The decics of a unit's result, or why a file is not that result.
+type Stored = Result<Vec<Decic>, String>;
+
 impl OutDir {
     pub fn open(path: PathBuf) -> Result<Self> {
         fs::create_dir_all(&path).context(|| cannot_keep(&path))?;
         let (presence, record, recorder) = Default::default();
         let out_dir = Self { path, presence, record, recorder };
         out_dir.update_record().map(|()| out_dir)
-    }
-
-    fn presence(&self) -> Result<&Presence> {
-        if let Some(presence) = self.presence.get() {
-            return Ok(presence);
-        }
-        let presence = Presence::enter(&self.path).context(|| cannot_keep(&self.path))?;
-        Ok(self.presence.get_or_init(|| presence))
     }
 
     /// Tells `status` how the search is going.
@@ -95,7 +90,8 @@ impl OutDir {
         if let Ok(Some(Ok(decics))) = self.result::<M>(input, unit) {
             return finished(decics);
         }
-        let presence = self.presence()?.clone();
+        let presence =
+            Presence::once(&self.presence, &self.path).context(|| cannot_keep(&self.path))?.clone();
         let Some(claim) = presence.claim(inputs::name(input).as_encoded_bytes())? else {
             return Ok(UnitState::Claimed);
         };
@@ -117,17 +113,11 @@ impl OutDir {
 
     /// Moves a unit's result out of the way, so that the unit is searched again.
     pub fn set_aside_result(&self, input: &Path, why: &str) -> Result<()> {
-        let path = self.file(input, ".out");
-        durable::set_aside(&path, why)
+        durable::set_aside(&self.file(input, ".out"), why)
     }
 
-    /// If there is anything under the name of the unit's result: its decics, or why it is not that
-    /// result.
-    fn result<M: Method>(
-        &self,
-        input: &Path,
-        unit: &M::Unit,
-    ) -> Result<Option<Result<Vec<Decic>, String>>> {
+    /// What there is under the name of the unit's result, if anything.
+    fn result<M: Method>(&self, input: &Path, unit: &M::Unit) -> Result<Option<Stored>> {
         let path = self.file(input, ".out");
         let name = path.display();
         let text = match text::read_own(&path).context(|| format!("cannot read {name}"))? {
@@ -164,11 +154,11 @@ impl OutDir {
             let recorder = &mut *lock(&self.recorder);
             let recorder = match recorder {
                 Some(recorder) => recorder,
-                None => recorder.insert(Recorder::claim(&self.path, claim.presence())?),
+                None => recorder.insert(Recorder::claim(&self.path, &claim.presence)?),
             };
             recorder.append(&M::fingerprint(unit), &text, survives)?;
         }
-        claim.presence().replace(&self.file(&input, ".out"), text.as_bytes(), survives)?;
+        claim.presence.replace(&self.file(&input, ".out"), text.as_bytes(), survives)?;
         if let Some(unit) = inputs::name(&input).to_str().filter(|_| index) {
             let key = decic_index::Key { unit, size: text.len() as u64 };
             decic_index::add(&self.path, [(key, &*M::listing(report).decics)]);

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use martinet::native::v2::{Report, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::results_in;
+use super::{Folders, results_in};
 use crate::error::{Context, Error, Result};
 use crate::os::durable::cannot_write;
 use crate::os::{stray, text};
@@ -59,14 +59,11 @@ impl Round {
         let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Self>();
         let round = values.next().ok_or_else(|| damaged(&path, "it is empty"))?;
         let round = round.map_err(|error| damaged(&path, &error.to_string()))?;
-        match (&*round.format, round.version) {
-            (FORMAT, 1..=VERSION) => {
-                Ok(Some(Self { lines: text[values.byte_offset()..].into(), ..round }))
-            }
-            (format, version) => {
-                Err(damaged(&path, &format!("it is a {format:?} of version {version}")))
-            }
+        let Self { format, version, .. } = &round;
+        if format != FORMAT || !(1..=VERSION).contains(version) {
+            return Err(damaged(&path, &format!("it is a {format:?} of version {version}")));
         }
+        Ok(Some(Self { lines: text[values.byte_offset()..].into(), ..round }))
     }
 
     /// Its units, given the folders of units and of results, and its number. A note of version 1 lists
@@ -77,9 +74,7 @@ impl Round {
             let lines = self.lines.lines().filter(|line| !line.trim().is_empty());
             return lines.map(|line| Unit::parse(line).map_err(|it| bad(it.cause))).collect();
         }
-        let files = [(units, "dat"), (results, "out")]
-            .into_iter()
-            .flat_map(|(folder, ending)| stray::files_in(folder, ending, 1).unwrap_or_default());
+        let files = Folders { units, results: Some(results) }.files();
         let stated = |file: PathBuf| {
             let text = text::read(&file).ok()?;
             let unit = Unit::parse(&text).or_else(|_| Report::parse(&text).map(|it| it.unit));

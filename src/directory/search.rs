@@ -14,13 +14,11 @@ use tempfile::TempDir;
 use super::costs::{Listed, Total};
 use super::limits::admit;
 use super::manifest::{self, Entry, Header, Manifest, NOTE, RESULTS, UNITS, manifests};
-
 use super::shard::{Shard, Weight};
 use super::sharing;
 use super::supply::Folders;
 use super::units::{UnitDirectory, claim, holds};
 use crate::error::{Error, Result};
-
 use crate::monitor::Monitor;
 use crate::os::durable::{self, Survives};
 
@@ -86,27 +84,18 @@ impl SearchDirectory {
             };
             if let Some(claim) = claim(&units, monitor, is_needed)? {
                 let (survives, keeps_note) = (Survives::Kill, !is_read_only());
-                let directory = UnitDirectory {
-                    path: &units,
-                    results: Some(&results),
-                    header,
-                    claim,
-                    survives,
-                };
+                let folders = Folders { units: &units, results: Some(&results) };
+                let directory = UnitDirectory { folders, header, claim, survives };
                 if let Err(fault) = checked {
-                    if Manifest::open(&units)
-                        .map_or(units.join(manifest::FILE_NAME).exists(), |it| {
-                            it.header() == header
-                        })
-                    {
+                    let exists = units.join(manifest::FILE_NAME).exists();
+                    if Manifest::open(&units).map_or(exists, |it| it.header() == header) {
                         warn!("{fault}; the units are written again, and the results are kept");
                     }
                     directory.write(&mut early.map_or_else(estimate, Ok)?, monitor)?;
                     checked = check_units(&units, header, shard);
                 }
                 if keeps_note {
-                    fs::create_dir_all(&results)
-                        .map_err(|error| Error::in_file(&results, error))?;
+                    fs::create_dir_all(&results).map_err(|it| Error::in_file(&results, it))?;
                     durable::replace(&note, &copy(&units)?)?;
                 }
             }
@@ -125,9 +114,6 @@ impl SearchDirectory {
     ) -> T {
         let Self { units, results, header, selected, .. } = self;
         let folders = Folders { units, results: Some(results) };
-        let mut kinds =
-            Vec::from_iter(header.scope.base_fields().iter().map(|it| header.kind.over(it)));
-        kinds.dedup();
         thread::scope(|scope| {
             let start = |kind| {
                 let (sender, receiver) = mpsc::sync_channel(0);
@@ -143,7 +129,7 @@ impl SearchDirectory {
                 });
                 receiver.into_iter()
             };
-            search(kinds.into_iter().map(start).collect())
+            search(header.kinds().into_iter().map(start).collect())
         })
     }
 }

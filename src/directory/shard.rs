@@ -54,16 +54,13 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let number = |text: &str| text.trim().parse().ok();
-        match text.split_once('/').map(|(i, n)| (number(i), number(n))) {
-            Some((Some(index), Some(count))) if index < count => Ok(Self { index, count }),
-            Some((Some(_), Some(count @ 1..))) => Err(Error::BadInput(format!(
-                "shards count from 0, so the last of {count} is {}/{count}",
-                count - 1
-            ))),
-            _ => Err(Error::BadInput(
-                "expected I/N, such as 0/4 for the first of four shards".into(),
-            )),
-        }
+        Err(Error::BadInput(match text.split_once('/').map(|(i, n)| (number(i), number(n))) {
+            Some((Some(index), Some(count))) if index < count => return Ok(Self { index, count }),
+            Some((Some(_), Some(count @ 1..))) => {
+                format!("shards count from 0, so the last of {count} is {}/{count}", count - 1)
+            }
+            _ => "expected I/N, such as 0/4 for the first of four shards".into(),
+        }))
     }
 }
 

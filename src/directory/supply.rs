@@ -21,7 +21,7 @@ use crate::error::{Context, Error, Result};
 use crate::method::{Cutter, Extent, Kind, Place, Planning};
 use crate::monitor::Monitor;
 use crate::os::durable::{Survives, cannot_write};
-use crate::os::text;
+use crate::os::{stray, text};
 use crate::with_method;
 
 /// The units that each thread makes at once. With the size of a unit, this bounds the memory used.
@@ -39,6 +39,12 @@ impl Folders<'_> {
         Some(self.results?.join(format!("{}.out", entry.name)))
     }
 
+    /// The files of the units that there are, and then those of the results.
+    pub(crate) fn files(self) -> impl Iterator<Item = PathBuf> {
+        let places = [(Some(self.units), "dat"), (self.results, "out")].into_iter();
+        places.filter_map(|(folder, ending)| stray::files_in(folder?, ending, 1).ok()).flatten()
+    }
+
     /// Writes the wanted units that are not there, on the threads of the current pool. `written` gets
     /// each in order. A unit that is not ranged can only be checked.
     pub fn write(
@@ -47,23 +53,19 @@ impl Folders<'_> {
         mut written: impl FnMut(&Entry) -> Result<()>,
         monitor: &Monitor,
     ) -> Result<()> {
-        let supply = Supply::new(self, Survives::PowerCut, monitor);
-        supply.each_row(is_wanted, |stage, entries, wanted| {
-            if !stage.kind.is_ranged() {
-                let mut wanted = wanted.iter().map(|&index| &entries[index]);
-                return wanted
-                    .try_for_each(|it| it.check_file(self.units).and_then(|()| written(it)));
-            }
-            let mut row = Row::new(self, stage, entries)?;
+        let keep = self.keeper(Survives::PowerCut);
+        self.each_row(is_wanted, monitor, |entries, wanted, row| {
+            let mut done =
+                |entry: &Entry| entry.check_file(self.units).and_then(|()| written(entry));
+            let Some(mut row) = row else { return done(&entries[0]) };
             for some in wanted.chunks(UNITS_FOR_A_THREAD * rayon::current_num_threads()) {
                 let sources = Vec::from_iter(some.iter().map(|&index| (index, row.source(index))));
-                let write = |(index, source): &(usize, Source)| {
-                    supply.keep(&entries[*index], &row.text(source, monitor)?)
-                };
+                let write =
+                    |(i, source): &(usize, _)| keep(&entries[*i], &row.text(source, monitor)?);
                 sources.par_iter().try_for_each(write)?;
                 for (index, source) in sources {
                     row.add(index, source);
-                    written(&entries[index])?;
+                    done(&entries[index])?;
                 }
             }
             Ok(())
@@ -78,52 +80,40 @@ impl Folders<'_> {
         mut take: impl FnMut(Listed) -> Result<()>,
         monitor: &Monitor,
     ) -> Result<()> {
-        let supply = Supply::new(self, Survives::Kill, monitor);
-        let listed = |entry: &Entry| Listed::new(entry.path(self.units), entry.microseconds as f64);
-        supply.each_row(is_wanted, |stage, entries, wanted| {
-            if !stage.kind.is_ranged() {
-                return wanted.iter().try_for_each(|&index| take(listed(&entries[index])));
-            }
-            let mut row = Row::new(self, stage, entries)?;
+        let keep = self.keeper(Survives::Kill);
+        let listed = |it: &Entry, text| Listed {
+            path: it.path(self.units),
+            cost: it.microseconds as f64,
+            text,
+        };
+        self.each_row(is_wanted, monitor, |entries, wanted, row| {
+            let Some(mut row) = row else { return take(listed(&entries[0], None)) };
             wanted.iter().try_for_each(|&index| {
                 let source = row.source(index);
                 let text = row.text(&source, monitor)?;
-                if !matches!(source, Source::Stored { is_result: true, .. }) {
-                    supply.keep(&entries[index], &text)?;
+                if !matches!(source.origin, Origin::Result(_)) {
+                    keep(&entries[index], &text)?;
                 }
                 row.add(index, source);
-                take(listed(&entries[index]).with_text(text))
+                take(listed(&entries[index], Some(text)))
             })
         })
     }
-}
 
-struct Supply<'a> {
-    folders: Folders<'a>,
-    survives: Survives,
-    monitor: &'a Monitor,
-    /// Entered for the first unit that is written.
-    presence: OnceLock<Presence>,
-}
-
-impl<'a> Supply<'a> {
-    fn new(folders: Folders<'a>, survives: Survives, monitor: &'a Monitor) -> Self {
-        Self { folders, survives, monitor, presence: OnceLock::new() }
-    }
-
-    /// Visits each row that has wanted units, with its stage and their indices in it.
+    /// Visits each row that has wanted units, with their indices in it. Units that are not ranged come
+    /// one by one and without a [`Row`]: they need no neighbours, and can be too many to hold.
     fn each_row(
-        &self,
+        self,
         mut is_wanted: impl FnMut(usize, &Entry) -> bool,
-        mut visit: impl FnMut(&Header, &[Entry], &[usize]) -> Result<()>,
+        monitor: &Monitor,
+        mut visit: impl FnMut(&[Entry], &[usize], Option<Row>) -> Result<()>,
     ) -> Result<()> {
-        let manifest = Manifest::open(self.folders.units)?;
+        let manifest = Manifest::open(self.units)?;
         let (stages, mut before) = (manifest.header().stages(), 0);
         let (is_ranged, mut entries) = (stages[0].kind.is_ranged(), manifest.peekable());
         while let Some(first) = entries.next() {
-            self.monitor.check()?;
+            monitor.check()?;
             let mut row = vec![first?];
-            // Other units need no neighbours, and a row of them can be too long to hold.
             while let Some(next) = entries
                 .next_if(|it| is_ranged && it.as_ref().map_or(true, |it| it.shares_row(&row[0])))
             {
@@ -131,29 +121,30 @@ impl<'a> Supply<'a> {
             }
             let wanted = Vec::from_iter((0..row.len()).filter(|&i| is_wanted(before + i, &row[i])));
             if !wanted.is_empty() {
-                visit(&stages[row[0].stage], &row, &wanted)?;
+                let ranged = is_ranged.then(|| Row::new(self, &stages[row[0].stage], &row));
+                visit(&row, &wanted, ranged.transpose()?)?;
             }
             before += row.len();
         }
         Ok(())
     }
 
-    /// Writes a unit, unless it is there.
-    fn keep(&self, entry: &Entry, text: &str) -> Result<()> {
-        let path = entry.path(self.folders.units);
-        if let Ok(Some(Ok(old))) = text::read_own(&path) {
-            if old.split_whitespace().eq(text.split_whitespace()) {
-                return Ok(());
+    /// What writes a unit, unless it is there. It enters the folder for the first that it writes.
+    fn keeper(self, survives: Survives) -> impl Fn(&Entry, &str) -> Result<()> {
+        let presence = OnceLock::new();
+        move |entry, text| {
+            let path = entry.path(self.units);
+            if let Ok(Some(Ok(old))) = text::read_own(&path) {
+                if old.split_whitespace().eq(text.split_whitespace()) {
+                    return Ok(());
+                }
+                let path = path.display();
+                warn!("{path}: it is damaged, or does not fit the search; it is written again");
             }
-            warn!(
-                "{}: it is damaged, or does not fit the search; it is written again",
-                path.display()
-            );
+            let entered =
+                Presence::once(&presence, self.units).context(|| cannot_write(self.units));
+            entered?.replace(&path, text.as_bytes(), survives)
         }
-        let enter =
-            || Presence::enter(self.folders.units).context(|| cannot_write(self.folders.units));
-        let presence = self.presence.get().cloned().map_or_else(enter, Ok)?;
-        self.presence.get_or_init(|| presence).replace(&path, text.as_bytes(), self.survives)
     }
 }
 
@@ -175,19 +166,19 @@ pub(super) fn stated(kind: &Kind, file: &Path) -> Option<(String, Extent)> {
     with_method!(kind, M => M::stated(&text))
 }
 
-/// Where a unit comes from.
-enum Source {
-    Stored {
-        text: String,
-        range: Range<Place>,
-        is_result: bool,
-    },
-    /// It is to be made. The shifts are those of its two ends.
-    New {
-        range: Range<Place>,
-        shares: Range<f64>,
-        shifts: [f64; 2],
-    },
+/// The range of a unit, and where the unit comes from.
+struct Source {
+    range: Range<Place>,
+    origin: Origin,
+}
+
+enum Origin {
+    /// Its own file, with its text.
+    Unit(String),
+    /// Likewise its result.
+    Result(String),
+    /// It is to be made, between these shares. With the shift of its end.
+    New(Range<f64>, f64),
 }
 
 /// The end of a unit that exists, or of the row: the number of units before it, and its place.
@@ -211,9 +202,9 @@ impl<'a> Row<'a> {
     fn new(folders: Folders<'a>, stage: &Header, entries: &'a [Entry]) -> Result<Self> {
         let (kind, cutter) = cutter(stage, entries[0].base_field, entries.len())?;
         let mut shares = vec![0.0];
-        entries
-            .iter()
-            .for_each(|it| shares.push(shares[shares.len() - 1] + it.microseconds.max(1) as f64));
+        for (index, entry) in entries.iter().enumerate() {
+            shares.push(shares[index] + entry.microseconds.max(1) as f64);
+        }
         let (all, whole) = (shares[entries.len()], cutter.whole());
         shares.iter_mut().for_each(|share| *share /= all);
         let ends = [(0, whole.range.start.clone()), (entries.len(), whole.range.end.clone())];
@@ -225,18 +216,14 @@ impl<'a> Row<'a> {
 
     /// A unit's result and its file. The result comes first, as it is worth more.
     fn files(&self, index: usize) -> impl Iterator<Item = (PathBuf, bool)> + use<> {
-        let (entry, folders) = (&self.entries[index], self.folders);
-        folders
-            .result(entry)
-            .map(|it| (it, true))
-            .into_iter()
-            .chain([(entry.path(folders.units), false)])
+        let entry = &self.entries[index];
+        let result = self.folders.result(entry).map(|file| (file, true));
+        result.into_iter().chain([(entry.path(self.folders.units), false)])
     }
 
     fn look_for(&mut self, indices: Range<usize>) {
         for index in indices {
-            if !self.known.contains_key(&index) && self.files(index).any(|(file, _)| file.exists())
-            {
+            if !self.known.contains_key(&index) && self.files(index).any(|it| it.0.exists()) {
                 self.known.insert(index, OnceLock::new());
             }
         }
@@ -246,8 +233,9 @@ impl<'a> Row<'a> {
     fn stored(&self, index: usize, fits: impl Fn(&Place) -> bool) -> Option<Source> {
         self.files(index).find_map(|(file, is_result)| {
             let (text, own) = stated(self.kind, &file)?;
+            let origin = if is_result { Origin::Result(text) } else { Origin::Unit(text) };
             (is_of_row(&self.whole, self.entries, index, &own) && fits(&own.range.start))
-                .then_some(Source::Stored { text, range: own.range, is_result })
+                .then_some(Source { range: own.range, origin })
         })
     }
 
@@ -257,7 +245,7 @@ impl<'a> Row<'a> {
         indices: Range<usize>,
     ) -> impl DoubleEndedIterator<Item = (usize, &Range<Place>)> {
         self.known.range(indices).filter_map(|(&index, range)| {
-            let read = || self.stored(index, |_| true).map(|it| it.range().clone());
+            let read = || self.stored(index, |_| true).map(|it| it.range);
             Some((index, range.get_or_init(read).as_ref()?))
         })
     }
@@ -272,7 +260,7 @@ impl<'a> Row<'a> {
         let low = last.map_or((0, whole.start), |(i, range)| (i + 1, range.end.clone()));
         let fits = |start: &Place| if low.0 == index { *start == low.1 } else { *start >= low.1 };
         if let Some(stored) = self.stored(index, fits) {
-            self.known.insert(index, Some(stored.range().clone()).into());
+            self.known.insert(index, Some(stored.range.clone()).into());
             return stored;
         }
         self.known.insert(index, None.into());
@@ -290,7 +278,7 @@ impl<'a> Row<'a> {
             };
         let from = place(index, start, &low.1);
         let until = place(index + 1, end, &from);
-        Source::New { range: from..until, shares: start..end, shifts }
+        Source { range: from..until, origin: Origin::New(start..end, shifts[1]) }
     }
 
     /// It is exactly 0 if this planner cuts there too. Then a unit does not depend on which others exist.
@@ -304,28 +292,21 @@ impl<'a> Row<'a> {
         })
     }
 
-    fn text(&self, source: &Source, monitor: &Monitor) -> Result<String> {
+    fn text(&self, Source { range, origin }: &Source, monitor: &Monitor) -> Result<String> {
         monitor.check()?;
-        match source {
-            Source::Stored { text, .. } => Ok(text.clone()),
-            Source::New { range, shares, .. } => {
+        match origin {
+            Origin::Unit(text) | Origin::Result(text) => Ok(text.clone()),
+            Origin::New(shares, _) => {
                 self.cutter.unit(shares.clone(), range.clone(), monitor.control())
             }
         }
     }
 
     /// Notes that a new unit exists now.
-    fn add(&mut self, index: usize, source: Source) {
-        if let Source::New { range, shifts, .. } = source {
-            self.shifts.insert((index + 1, range.end.clone()), shifts[1]);
+    fn add(&mut self, index: usize, Source { range, origin }: Source) {
+        if let Origin::New(_, shift) = origin {
+            self.shifts.insert((index + 1, range.end.clone()), shift);
             self.known.insert(index, Some(range).into());
         }
-    }
-}
-
-impl Source {
-    fn range(&self) -> &Range<Place> {
-        let (Self::Stored { range, .. } | Self::New { range, .. }) = self;
-        range
     }
 }

@@ -15,6 +15,7 @@ use log::info;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
+use super::limits::admit;
 use super::manifest::{self, Entry, Header, Manifest, manifests, name_of, partial};
 use super::numbering;
 use super::round::Round;
@@ -41,10 +42,8 @@ const WRITING: &[u8] = b"/units";
 const PAUSE: Duration = Duration::from_millis(200);
 
 /// A directory to which this process may write a search.
-pub struct UnitDirectory<'a> {
-    pub(super) path: &'a Path,
-    /// The folder of its results, if that is known.
-    pub(super) results: Option<&'a Path>,
+pub(super) struct UnitDirectory<'a> {
+    pub(super) folders: Folders<'a>,
     pub(super) header: &'a Header,
     pub(super) claim: Claim,
     /// What each unit must survive. After [`Survives::Kill`], whoever uses the units must first
@@ -52,75 +51,70 @@ pub struct UnitDirectory<'a> {
     pub(super) survives: Survives,
 }
 
-impl<'a> UnitDirectory<'a> {
-    /// The directory may hold the same search, whole or not, but no other.
-    pub fn create(folders: Folders<'a>, header: &'a Header, monitor: &Monitor) -> Result<Self> {
-        let Folders { units: path, results } = folders;
-        let is_needed = || holds(&[path], &manifests(path), header).map(|_| true);
-        let claim = claim(path, monitor, is_needed)?.expect("it is needed");
-        Ok(Self { path, results, header, claim, survives: Survives::PowerCut })
+/// Writes the lists, and the units with these indices or else all. Gives the estimate, with the number of
+/// units that the whole search has. The directory may hold the same search, whole or not, but no other.
+pub fn generate(
+    header: &Header,
+    folders: Folders,
+    wanted: Option<Range<usize>>,
+    monitor: &Monitor,
+) -> Result<Estimate> {
+    let (path, mut estimate) = (folders.units, header.estimate(monitor)?);
+    admit(&estimate, wanted.is_none().then_some(path))?;
+    let is_needed = || holds(&[path], &manifests(path), header).map(|_| true);
+    let claim = claim(path, monitor, is_needed)?.expect("it is needed");
+    let directory = UnitDirectory { folders, header, claim, survives: Survives::PowerCut };
+    directory.write(&mut estimate, monitor)?;
+    if !header.kind.is_ranged() {
+        return Ok(estimate);
     }
-
-    fn folders(&self) -> Folders<'a> {
-        Folders { units: self.path, results: self.results }
+    estimate.rows.iter_mut().for_each(|(_, size)| size.units = 0.0);
+    for entry in Manifest::open(path)? {
+        estimate.rows[entry?.base_field].1.units += 1.0;
     }
-
-    /// Writes the lists, and the units with these indices or else all. The estimate gets the number of
-    /// units that the whole search has.
-    pub fn generate(
-        self,
-        estimate: &mut Estimate,
-        wanted: Option<Range<usize>>,
-        monitor: &Monitor,
-    ) -> Result<()> {
-        self.write(estimate, monitor)?;
-        if !self.header.kind.is_ranged() {
-            return Ok(());
-        }
-        estimate.rows.iter_mut().for_each(|(_, size)| size.units = 0.0);
-        for entry in Manifest::open(self.path)? {
-            estimate.rows[entry?.base_field].1.units += 1.0;
-        }
-        let (all, cannot_write) = (estimate.total().units as usize, || cannot_write(self.path));
-        let wanted = wanted.unwrap_or(0..all);
-        if !wanted.is_empty() && wanted.start >= all {
-            return Err(Error::BadInput(format!("--units: the search has only {all}")));
-        }
-        let count = wanted.start..wanted.end.min(all);
-        let step = monitor.step("writing", "units", count.len() as u64);
-        let mut jobs = self.start_jobs().context(cannot_write)?;
-        let list =
-            |entry: &Entry| list_job(&mut jobs, entry).context(cannot_write).and(step.advance(1));
-        self.folders().write(|index, _| wanted.contains(&index), list, monitor)?;
-        info!(
-            "{} has its manifest, and lists {} of {all} units in {JOBS}",
-            self.path.display(),
-            count.len()
-        );
-        self.install(jobs, JOBS).context(cannot_write)
+    let (all, cannot_write) = (estimate.total().units as usize, || cannot_write(path));
+    let wanted = wanted.unwrap_or(0..all);
+    if !wanted.is_empty() && wanted.start >= all {
+        return Err(Error::BadInput(format!("--units: the search has only {all}")));
     }
+    let count = (wanted.start..wanted.end.min(all)).len();
+    let step = monitor.step("writing", "units", count as u64);
+    let mut jobs = start_jobs(path).context(cannot_write)?;
+    let list =
+        |entry: &Entry| list_job(&mut jobs, entry).context(cannot_write).and(step.advance(1));
+    folders.write(|index, _| wanted.contains(&index), list, monitor)?;
+    info!("{} has its manifest, and lists {count} of {all} units in {JOBS}", path.display());
+    install(jobs, path, JOBS).context(cannot_write).map(|()| estimate)
+}
 
+impl UnitDirectory<'_> {
     /// Writes the manifest. Unless the search is ranged that takes every unit, whose figures then
     /// replace the estimates.
     pub(super) fn write(&self, estimate: &mut Estimate, monitor: &Monitor) -> Result<()> {
         info!("writing a search estimated at {}", estimate.sentence());
+        let (path, presence) = (self.folders.units, &self.claim.presence);
+        let ([begun, whole], cannot_write) = (manifests(path), || cannot_write(path));
         if self.header.kind.is_ranged() {
-            let text = numbering::manifest(self.header, estimate, self.folders(), monitor)?;
-            let [begun, whole] = manifests(self.path);
-            self.claim.presence().replace(&whole, &text, Survives::PowerCut)?;
+            let text = numbering::manifest(self.header, estimate, self.folders, monitor)?;
+            presence.replace(&whole, &text, Survives::PowerCut)?;
             return durable::remove(&begun);
         }
         let step = monitor.step("writing", "units", estimate.total().units as u64);
-        let cannot_write = || cannot_write(self.path);
-        let (mut manifest, mut jobs) = self.start_lists().context(cannot_write)?;
+        let start_lists = || -> Result<_> {
+            // At no moment does the directory hold units and fail to name their search.
+            presence.replace(&begun, &self.header.line()?, Survives::PowerCut)?;
+            let file = os::retry_while_held(|| File::options().write(true).open(&begun))?;
+            durable::remove(&whole)?;
+            Ok((manifest::Writer::new(BufWriter::new(file), self.header)?, start_jobs(path)?))
+        };
+        let (mut manifest, mut jobs) = start_lists().context(cannot_write)?;
         // Planning a base field may be serial, so several are planned at once, and listed in order.
         let (threads, Header { scope: asked, kind, task_size, .. }) =
             (rayon::current_num_threads(), self.header);
         // The space on disk includes that of the results, so it stays as estimated.
-        estimate
-            .rows
-            .iter_mut()
-            .for_each(|(_, sum)| *sum = Size { bytes: sum.bytes, ..Size::default() });
+        for (_, sum) in &mut estimate.rows {
+            *sum = Size { bytes: sum.bytes, ..Size::default() };
+        }
         for indices in Vec::from_iter(0..asked.base_fields().len()).chunks(threads) {
             let (own, step) = (Threads::new(threads.div_ceil(indices.len()))?, &step);
             thread::scope(|scope| -> Result<()> {
@@ -144,9 +138,8 @@ impl<'a> UnitDirectory<'a> {
                 for (&index, (written, planner)) in indices.iter().zip(planners) {
                     let sum = &mut estimate.rows[index].1;
                     for (entry, size) in written.into_iter().flatten() {
-                        (manifest.push(&entry))
-                            .and_then(|()| list_job(&mut jobs, &entry))
-                            .context(cannot_write)?;
+                        manifest.push(&entry).context(cannot_write)?;
+                        list_job(&mut jobs, &entry).context(cannot_write)?;
                         *sum = *sum + Size { bytes: 0.0, ..size };
                     }
                     planner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -154,30 +147,11 @@ impl<'a> UnitDirectory<'a> {
                 Ok(())
             })?;
         }
-        (self.install(jobs, JOBS))
-            .and_then(|()| self.install(manifest.finish()?, manifest::FILE_NAME))
+        install(jobs, path, JOBS).context(cannot_write)?;
+        manifest
+            .finish()
+            .and_then(|it| install(it, path, manifest::FILE_NAME))
             .context(cannot_write)
-    }
-
-    fn install(&self, list: BufWriter<File>, name: &str) -> io::Result<()> {
-        durable::finish(list, Survives::PowerCut)?;
-        os::rename(&partial(&self.path.join(name)), &self.path.join(name))?;
-        os::sync_directory(self.path)
-    }
-
-    fn start_jobs(&self) -> Result<BufWriter<File>> {
-        let jobs = self.path.join(JOBS);
-        durable::remove(&jobs)?;
-        Ok(BufWriter::new(File::create(partial(&jobs))?))
-    }
-
-    fn start_lists(&self) -> Result<(manifest::Writer<BufWriter<File>>, BufWriter<File>)> {
-        let [draft, manifest] = manifests(self.path);
-        // At no moment does the directory hold units and fail to name their search.
-        self.claim.presence().replace(&draft, &self.header.line()?, Survives::PowerCut)?;
-        let file = os::retry_while_held(|| File::options().write(true).open(&draft))?;
-        durable::remove(&manifest)?;
-        Ok((manifest::Writer::new(BufWriter::new(file), self.header)?, self.start_jobs()?))
     }
 
     /// Writes a unit over the base field with this index, and gives its line for the lists.
@@ -193,7 +167,7 @@ impl<'a> UnitDirectory<'a> {
             stage: 0,
             more: 0,
         };
-        let path = entry.path(self.path);
+        let path = entry.path(self.folders.units);
         let write = || match text::read_own(&path)? {
             // One that is right already may be in use, and its disk may have no room for another.
             Some(Ok(text)) if text == unit.text => {
@@ -207,6 +181,19 @@ impl<'a> UnitDirectory<'a> {
         };
         write().context(|| cannot_write(&path)).map(|()| entry)
     }
+}
+
+fn start_jobs(directory: &Path) -> Result<BufWriter<File>> {
+    let jobs = directory.join(JOBS);
+    durable::remove(&jobs)?;
+    Ok(BufWriter::new(File::create(partial(&jobs))?))
+}
+
+/// Gives a finished list its name.
+fn install(list: BufWriter<File>, directory: &Path, name: &str) -> io::Result<()> {
+    durable::finish(list, Survives::PowerCut)?;
+    os::rename(&partial(&directory.join(name)), &directory.join(name))?;
+    os::sync_directory(directory)
 }
 
 fn list_job(jobs: &mut impl Write, entry: &Entry) -> io::Result<()> {
@@ -271,12 +258,8 @@ fn check_unused(path: &Path) -> Result<()> {
         false => Vec::new(),
     };
     let lists = [manifest::FILE_NAME, JOBS].map(|name| path.join(name));
-    match units.into_iter().chain(lists.into_iter().filter(|list| list.exists())).next() {
-        Some(file) => Err(Error::BadInput(format!(
-            "{}: {} is not of this search: choose another --out-dir",
-            cannot_write(path),
-            file.display()
-        ))),
-        None => Ok(()),
-    }
+    let mut files = units.into_iter().chain(lists.into_iter().filter(|list| list.exists()));
+    let Some(file) = files.next() else { return Ok(()) };
+    let cause = format!("{} is not of this search: choose another --out-dir", file.display());
+    Err(Error::BadInput(cause).context(cannot_write(path)))
 }

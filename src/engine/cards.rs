@@ -2,10 +2,9 @@
 
 use super::devices::Devices;
 use crate::gpu::{Api, DeviceError, Properties};
-use crate::method::BackendKind;
+use crate::method::{BackendKind, BackendOptions};
 
-/// The API, the platform and the number of each card of a list.
-pub fn cards(devices: &Devices) -> Result<Vec<(Api, Option<usize>, usize)>, DeviceError> {
+pub fn cards(devices: &Devices) -> Result<Vec<BackendOptions>, DeviceError> {
     let Devices { backend, platform, ref list, .. } = *devices;
     let of_opencl = || {
         let mut found = Api::OpenCl.list()?;
@@ -34,8 +33,9 @@ pub fn cards(devices: &Devices) -> Result<Vec<(Api, Option<usize>, usize)>, Devi
         })?,
         _ => of_opencl()?,
     };
+    let card = |like: &Properties, n| devices.one(like.api.into(), like.platform, Some(n));
     Ok(match list.all {
-        true => found.iter().map(|it| (it.api, it.platform, it.index)).collect(),
-        false => (list.numbers.iter().map(|&n| (found[0].api, found[0].platform, n))).collect(),
+        true => found.iter().map(|it| card(it, it.index)).collect(),
+        false => list.numbers.iter().map(|&number| card(&found[0], number)).collect(),
     })
 }

@@ -10,17 +10,11 @@ use std::{iter, panic, thread};
 use martinet::Control;
 
 use super::job::Job;
+use super::opened::OpenDevices;
 use super::pool::{BackendSummary, run_jobs_on_several};
 use crate::error::{DeviceErrorKind, Error, Result};
-use crate::gpu::{CHECK_INTERVAL, TimeLimit, Watchdog};
+use crate::gpu::{CHECK_INTERVAL, TimeLimit};
 use crate::method::Method;
-
-/// A back end, with the threads that it is given for now.
-pub struct AssignedBackend<M: Method> {
-    pub backend: Arc<M::Backend>,
-    pub threads: usize,
-    pub watchdog: Watchdog,
-}
 
 enum Message<M: Method> {
     WantsJob,
@@ -32,20 +26,19 @@ enum Message<M: Method> {
 /// Does what [`run_jobs_on_several`] does, and gives what each back end did. A card that hangs
 /// stops the others, and counts as failed. Once `is_stopping`, cards get only a moment to answer.
 pub fn run_detached<M: Method>(
-    assigned: Vec<AssignedBackend<M>>,
-    batch_cost: Option<f64>,
+    open: &OpenDevices<M>,
     control: &Arc<Control>,
     is_stopping: impl Fn() -> bool,
     mut jobs: impl Iterator<Item = Arc<Job<M>>>,
     finished: impl Fn(Arc<Job<M>>),
 ) -> Result<Vec<BackendSummary>> {
-    let watchdogs: Vec<Watchdog> = assigned.iter().map(|it| it.watchdog.clone()).collect();
+    let (assigned, batch_cost) = (open.assigned(), open.devices.batch_cost);
     let ((sender, messages), (give, given)) = (mpsc::channel(), mpsc::channel());
     let its_control = Arc::clone(control);
     let pool = thread::spawn(move || {
         // A send fails only when this thread has been left behind.
         let send = |message| drop(sender.send(message));
-        let backends: Vec<_> = (assigned.iter().map(|it| (&*it.backend, it.threads))).collect();
+        let backends: Vec<_> = (assigned.iter().map(|(it, threads)| (&**it, *threads))).collect();
         let requested = iter::from_fn(move || {
             send(Message::WantsJob);
             given.recv().ok()?
@@ -58,7 +51,7 @@ pub fn run_detached<M: Method>(
         run_jobs_on_several(&backends, batch_cost, &its_control, requested, finished, ended)
     });
 
-    let mut summaries: Vec<Option<BackendSummary>> = watchdogs.iter().map(|_| None).collect();
+    let mut summaries: Vec<Option<BackendSummary>> = open.opened.iter().map(|_| None).collect();
     let mut has_hung = false;
     while !has_hung || summaries.iter().any(Option::is_none) {
         match messages.recv_timeout(CHECK_INTERVAL) {
@@ -75,9 +68,9 @@ pub fn run_detached<M: Method>(
             }
         }
         let limit = TimeLimit::Working.unless_stopping(is_stopping());
-        for (watchdog, summary) in watchdogs.iter().zip(&mut summaries) {
+        for (opened, summary) in open.opened.iter().zip(&mut summaries) {
             if summary.is_none()
-                && let Err(error) = watchdog.check(limit)
+                && let Err(error) = opened.options.card.watchdog.check(limit)
             {
                 let failure = match error.kind {
                     DeviceErrorKind::Hung if limit == TimeLimit::Stopping => Error::Stopped,

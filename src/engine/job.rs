@@ -22,14 +22,6 @@ struct State<M: Method> {
     early: BTreeMap<u64, (M::Found, bool)>,
 }
 
-/// The place of a batch among those that this process cuts from a unit.
-#[derive(Clone, Copy)]
-pub(super) struct BatchPlace {
-    /// Counts from 0.
-    pub number: u64,
-    pub is_last: bool,
-}
-
 impl<M: Method> Job<M> {
     /// A search that goes on after what has been found.
     pub fn new(unit: M::Unit, found: M::Found) -> Self {
@@ -60,10 +52,10 @@ impl<M: Method> Job<M> {
         M::report(&self.unit, self.found(), elapsed.as_secs())
     }
 
-    /// Adds what a batch has found. Returns whether that ends the unit.
-    pub(super) fn join(&self, place: BatchPlace, found: M::Found) -> bool {
+    /// Adds what the batch with a number has found. Returns whether that ends the unit.
+    pub(super) fn join(&self, number: u64, is_last: bool, found: M::Found) -> bool {
         let State { joined, awaited, early } = &mut *lock(&self.state);
-        early.insert(place.number, (found, place.is_last));
+        early.insert(number, (found, is_last));
         let mut ended = false;
         while let Some((found, is_last)) = early.remove(awaited) {
             joined.append(found);

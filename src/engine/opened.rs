@@ -7,7 +7,6 @@ use log::{info, warn};
 use martinet::Device;
 
 use super::cards::cards;
-use super::detached::AssignedBackend;
 use super::devices::Devices;
 use super::pool::BackendSummary;
 use crate::error::{DeviceErrorKind, Error, Result};
@@ -15,19 +14,19 @@ use crate::gpu::TimeLimit;
 use crate::method::{self, BackendKind, BackendOptions, Method};
 use crate::monitor::Monitor;
 
-struct Opened<M: Method> {
-    options: BackendOptions,
-    backend: Arc<M::Backend>,
+pub struct Opened<M: Method> {
+    pub options: BackendOptions,
+    pub backend: Arc<M::Backend>,
     /// The cost of the batches that it has done.
     done: f64,
 }
 
 /// Dropping this releases every card, without waiting long for any.
 pub struct OpenDevices<'a, M: Method> {
-    threads: usize,
+    pub(super) devices: &'a Devices,
     monitor: &'a Monitor,
     /// The processor comes last.
-    opened: Vec<Opened<M>>,
+    pub(super) opened: Vec<Opened<M>>,
 }
 
 /// The devices that are meant.
@@ -38,41 +37,28 @@ fn choose(devices: &Devices) -> Result<Vec<BackendOptions>> {
         let device = list.numbers.first().copied().or(list.all.then_some(0));
         return Ok(vec![devices.one(*backend, *platform, device)]);
     }
-    let mut chosen = Vec::new();
-    match (list.all || !list.numbers.is_empty()).then(|| cards(devices)) {
-        Some(Ok(cards)) => chosen.extend(
-            cards.into_iter().map(|(api, platform, n)| devices.one(api.into(), platform, Some(n))),
-        ),
+    let mut chosen = match (list.all || !list.numbers.is_empty()).then(|| cards(devices)) {
         Some(Err(error)) if list.cpu || *backend == BackendKind::Auto => {
-            warn!("no usable GPU: {error}")
+            warn!("no usable GPU: {error}");
+            Vec::new()
         }
-        Some(Err(error)) => return Err(error.into()),
-        None => {}
-    }
+        cards => cards.transpose()?.unwrap_or_default(),
+    };
     if list.cpu || chosen.is_empty() {
         chosen.push(devices.one(BackendKind::Cpu, None, None));
     }
     Ok(chosen)
 }
 
-/// An equal share of the host threads.
-fn share(threads: usize, index: usize, count: usize) -> usize {
-    (threads / count + usize::from(index < threads % count)).max(1)
-}
-
 impl<'a, M: Method> OpenDevices<'a, M> {
     /// Opens each device, and leaves out the cards that cannot be opened.
-    pub fn open(devices: &Devices, monitor: &'a Monitor) -> Result<Self> {
-        let mut all = Self { threads: devices.threads.get(), monitor, opened: Vec::new() };
-        let mut chosen = if M::USES_CARDS {
-            choose(devices)?
-        } else {
-            vec![devices.one(BackendKind::Cpu, None, None)]
-        };
+    pub fn open(devices: &'a Devices, monitor: &'a Monitor) -> Result<Self> {
+        let mut all = Self { devices, monitor, opened: Vec::new() };
+        let processor = || devices.one(BackendKind::Cpu, None, None);
+        let mut chosen = if M::USES_CARDS { choose(devices)? } else { vec![processor()] };
         let mut falls_back = devices.backend == BackendKind::Auto;
         while let Some(options) = chosen.get(all.opened.len()).cloned() {
-            let (own, threads) =
-                (options.clone(), share(all.threads, all.opened.len(), chosen.len()));
+            let (own, threads) = (options.clone(), all.share(all.opened.len(), chosen.len()));
             let limit = || TimeLimit::Working.unless_stopping(monitor.is_stopped());
             let opened =
                 options.card.watchdog.run_within(limit, move || method::open::<M>(&own, threads));
@@ -84,13 +70,12 @@ impl<'a, M: Method> OpenDevices<'a, M> {
                 Err(Error::Stopped) => return Err(Error::Stopped),
                 Err(error) if chosen.len() == 1 && !falls_back => return Err(error),
                 Err(error) => {
-                    let (backend, number) =
-                        (options.backend, options.card.device.unwrap_or_default());
-                    warn!("{backend} device {number} is left out: {error}");
+                    let number = options.card.device.unwrap_or_default();
+                    warn!("{} device {number} is left out: {error}", options.backend);
                     chosen.remove(all.opened.len());
                     if chosen.is_empty() {
                         falls_back = false;
-                        chosen.push(devices.one(BackendKind::Cpu, None, None));
+                        chosen.push(processor());
                     }
                 }
             }
@@ -104,25 +89,27 @@ impl<'a, M: Method> OpenDevices<'a, M> {
         options.card.watchdog.close(limit, backend);
     }
 
+    /// An equal share of the host threads, for one of so many devices.
+    fn share(&self, index: usize, count: usize) -> usize {
+        let threads = self.devices.threads.get();
+        (threads / count + usize::from(index < threads % count)).max(1)
+    }
+
     /// The back ends, each with its threads. The processor gets all that the cards leave.
-    pub fn assigned(&self) -> Vec<AssignedBackend<M>> {
-        let mut left = self.threads;
+    pub(super) fn assigned(&self) -> Vec<(Arc<M::Backend>, usize)> {
+        let mut left = self.devices.threads.get();
         let with_threads = |(index, Opened { options, backend, .. }): (usize, &Opened<M>)| {
             let threads = match options.backend {
                 BackendKind::Cpu => left.max(1),
-                _ => share(self.threads, index, self.opened.len()).min(backend.most_threads()),
+                _ => self.share(index, self.opened.len()).min(backend.most_threads()),
             };
             left = left.saturating_sub(threads);
-            AssignedBackend {
-                backend: backend.clone(),
-                threads,
-                watchdog: options.card.watchdog.clone(),
-            }
+            (backend.clone(), threads)
         };
         self.opened.iter().enumerate().map(with_threads).collect()
     }
 
-    /// Records what each of [`Self::assigned`] did. Drops the cards that failed, and gives the
+    /// Records what each back end did. Drops the cards that failed, and gives the
     /// gravest of their failures. Fails itself if the run cannot go on.
     pub fn drop_failed_cards(&mut self, summaries: Vec<BackendSummary>) -> Result<Option<Error>> {
         let (mut failures, mut fatal) = (Vec::new(), None);

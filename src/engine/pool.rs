@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use martinet::{Control, Device, Stage};
 
 use super::devices::pool_of;
-use super::job::{BatchPlace, Job, lock};
+use super::job::{Job, lock};
 use super::queue::{NextBatch, Queue};
 use crate::error::{Error, Result};
 use crate::method::{Method, Pending};
@@ -53,17 +53,17 @@ pub fn run_jobs_on_several<M: Method>(
     ended: impl Fn(usize, BackendSummary) + Sync,
 ) -> Result<()> {
     let queue = Queue::new(jobs);
-    let complete = |(job, place, pending): (Arc<Job<M>>, BatchPlace, Pending<M>)| {
+    let complete = |(job, number, is_last, pending): (Arc<Job<M>>, _, _, Pending<M>)| {
         let found = pending()?;
         Stage::leave();
-        if job.join(place, found) { finished(job) } else { Ok(()) }
+        if job.join(number, is_last, found) { finished(job) } else { Ok(()) }
     };
     let work = |backend: &M::Backend, taken: &mut f64| {
         let mut under_way = VecDeque::new();
         loop {
             control.check()?;
             let cost = batch_cost.unwrap_or_else(|| M::batch_cost(backend));
-            let Some(NextBatch { job, place, cut }) = queue.take(backend, cost) else {
+            let Some(NextBatch { job, number, cut }) = queue.take(backend, cost) else {
                 return under_way.into_iter().try_for_each(complete);
             };
             let Some(cut) = cut else {
@@ -71,7 +71,7 @@ pub fn run_jobs_on_several<M: Method>(
                 continue;
             };
             *taken += cut.cost;
-            under_way.push_back((job, place, M::start(backend, cut.batch, control)?));
+            under_way.push_back((job, number, cut.is_last, M::start(backend, cut.batch, control)?));
             if under_way.len() >= backend.batches_per_thread() {
                 under_way.pop_front().map_or(Ok(()), complete)?;
             }

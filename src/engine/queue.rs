@@ -8,7 +8,7 @@ use std::sync::{Arc, Condvar, Mutex};
 
 use martinet::Stage;
 
-use super::job::{BatchPlace, Job, lock};
+use super::job::{Job, lock};
 use crate::method::{Batches, Cut, Method};
 
 /// No unit is opened beside others of this [size](crate::method::Files::size), which bounds the
@@ -25,7 +25,8 @@ struct OpenUnit<M: Method> {
 
 pub struct NextBatch<M: Method> {
     pub job: Arc<Job<M>>,
-    pub place: BatchPlace,
+    /// Its number among those that this process cuts from the unit, from 0.
+    pub number: u64,
     /// `None` if the job was finished when it came.
     pub cut: Option<Cut<M::Batch>>,
 }
@@ -49,13 +50,8 @@ struct State<M: Method> {
 
 impl<M: Method, I: Iterator<Item = Arc<Job<M>>>> Queue<M, I> {
     pub fn new(jobs: I) -> Self {
-        let state = State {
-            idle: VecDeque::new(),
-            busy: 0,
-            open_size: 0,
-            cannot_open: false,
-            closed: false,
-        };
+        let (idle, busy, open_size, cannot_open, closed) = Default::default();
+        let state = State { idle, busy, open_size, cannot_open, closed };
         Self { jobs: Mutex::new(jobs), state: Mutex::new(state), changed: Condvar::new() }
     }
 
@@ -69,21 +65,19 @@ impl<M: Method, I: Iterator<Item = Arc<Job<M>>>> Queue<M, I> {
     pub fn take(&self, backend: &M::Backend, cost: f64) -> Option<NextBatch<M>> {
         let mut unit = self.take_unit()?;
         Stage::Bounds.enter();
-        let (job, cut) = (unit.job.clone(), (unit.batches)(backend, cost));
-        let place =
-            BatchPlace { number: unit.taken, is_last: cut.as_ref().is_none_or(|it| it.is_last) };
+        let (job, number, cut) = (unit.job.clone(), unit.taken, (unit.batches)(backend, cost));
         unit.taken += 1;
 
         let mut state = lock(&self.state);
         state.busy -= 1;
-        if place.is_last {
+        if cut.as_ref().is_none_or(|it| it.is_last) {
             state.open_size -= M::size(job.unit());
         } else {
             state.idle.push_front(unit);
         }
         self.changed.notify_all();
         drop(state);
-        Some(NextBatch { job, place, cut })
+        Some(NextBatch { job, number, cut })
     }
 
     /// Takes a unit for this thread to cut.
@@ -102,11 +96,8 @@ impl<M: Method, I: Iterator<Item = Arc<Job<M>>>> Queue<M, I> {
                 if let Some(job) = next {
                     state.cannot_open = false;
                     state.open_size += M::size(job.unit());
-                    return Some(OpenUnit {
-                        batches: M::batches(job.unit(), &job.found()),
-                        job,
-                        taken: 0,
-                    });
+                    let batches = M::batches(job.unit(), &job.found());
+                    return Some(OpenUnit { job, batches, taken: 0 });
                 }
                 state.busy -= 1;
             } else if state.busy == 0 {

@@ -1,6 +1,6 @@
 //! Counts of what a run has done.
 
-use std::ops::{Add, Sub};
+use std::ops::Add;
 use std::time::{Duration, Instant};
 
 use log::info;
@@ -12,13 +12,18 @@ use crate::method::Kind;
 use crate::monitor::Progress;
 use crate::words::count;
 
-/// How a run has ended.
+/// How the units of a run have ended.
 #[derive(Default)]
 pub struct Outcome {
+    pub(super) searched: usize,
+    /// Those that were already finished.
+    pub(super) skipped: usize,
     /// The units that were left out as bad input. Each has been logged.
     pub refused: usize,
     /// Likewise those whose result or checkpoint could not be used.
     pub unusable: usize,
+    /// The cost of all these.
+    pub(super) cost: f64,
     /// The text of the result, if there is no directory for it.
     pub result: Option<String>,
 }
@@ -39,45 +44,23 @@ impl Add for Amount {
     }
 }
 
-impl Sub for Amount {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self { cost: self.cost - other.cost, polynomials: self.polynomials - other.polynomials }
-    }
-}
-
 /// The units that have ended so far, and the searching that they took.
-pub struct Counts<'a> {
+pub struct Counts {
     pub total: Total,
-    pub searched: usize,
-    pub skipped: usize,
     pub outcome: Outcome,
-    /// The cost of the units that have ended in any way.
-    pub ended_cost: f64,
     /// The work of this process on them, for each method so far. What a checkpoint held is left
     /// out, so that rates are true.
     work: Vec<(&'static Kind, Amount)>,
     started: Instant,
     /// When the last search ended. The closing of its devices does not count.
-    ended: Option<Instant>,
-    fields: Option<&'a mut FieldCounter>,
+    pub ended: Option<Instant>,
+    pub fields: Option<FieldCounter>,
 }
 
-impl<'a> Counts<'a> {
-    pub fn new(total: Total, fields: Option<&'a mut FieldCounter>) -> Self {
-        let (searched, skipped, outcome, ended_cost, work) = Default::default();
-        Self {
-            total,
-            searched,
-            skipped,
-            outcome,
-            ended_cost,
-            work,
-            started: Instant::now(),
-            ended: None,
-            fields,
-        }
+impl Counts {
+    pub fn new(total: Total, fields: Option<FieldCounter>) -> Self {
+        let (outcome, work, ended) = Default::default();
+        Self { total, outcome, work, started: Instant::now(), ended, fields }
     }
 
     /// Counts work from now on for this method, whose back end has just been opened.
@@ -87,10 +70,6 @@ impl<'a> Counts<'a> {
         }
         self.ended = None;
         self.work.push((kind, Amount::default()));
-    }
-
-    pub fn end(&mut self) {
-        self.ended = Some(Instant::now());
     }
 
     pub fn add_work(&mut self, work: Amount) {
@@ -114,25 +93,25 @@ impl<'a> Counts<'a> {
 
     /// Given the cost that is done of the running units, and the work of this process on them.
     pub fn progress(&self, kind: &Kind, running_cost: f64, running: Amount) -> Progress {
-        let (done, total) = (self.ended_cost + running_cost, self.total.cost);
+        let Outcome { searched, skipped, refused, unusable, cost, .. } = self.outcome;
+        let (done, total) = (cost + running_cost, self.total.cost);
+        let seconds_left = (total - done).max(0.0) / self.rate(running);
         let own = self.work.last().map_or(running, |&(_, work)| work + running);
         let (rate, what) = (own.polynomials / self.seconds(), kind.polynomials);
         Progress {
             share: done / total.max(1.0),
-            units_done: self.searched + self.skipped + self.outcome.refused + self.outcome.unusable,
+            units_done: searched + skipped + refused + unusable,
             units: self.total.units,
             rate: match kind.counts_exactly {
                 true => format!("{:.1} million {what}/s", rate / 1e6),
                 false => format!("{rate:.1e} {what}/s"),
             },
-            fields: self.fields.as_deref().map(FieldCounter::count),
-            time_left: Duration::try_from_secs_f64((total - done).max(0.0) / self.rate(running))
-                .ok(),
+            fields: self.fields.as_ref().map(FieldCounter::count),
+            time_left: Duration::try_from_secs_f64(seconds_left).ok(),
         }
     }
 
-    /// Logs the summary.
-    pub fn conclude(self) -> Outcome {
+    pub fn log_summary(&self) {
         let spell = |about: &str, seconds: f64| {
             let spell = |(kind, work): &(&Kind, Amount)| match work.polynomials / seconds {
                 amount if kind.counts_exactly => format!("{amount:.0} {}", kind.polynomials),
@@ -141,15 +120,11 @@ impl<'a> Counts<'a> {
             let all = Vec::from_iter(self.work.iter().map(spell)).join(" and ");
             if all.is_empty() { "0 polynomials".into() } else { all }
         };
-        let refused = self.outcome.refused + self.outcome.unusable;
-        let others: String = [(self.skipped, "already finished"), (refused, "refused")]
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("; {count} {what}"))
-            .collect();
-        let (units, seconds) = (count(self.searched, "unit"), self.seconds());
+        let Outcome { searched, skipped, refused, unusable, .. } = self.outcome;
+        let clause = |n, what| if n > 0 { format!("; {n} {what}") } else { String::new() };
+        let others = clause(skipped, "already finished") + &clause(refused + unusable, "refused");
+        let (units, seconds) = (count(searched, "unit"), self.seconds());
         let (amount, rate) = (spell("about ", 1.0), spell("", seconds));
         info!("searched {units}, {amount} in {seconds:.3} s, {rate} a second{others}");
-        self.outcome
     }
 }

@@ -1,21 +1,21 @@
 //! Takes the rounds of a survey through the devices, for a given time.
 
 use std::collections::VecDeque;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{fs, iter};
 
 use log::{debug, info};
 use martinet::native::v2::Unit;
 
 use super::{Outcome, Run};
 use crate::directory::manifest::{RESULTS, UNITS};
-use crate::directory::{Listed, OutDir, Round, Total, header_in};
+use crate::directory::{Folders, Listed, OutDir, Round, Total, header_in};
 use crate::error::{Context, Error, Result};
 use crate::fields::FieldCounter;
 use crate::method::native::Survey;
 use crate::os::durable::{self, Survives, cannot_write};
-use crate::os::{stray, text};
+use crate::os::text;
 use crate::scope::{Scope, Subfield};
 
 /// A round repeats the work of those before it, so it is this many times as long as they were.
@@ -34,7 +34,8 @@ struct Rounds<'a> {
     run: &'a Run,
     scope: &'a Scope,
     survey: Survey,
-    folders: [PathBuf; 2],
+    /// Those of the units and of the results.
+    folders: [&'a Path; 2],
     number: usize,
     waiting: VecDeque<Unit>,
     started: Instant,
@@ -57,20 +58,19 @@ impl Run {
                 "a survey finds only the fields with a quadratic subfield: leave out --subfield";
             return Err(Error::BadInput(cause.into()));
         }
-        let folders @ [units, results] = &[UNITS, RESULTS].map(|name| directory.join(name));
-        let has_files = |folder: &&Path| {
-            ["dat", "out"]
-                .iter()
-                .any(|it| stray::files_in(folder, it, 1).is_ok_and(|it| !it.is_empty()))
+        let [units, results] = &[UNITS, RESULTS].map(|name| directory.join(name));
+        let has_files =
+            |it: &Path| Folders { units: it, results: Some(it) }.files().next().is_some();
+        let is_used = || {
+            header_in(directory).is_some() || [directory, units, results].into_iter().any(has_files)
         };
         match Round::read(results, 1)? {
             Some(round) => check_scope(&round, scope, results)?,
-            None if header_in(directory).is_some()
-                || [directory, units, results].iter().any(has_files) =>
-            {
+            None if is_used() => {
+                let cause = "it holds a search, or a survey that has lost its notes";
                 return Err(Error::in_file(
                     directory,
-                    "it holds a search, or a survey that has lost its notes: choose another --out-dir",
+                    format!("{cause}: choose another --out-dir"),
                 ));
             }
             None => {}
@@ -82,41 +82,25 @@ impl Run {
             )),
             other => other,
         })?;
-        let (folders, started, waiting) = (folders.clone(), Instant::now(), VecDeque::new());
-        let mut rounds = Rounds {
-            run: self,
-            scope,
-            survey,
-            folders,
-            number: 0,
-            waiting,
-            started,
-            time,
-            handed_out: 0.0,
-        };
+        let (run, folders, started) = (self, [&**units, results], Instant::now());
+        let (number, waiting, handed_out) = Default::default();
+        let mut rounds =
+            Rounds { run, scope, survey, folders, number, waiting, started, time, handed_out };
         // Even a survey with no unit has a round, which names it.
         rounds.next_round()?;
         fs::create_dir_all(units).context(|| cannot_write(units))?;
 
         let (out_dir, mut failure) = (OutDir::open(results.clone())?, None);
-        let mut counter = counts_fields.then(|| FieldCounter::start(scope.clone(), results));
+        let counter = counts_fields.then(|| FieldCounter::start(scope.clone(), results));
         let timed = Self { monitor: self.monitor.for_time(time), ..self.clone() };
         let next = || rounds.next_unit().map_err(|error| failure = Some(error)).ok()?;
         let total = Total { units: 1, cost: 0.0, from_manifest: false };
-        let outcome = timed.search(
-            [std::iter::from_fn(next).map(Ok)],
-            total,
-            Some(&out_dir),
-            counter.as_mut(),
-        );
-        counter.into_iter().for_each(FieldCounter::finish);
+        let outcome = timed.search([iter::from_fn(next).map(Ok)], total, Some(&out_dir), counter);
         self.monitor.check()?;
         match failure.map_or(outcome, Err) {
-            Ok(Outcome { refused: 0, unusable: 0, .. }) => {
-                info!(
-                    "the survey has nothing left to search; without --survey and in another --out-dir, a search ends with a certificate"
-                )
-            }
+            Ok(Outcome { refused: 0, unusable: 0, .. }) => info!(
+                "the survey has nothing left to search; without --survey and in another --out-dir, a search ends with a certificate"
+            ),
             Ok(_) => return Err(Error::Failed("some units could not be searched".into())),
             Err(Error::Stopped) => {}
             Err(error) => return Err(error),
@@ -169,7 +153,7 @@ impl Rounds<'_> {
         let Some(unit) = self.waiting.pop_front() else { return Ok(None) };
         let seconds = self.survey.take(&unit);
         let name = Round::unit_name(self.number, &unit);
-        let ([units, results], own) = (&self.folders, unit.to_string());
+        let ([units, results], own) = (self.folders, unit.to_string());
         let path = units.join(format!("{name}.dat"));
         if !text::read(&path).is_ok_and(|text| text == own) {
             let write = |out: &mut dyn std::io::Write| Ok(out.write_all(own.as_bytes())?);

@@ -15,8 +15,8 @@ use crate::method::{Method, kind_of};
 /// What opening a unit gave.
 pub enum Loaded<M: Method> {
     Running(Box<RunningUnit<M>>),
-    /// With its cost, and the decics of its result.
-    AlreadyFinished(f64, Vec<Decic>),
+    /// It was already finished. With its cost, and the decics of its result.
+    Skipped(f64, Vec<Decic>),
     /// Another process is searching it.
     Claimed(Listed),
     /// It is of another method.
@@ -33,9 +33,10 @@ pub struct RunningUnit<M: Method> {
     files: Option<UnitFiles<M>>,
     /// What earlier runs did, and how long they took.
     inherited: Amount,
-    inherited_time: Duration,
+    earlier: Duration,
     started: Instant,
-    last_saved: Instant,
+    /// When its checkpoint was last due.
+    saved: Instant,
     /// How far [`Self::new_decics`] has read.
     cursor: usize,
 }
@@ -55,16 +56,14 @@ impl<M: Method> Loaded<M> {
             return Ok(Self::Other(listed.keeping(text)));
         }
         let unit = M::parse_unit(&listed.path, &text)?;
-        let (files, start) =
-            match out_dir.map(|it| it.begin::<M>(&listed.path, &unit)).transpose()? {
-                Some(UnitState::Finished(decics)) => {
-                    return Ok(Self::AlreadyFinished(listed.cost, decics));
-                }
-                Some(UnitState::Claimed) => return Ok(Self::Claimed(listed.keeping(text))),
-                Some(UnitState::Unusable(error)) => return Ok(Self::LeftOut(listed.cost, error)),
-                Some(UnitState::Begun(files, start)) => (Some(files), start),
-                None => (None, Checkpoint::start()),
-            };
+        let state = out_dir.map(|it| it.begin::<M>(&listed.path, &unit)).transpose()?;
+        let (files, start) = match state {
+            Some(UnitState::Finished(decics)) => return Ok(Self::Skipped(listed.cost, decics)),
+            Some(UnitState::Claimed) => return Ok(Self::Claimed(listed.keeping(text))),
+            Some(UnitState::Unusable(error)) => return Ok(Self::LeftOut(listed.cost, error)),
+            Some(UnitState::Begun(files, start)) => (Some(files), start),
+            None => (None, Checkpoint::start()),
+        };
         let (job, now) = (Arc::new(Job::new(unit, start.found)), Instant::now());
         let mut inherited = Amount::default();
         if files.as_ref().is_some_and(|files| files.checkpoint.exists()) {
@@ -72,17 +71,9 @@ impl<M: Method> Loaded<M> {
             info!("{}: resuming after {}", listed.path.display(), done.words);
             inherited = Amount { cost: done.share * listed.cost, polynomials: done.polynomials };
         }
-        let (inherited_time, started, last_saved) = (start.elapsed, now, now);
-        let unit = RunningUnit {
-            listed,
-            job,
-            files,
-            inherited,
-            inherited_time,
-            started,
-            last_saved,
-            cursor: 0,
-        };
+        let (earlier, started, saved) = (start.elapsed, now, now);
+        let unit =
+            RunningUnit { listed, job, files, inherited, earlier, started, saved, cursor: 0 };
         Ok(Self::Running(Box::new(unit)))
     }
 }
@@ -91,18 +82,15 @@ impl<M: Method> RunningUnit<M> {
     /// Counts time from now, when the search really begins.
     pub fn start_clock(&mut self) {
         self.started = Instant::now();
-        self.last_saved = self.started;
+        self.saved = self.started;
     }
 
     /// The share of the unit that is done, and the work of this run on it.
     pub fn work(&self, has_ended: bool) -> (f64, Amount) {
         let done = self.job.done();
         let share = if has_ended { 1.0 } else { done.share };
-        (
-            share,
-            Amount { cost: share * self.listed.cost, polynomials: done.polynomials }
-                - self.inherited,
-        )
+        let cost = share * self.listed.cost - self.inherited.cost;
+        (share, Amount { cost, polynomials: done.polynomials - self.inherited.polynomials })
     }
 
     /// The decics that have come since the last call.
@@ -111,15 +99,15 @@ impl<M: Method> RunningUnit<M> {
     }
 
     fn checkpoint(&self) -> Checkpoint<M> {
-        let elapsed = self.inherited_time + self.started.elapsed();
+        let elapsed = self.earlier + self.started.elapsed();
         Checkpoint { found: self.job.found(), elapsed, finished: false }
     }
 
     pub fn save_if_due(&mut self, interval: Duration) -> Result<()> {
-        if self.last_saved.elapsed() >= interval {
+        if self.saved.elapsed() >= interval {
             let checkpoint = self.checkpoint();
             self.files.as_mut().map_or(Ok(()), |files| files.checkpoint.save(checkpoint))?;
-            self.last_saved = Instant::now();
+            self.saved = Instant::now();
         }
         Ok(())
     }
@@ -144,7 +132,7 @@ impl<M: Method> RunningUnit<M> {
     /// Writes the result, or gives its text if there is no directory for it. With `index`, the
     /// decics are listed for `status`.
     pub fn finish(self, out_dir: Option<&OutDir>, index: bool) -> Result<Option<String>> {
-        let report = self.job.report(self.inherited_time + self.started.elapsed());
+        let report = self.job.report(self.earlier + self.started.elapsed());
         debug!("{}: {}", self.listed.path.display(), M::listing(&report).summary());
         match out_dir.zip(self.files) {
             Some((out_dir, files)) => {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::Run;
 use super::counts::{Amount, Counts};
-use super::options::Run;
 use super::unit::{Loaded, RunningUnit};
 use crate::directory::sharing::Activity;
 use crate::directory::{Listed, OutDir, inputs};
@@ -23,10 +23,10 @@ pub enum Message<M: Method> {
     Finished(Arc<Job<M>>),
 }
 
-pub struct Writer<'a, 'b, M: Method> {
-    run: &'a Run,
-    out_dir: Option<&'a OutDir>,
-    pub counts: &'a mut Counts<'b>,
+pub struct Writer<'a, M: Method> {
+    pub run: &'a Run,
+    pub out_dir: Option<&'a OutDir>,
+    pub counts: &'a mut Counts,
     pub running: Vec<RunningUnit<M>>,
     /// The units that other processes were searching when their turn came.
     pub claimed: Vec<Listed>,
@@ -37,19 +37,11 @@ pub struct Writer<'a, 'b, M: Method> {
     next_report: Instant,
 }
 
-impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
-    pub fn new(run: &'a Run, out_dir: Option<&'a OutDir>, counts: &'a mut Counts<'b>) -> Self {
+impl<'a, M: Method> Writer<'a, M> {
+    pub fn new(run: &'a Run, out_dir: Option<&'a OutDir>, counts: &'a mut Counts) -> Self {
         let (running, claimed, others, finished) = Default::default();
-        Self {
-            run,
-            out_dir,
-            counts,
-            running,
-            claimed,
-            others,
-            finished,
-            next_report: Instant::now(),
-        }
+        let next_report = Instant::now();
+        Self { run, out_dir, counts, running, claimed, others, finished, next_report }
     }
 
     /// Handles messages until the search ends. Calls `stop` if the monitor says so.
@@ -76,9 +68,9 @@ impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
             Loaded::Running(unit) => self.running.push(*unit),
             Loaded::Claimed(unit) => self.claimed.push(unit),
             Loaded::Other(unit) => self.others.push(unit),
-            Loaded::AlreadyFinished(cost, decics) => {
-                counts.skipped += 1;
-                counts.ended_cost += cost;
+            Loaded::Skipped(cost, decics) => {
+                counts.outcome.skipped += 1;
+                counts.outcome.cost += cost;
                 counts.add_decics(|| decics);
             }
             Loaded::LeftOut(cost, error) => {
@@ -87,7 +79,7 @@ impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
                     Error::BadInput(_) => counts.outcome.refused += 1,
                     _ => counts.outcome.unusable += 1,
                 }
-                counts.ended_cost += cost;
+                counts.outcome.cost += cost;
             }
         }
     }
@@ -96,8 +88,8 @@ impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
         let index = self.running.iter().position(|unit| Arc::ptr_eq(&unit.job, job));
         let mut unit = self.running.remove(index.expect("a unit is loaded before it finishes"));
         self.counts.add_work(unit.work(true).1);
-        self.counts.searched += 1;
-        self.counts.ended_cost += unit.listed.cost;
+        self.counts.outcome.searched += 1;
+        self.counts.outcome.cost += unit.listed.cost;
         self.counts.add_decics(|| unit.new_decics());
         self.finished.push(unit.listed.clone());
         self.counts.outcome.result = unit.finish(self.out_dir, self.counts.total.from_manifest)?;
@@ -112,12 +104,11 @@ impl<'a, 'b, M: Method> Writer<'a, 'b, M> {
         let is_wrong = reason.device_kind() == Some(DeviceErrorKind::Wrong);
         let Some(out_dir) = self.out_dir.filter(|_| is_wrong) else { return Ok(()) };
         for unit in self.finished.drain(..) {
-            out_dir.set_aside_result(
-                &unit.path,
-                &format!("{}: its result may be the work of a faulty card", unit.path.display()),
-            )?;
-            self.counts.searched -= 1;
-            self.counts.ended_cost -= unit.cost;
+            let why =
+                format!("{}: its result may be the work of a faulty card", unit.path.display());
+            out_dir.set_aside_result(&unit.path, &why)?;
+            self.counts.outcome.searched -= 1;
+            self.counts.outcome.cost -= unit.cost;
             self.claimed.push(unit);
         }
         Ok(())

@@ -70,12 +70,8 @@ impl<W: Write> Writer<W> {
     /// Writes the header.
     pub fn new(sink: W, header: &Header) -> io::Result<Self> {
         let mut writer = Self { sink, digest: Sha256::new(), units: 0, open: None };
-        writer.write_line(&Opening {
-            format: FORMAT.to_owned(),
-            version: if header.kind.is_ranged() { RANGED } else { header.kind.manifest_version },
-            header,
-        })?;
-        Ok(writer)
+        let version = if header.kind.is_ranged() { RANGED } else { header.kind.manifest_version };
+        writer.write_line(&Opening { format: FORMAT.into(), version, header }).map(|()| writer)
     }
 
     /// Adds a unit.
@@ -140,21 +136,16 @@ impl Manifest {
     fn new(source: Box<dyn BufRead + Send>, path: &Path) -> Result<Self> {
         let mut lines = Lines { source, path: path.to_owned(), number: 0 };
         let line = lines.next()?.unwrap_or_default();
-        let version = serde_json::from_str::<Opening<()>>(&line)
-            .ok()
-            .filter(|opening| opening.format == FORMAT)
-            .ok_or_else(|| lines.error("this is not a manifest from `getdecics generate`"))?
-            .version;
+        let opening = serde_json::from_str::<Opening<()>>(&line).ok();
+        let Some(Opening { version, .. }) = opening.filter(|it| it.format == FORMAT) else {
+            return Err(lines.error("this is not a manifest from `getdecics generate`"));
+        };
         if !(1..=RANGED).contains(&version) {
-            let cause = format!(
-                "the manifest has version {version}, and this program reads versions 1 to {RANGED}"
-            );
-            return Err(lines.error(cause));
+            let known = format!("this program reads versions 1 to {RANGED}");
+            return Err(lines.error(format!("the manifest has version {version}, and {known}")));
         }
-        let header: Header = lines.parse(&line)?;
-        if header.kind.manifest_version != version
-            && !(version == RANGED && header.kind.is_ranged())
-        {
+        let header @ Header { kind, .. } = lines.parse(&line)?;
+        if kind.manifest_version != version && !(version == RANGED && kind.is_ranged()) {
             return Err(lines.error("the manifest is damaged: its header is not of its version"));
         }
         let digest = Sha256::new_with_prefix(&line);
@@ -172,10 +163,8 @@ impl Manifest {
     }
 
     fn next_entry(&mut self) -> Result<Option<Entry>> {
-        let Some(entry) = self.rest.take().map_or_else(|| self.next_line(), |it| Ok(Some(it)))?
-        else {
-            return Ok(None);
-        };
+        let next = if self.rest.is_some() { self.rest.take() } else { self.next_line()? };
+        let Some(entry) = next else { return Ok(None) };
         if let Some(more) = entry.more.checked_sub(1) {
             let next = entry.next().ok_or_else(|| self.lines.error("the name has no number"))?;
             self.rest = Some(Entry { more, ..next });
@@ -224,7 +213,7 @@ impl Iterator for Manifest {
     }
 }
 
-/// The lines that are not blank, without surrounding space .
+/// The lines that are not blank, without surrounding space.
 struct Lines {
     source: Box<dyn BufRead + Send>,
     path: PathBuf,

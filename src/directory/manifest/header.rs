@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use martinet::BaseField;
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
@@ -80,10 +79,8 @@ impl Header {
         let bound = other.scope.max_disc().filter(|_| is_alike && self.kind.raises)?;
         let is_own = |earlier: &Bound| other.scope.clone().up_to(earlier.clone()) == self.scope;
         if let Some(stage) = other.earlier_bounds.iter().position(is_own) {
-            return Some(Self {
-                earlier_bounds: other.earlier_bounds[..stage].into(),
-                ..self.clone()
-            });
+            let earlier_bounds = other.earlier_bounds[..stage].into();
+            return Some(Self { earlier_bounds, ..self.clone() });
         }
         let earlier_bounds = [&other.earlier_bounds[..], std::slice::from_ref(bound)].concat();
         (self.scope.clone().up_to(bound.clone()) == other.scope)
@@ -95,13 +92,12 @@ impl Header {
         self.kind.over(&self.scope.base_fields()[entry.base_field])
     }
 
-    /// The method over a base field, and the size of its units: as many times its usual one as is
-    /// asked of the search.
-    pub fn over(&self, base_field: &BaseField) -> (&'static Kind, u64) {
-        let kind = self.kind.over(base_field);
-        let size = u128::from(self.task_size) * u128::from(kind.task_size)
-            / u128::from(self.kind.task_size);
-        (kind, size as u64)
+    /// The methods over its base fields, in their order.
+    pub fn kinds(&self) -> Vec<&'static Kind> {
+        let mut kinds =
+            Vec::from_iter(self.scope.base_fields().iter().map(|it| self.kind.over(it)));
+        kinds.dedup();
+        kinds
     }
 
     /// The version of its certificates, if it has any.
@@ -143,28 +139,35 @@ impl Header {
     }
 
     fn estimate_stages(&self, monitor: &Monitor) -> Result<Estimate> {
-        let of = |Self { scope, .. }: &Self| -> Result<Estimate> {
-            let own = scope.over(|it| self.kind.over(it) == self.kind);
-            let mut estimate =
-                with_method!(self.kind, M => M::estimate(&own, self.task_size, monitor))?;
-            // Only Q can have another method, and it comes first.
-            let other = scope.over(|it| self.kind.over(it) != self.kind);
-            if let Some((kind, task_size)) = other.base_fields().first().map(|it| self.over(it)) {
-                let Estimate { rows, refusal, .. } =
-                    with_method!(kind, M => M::estimate(&other, task_size, monitor))?;
-                estimate.rows.splice(..0, rows);
-                estimate.refusal = estimate.refusal.or(refusal);
-            }
-            Ok(estimate)
-        };
-        let stages = self.stages();
-        let mut whole = of(&stages[stages.len() - 1])?;
-        for stage in &stages[..stages.len() - 1] {
+        let mut stages = self.stages();
+        let mut whole = stages.pop().expect("there is a stage").estimate_stage(monitor)?;
+        for stage in stages {
             // Its base fields are the first of those of the whole.
-            (whole.rows.iter_mut().zip(of(stage)?.rows))
-                .for_each(|(sum, (_, own))| sum.1 = sum.1 + own);
+            for ((_, sum), (_, own)) in
+                whole.rows.iter_mut().zip(stage.estimate_stage(monitor)?.rows)
+            {
+                *sum = *sum + own;
+            }
         }
         Ok(whole)
+    }
+
+    fn estimate_stage(&self, monitor: &Monitor) -> Result<Estimate> {
+        let by = |kind: &Kind| {
+            // The units of each method are as many times their usual size as is asked of the search.
+            let [asked, own, usual] =
+                [self.task_size, kind.task_size, self.kind.task_size].map(u128::from);
+            let scope = self.scope.over(|it| self.kind.over(it) == kind);
+            with_method!(kind, M => M::estimate(&scope, (asked * own / usual) as u64, monitor))
+        };
+        let mut estimate = by(self.kind)?;
+        // Only Q can have another method, and it comes first.
+        if let Some(other) = self.kinds().into_iter().find(|&kind| kind != self.kind) {
+            let Estimate { rows, refusal, .. } = by(other)?;
+            estimate.rows.splice(..0, rows);
+            estimate.refusal = estimate.refusal.or(refusal);
+        }
+        Ok(estimate)
     }
 }
 
@@ -199,15 +202,12 @@ impl TryFrom<StoredHeader> for Header {
             StoredScope { primes, base_fields, every_base_field, max_disc, conditions }
                 .try_into()?;
         let version = method.unwrap_or(1 + u64::from(native));
-        let kind = *KINDS
-            .iter()
-            .find(|kind| kind.manifest_version == version)
-            .ok_or_else(|| Error::BadInput("its method is unknown".into()))?;
+        let kind = KINDS.iter().find(|kind| kind.manifest_version == version);
+        let kind = *kind.ok_or_else(|| Error::BadInput("its method is unknown".into()))?;
         // Before version 3 there was only one kind of scope.
-        let is_answered = if method.is_some() {
-            (kind.answers)(&scope)
-        } else {
-            !scope.primes().is_empty() && !scope.has_conditions()
+        let is_answered = match method {
+            Some(_) => (kind.answers)(&scope),
+            None => !scope.primes().is_empty() && !scope.has_conditions(),
         };
         let bounds = earlier_bounds.iter().chain(scope.max_disc());
         let is_raised = kind.raises && bounds.is_sorted_by(|x, y| x < y);

@@ -82,9 +82,8 @@ impl ProcessFiles {
     /// Removes what killed processes have left, unless another process can do so later.
     pub(super) fn tidy(&self) -> Result<()> {
         let (mut claims, mut dead) = (Vec::new(), Vec::new());
-        for entry in
-            fs::read_dir(&self.folder)?.chain(fs::read_dir(&self.drafts).into_iter().flatten())
-        {
+        let drafts = fs::read_dir(&self.drafts).into_iter().flatten();
+        for entry in fs::read_dir(&self.folder)?.chain(drafts) {
             let entry = entry?;
             match entry.file_name().to_string_lossy().split_once('.') {
                 Some((_, ending)) if ending == ENDING => claims.push(entry.path()),
@@ -102,10 +101,9 @@ impl ProcessFiles {
 
 /// The id in a claim, which is empty if it has none; or `None` if there is no claim.
 fn holder(path: &Path) -> Option<String> {
+    let is_id = |id: &str| id.len() <= 64 && id.bytes().all(|it| it.is_ascii_hexdigit());
     match text::read_own(path) {
-        Ok(Some(Ok(id))) if id.len() <= 64 && id.bytes().all(|it| it.is_ascii_hexdigit()) => {
-            Some(id)
-        }
+        Ok(Some(Ok(id))) if is_id(&id) => Some(id),
         Ok(None) if !path.is_symlink() => None,
         _ => Some(String::new()),
     }

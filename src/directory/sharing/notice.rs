@@ -39,13 +39,8 @@ pub struct Activity {
 
 impl Notice {
     pub(super) fn of_this_process() -> Self {
-        Self {
-            version: VERSION,
-            host: os::host_name(),
-            pid: std::process::id(),
-            process: Process::current(),
-            activity: None,
-        }
+        let (host, pid, process) = (os::host_name(), std::process::id(), Process::current());
+        Self { version: VERSION, host, pid, process, activity: None }
     }
 }
 

@@ -1,19 +1,19 @@
 //! The stay of this process in a directory, and the claims that it holds there.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use log::debug;
 
 use super::notice::{self, Activity, Notice};
-use super::process_files::{DRAFTS, FOLDER, ProcessFiles, UNPOISONED};
+use super::process_files::{DRAFTS, FOLDER, ProcessFiles};
+use crate::engine::lock;
 use crate::error::{Context, Result};
-use crate::os::durable::{self, Survives};
+use crate::os::durable::{Survives, cannot_write};
 
 /// The least and the greatest time between two writings of a notice. It grows with the process's age.
 const RENEWAL: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(5)];
@@ -54,22 +54,28 @@ impl Presence {
         Ok(Self(Arc::new(writer)))
     }
 
+    /// The one in a cell. The first call enters the directory.
+    pub fn once<'a>(cell: &'a OnceLock<Self>, directory: &Path) -> Result<&'a Self> {
+        let entered = cell.get().cloned().map_or_else(|| Self::enter(directory), Ok)?;
+        Ok(cell.get_or_init(|| entered))
+    }
+
     /// Sets what the notice will say of the work.
     pub fn report(&self, activity: Activity) {
-        self.0.files.notice.lock().expect(UNPOISONED).activity = Some(activity);
+        lock(&self.0.files.notice).activity = Some(activity);
     }
 
     /// Replaces a file of the directory.
     pub fn replace(&self, path: &Path, content: &[u8], survives: Survives) -> Result<()> {
         let files = &self.0.files;
-        files
-            .replace(&files.drafts, path, content, survives)
-            .context(|| durable::cannot_write(path))
+        files.replace(&files.drafts, path, content, survives).context(|| cannot_write(path))
     }
 
     /// Claims what has this name, unless a living process has.
     pub fn claim(&self, name: &[u8]) -> Result<Option<Claim>> {
-        Claim::take(self, name).context(|| durable::cannot_write(&self.0.files.folder))
+        let (files, path) = (&self.0.files, self.0.files.claim_path(name));
+        let is_taken = files.take(&path).context(|| cannot_write(&files.folder))?;
+        Ok(is_taken.then(|| Claim { presence: self.clone(), path }))
     }
 
     /// Whether a living process has claimed it.
@@ -93,19 +99,8 @@ impl Drop for NoticeWriter {
 
 /// The right to work on something. Dropping it gives the right up.
 pub struct Claim {
-    presence: Presence,
+    pub presence: Presence,
     path: PathBuf,
-}
-
-impl Claim {
-    fn take(presence: &Presence, name: &[u8]) -> Result<Option<Self>> {
-        let path = presence.0.files.claim_path(name);
-        Ok(presence.0.files.take(&path)?.then(|| Self { presence: presence.clone(), path }))
-    }
-
-    pub fn presence(&self) -> &Presence {
-        &self.presence
-    }
 }
 
 impl Drop for Claim {

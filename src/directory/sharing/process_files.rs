@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use super::notice::{self, Notice};
+use crate::engine::lock;
 use crate::error::{Error, Result};
 use crate::os::durable::{self, Survives};
 
@@ -25,12 +26,9 @@ pub struct ProcessFiles {
     pub notice: Mutex<Notice>,
 }
 
-pub const UNPOISONED: &str = "nothing panics while it holds the notice";
-
 impl ProcessFiles {
     pub fn renew(&self) -> Result<()> {
-        let text =
-            serde_json::to_vec(&*self.notice.lock().expect(UNPOISONED)).map_err(io::Error::from)?;
+        let text = serde_json::to_vec(&*lock(&self.notice)).map_err(io::Error::from)?;
         let path = notice::path(&self.folder, &self.id);
         self.replace(&self.folder, &path, &text, Survives::Kill)
     }
@@ -40,12 +38,12 @@ impl ProcessFiles {
         &self,
         folder: &Path,
         path: &Path,
-        content: &[u8],
+        text: &[u8],
         survives: Survives,
     ) -> Result<()> {
         let drafts = (folder, &*format!("{}.", self.id));
         in_folder(folder, || {
-            durable::replace_shared(drafts, path, survives, |out| Ok(out.write_all(content)?))
+            durable::replace_shared(drafts, path, survives, |out| Ok(out.write_all(text)?))
         })
     }
 

@@ -18,12 +18,12 @@ impl<M: Method> Checkpoint<M> {
 }
 
 /// Replaces a file in a way that survives a power cut.
-type Replace = dyn Fn(&Path, &[u8]) -> Result<()> + Send + Sync;
+type Replace = Box<dyn Fn(&Path, &[u8]) -> Result<()> + Send + Sync>;
 
 /// The place where one unit's checkpoint is kept.
 pub struct CheckpointFile<M: Method> {
     path: PathBuf,
-    replace: Box<Replace>,
+    replace: Replace,
     fingerprint: [u8; 32],
     /// What the file holds, and whether that is all. `None` if there is no file.
     saved: Option<(M::Found, bool)>,
@@ -32,11 +32,7 @@ pub struct CheckpointFile<M: Method> {
 impl<M: Method> CheckpointFile<M> {
     /// Reads the checkpoint. Gives the start of the unit if there is none, or if it is damaged or
     /// foreign, in which case it is set aside with a warning.
-    pub fn open(
-        path: PathBuf,
-        unit: &M::Unit,
-        replace: Box<Replace>,
-    ) -> Result<(Self, Checkpoint<M>)> {
+    pub fn open(path: PathBuf, unit: &M::Unit, replace: Replace) -> Result<(Self, Checkpoint<M>)> {
         let stored = match Checkpoint::<M>::read(&path, unit)?.transpose() {
             Ok(stored) => stored,
             Err(why) => {
@@ -56,7 +52,7 @@ impl<M: Method> CheckpointFile<M> {
 
     /// Replaces the checkpoint, unless the search has not moved. On failure the old one stays.
     pub fn save(&mut self, checkpoint: Checkpoint<M>) -> Result<()> {
-        let start = (M::nothing(), false);
+        let start = Default::default();
         let (found, finished) = self.saved.as_ref().unwrap_or(&start);
         if (found, *finished) != (&checkpoint.found, checkpoint.finished) {
             (self.replace)(&self.path, checkpoint.encode(&self.fingerprint).as_bytes())
