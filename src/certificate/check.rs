@@ -41,28 +41,27 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { fields, surveyed, scope, citation, extent } = self;
-        let Extent { cover: parts, searched: some, all, bare } = extent;
-        let cover = if parts.starts_with("1 ") { "covers" } else { "cover" };
+        let Extent { cover, searched: some, all, bare } = extent;
+        let verb = if cover.starts_with("1 ") { "covers" } else { "cover" };
+        let covered = format!("{cover} {verb} the search");
         let sample = format!("{some} of {all} blocks searched again");
         let Some(fields) = fields else {
-            writeln!(
-                f,
-                "valid in part (the fields were skipped, and so was the survey; {parts} {cover} the search; {sample})"
-            )?;
+            let skipped = "the fields were skipped, and so was the survey";
+            writeln!(f, "valid in part ({skipped}; {covered}; {sample})")?;
             return write!(
                 f,
-                "Nothing is proved of the {scope}, as their table is not at hand: name it with --table. The blocks that were searched again are as stated."
+                "Nothing is proved of the {scope}, as their table is not at hand: name it with \
+                 --table. The blocks that were searched again are as stated."
             );
         };
         let listed = count(*fields, "field");
         if self.is_exact() {
             let survey = surveyed.map_or(String::new(), |[met, _]| format!("; a survey met {met}"));
-            let extent = format!(
-                "{listed} confirmed; {parts} {cover} the search; all of them searched again{survey}"
-            );
+            let extent =
+                format!("{listed} confirmed; {covered}; all of them searched again{survey}");
             return write!(f, "valid ({extent})\n{citation}");
         }
-        writeln!(f, "valid by sample ({listed} confirmed; {parts} {cover} the search; {sample})")?;
+        writeln!(f, "valid by sample ({listed} confirmed; {covered}; {sample})")?;
         write!(
             f,
             "Proved: up to isomorphism, the number of {scope} is at least {fields}. Not proved, only \

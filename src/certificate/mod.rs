@@ -2,7 +2,8 @@
 //!
 //! Version 2 states the ranges of its blocks: see `tiling.rs`. So does version 3, which may bind a
 //! table in place of listing its fields. Version 1 has digests of the planner's units for blocks: see
-//! `digests.rs` and `replanning.rs`.
+//! `digests.rs` and `replanning.rs`. `check.rs` confirms the fields, and `sampling.rs` chooses the blocks
+//! that are searched again.
 
 mod check;
 mod digests;

@@ -50,16 +50,9 @@ pub(super) fn manifest(
             let others = (1.0 - short) / (count - u64::from(short > 0.0)) as f64;
             for number in 1..=count {
                 let part = size * if number == 1 && short > 0.0 { short } else { others };
-                writer.push(&Entry {
-                    name: names.remove(&number).unwrap_or_else(|| name_of(&stem, number, &tag)),
-                    base_field,
-                    sha256: None,
-                    polynomials: part.polynomials.round() as u64,
-                    microseconds: (part.seconds * 1e6).ceil() as u64,
-                    parts: Some((part.pieces[0].round() as u64).max(1)),
-                    stage,
-                    more: 0,
-                })?;
+                let name = names.remove(&number).unwrap_or_else(|| name_of(&stem, number, &tag));
+                let parts = Some((part.pieces[0].round() as u64).max(1));
+                writer.push(&Entry { parts, stage, ..Entry::new(name, base_field, part) })?;
             }
         }
     }

@@ -122,12 +122,10 @@ impl UnitDirectory<'_> {
                     let (sender, receiver) = mpsc::sync_channel(GROUPS_AHEAD);
                     let mut take = move |units: Vec<PlannedUnit>| {
                         step.advance(units.len() as u64)?;
-                        let write =
-                            |unit: PlannedUnit| Ok((self.write_unit(index, &unit)?, unit.size));
-                        let written: Vec<_> =
-                            units.into_par_iter().map(write).collect::<Result<_>>()?;
+                        let write = |it: PlannedUnit| Ok((self.write_unit(index, &it)?, it.size));
+                        let written: Result<Vec<_>> = units.into_par_iter().map(write).collect();
                         // A send fails only after another failure, which is the one reported.
-                        sender.send(written).map_err(|_| Error::Stopped)
+                        sender.send(written?).map_err(|_| Error::Stopped)
                     };
 
                     let base_field = &asked.base_fields()[index];
@@ -148,25 +146,16 @@ impl UnitDirectory<'_> {
             })?;
         }
         install(jobs, path, JOBS).context(cannot_write)?;
-        manifest
-            .finish()
-            .and_then(|it| install(it, path, manifest::FILE_NAME))
-            .context(cannot_write)
+        let list = manifest.finish().context(cannot_write)?;
+        install(list, path, manifest::FILE_NAME).context(cannot_write)
     }
 
     /// Writes a unit over the base field with this index, and gives its line for the lists.
     fn write_unit(&self, base_field: usize, unit: &PlannedUnit) -> Result<Entry> {
         let (sha256, header) = (Sha256::digest(&unit.text), self.header);
-        let entry = Entry {
-            name: name_of(&header.stem(base_field), unit.number, &header.tag(&sha256)),
-            base_field,
-            sha256: Some(hex::encode(sha256)),
-            polynomials: unit.size.polynomials.round() as u64,
-            microseconds: (unit.size.seconds * 1e6).ceil() as u64,
-            parts: unit.parts,
-            stage: 0,
-            more: 0,
-        };
+        let name = name_of(&header.stem(base_field), unit.number, &header.tag(&sha256));
+        let (sha256, parts) = (Some(hex::encode(sha256)), unit.parts);
+        let entry = Entry { sha256, parts, ..Entry::new(name, base_field, unit.size) };
         let path = entry.path(self.folders.units);
         let write = || match text::read_own(&path)? {
             // One that is right already may be in use, and its disk may have no room for another.

@@ -7,14 +7,14 @@ use sha2::{Digest, Sha256};
 
 use super::header::Header;
 use crate::error::{Error, Result};
-use crate::method::Identity;
+use crate::method::{Identity, Size};
 use crate::os::text;
 
 /// Well inside BOINC's 254 bytes, which must also hold the suffixes of results and their files.
 const MAX_NAME: usize = 128;
 
 /// One unit of a search.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// The workunit's name: ASCII letters, digits, `-` and `_`. Its file is this with `.dat`.
     pub name: String,
@@ -44,6 +44,13 @@ fn is_zero(number: &usize) -> bool {
 }
 
 impl Entry {
+    /// A unit of the first stage, with no digest and no parts.
+    pub(in crate::directory) fn new(name: String, base_field: usize, size: Size) -> Self {
+        let (polynomials, microseconds) =
+            (size.polynomials.round() as u64, (size.seconds * 1e6).ceil() as u64);
+        Self { name, base_field, polynomials, microseconds, ..Self::default() }
+    }
+
     /// The unit's file, in the directory of its search.
     pub fn path(&self, directory: &Path) -> PathBuf {
         directory.join(format!("{}.dat", self.name))

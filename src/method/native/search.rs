@@ -103,8 +103,8 @@ impl<Q: Question> Searching for Ranged<Q> {
         let mut found =
             Found { until: Some(batch.until), candidates, microseconds, ..Found::default() };
         Ok(Box::new(move || {
-            for (index, part) in pending()?.into_iter().enumerate().filter(|it| it.1.witnesses > 0)
-            {
+            let parts = pending()?.into_iter().enumerate();
+            for (index, part) in parts.filter(|(_, part)| part.witnesses > 0) {
                 found.witnesses.push((index, part.witnesses, part.hash));
                 found.decics.extend(part.decics.iter().map(|decic| (index, decic.0)));
             }
