@@ -6,9 +6,9 @@ use martinet::native::bands::Bands;
 use martinet::native::v2::Search;
 use rug::Integer;
 
-use super::native::{Native, Question, Ranged, has_bands, is_ranged};
+use super::native::{Question, Ranged, has_bands, is_ranged};
 use super::size::{beyond, in_range};
-use super::{Estimate, Files, Kind, known_units};
+use super::{Estimate, Kind, known_units};
 use crate::scope::{Bound, Scope, Subfield, fifth_power};
 
 /// The method.
@@ -22,6 +22,7 @@ const FULL_GROUPS: [u32; 2] = [33, 43];
 impl Question for ByDiscriminant {
     const KIND: &'static Kind = &Kind {
         name: "discriminant",
+        flag: "--native",
         recognises: |text| is_ranged(text) && has_bands(text),
         answers: |scope| {
             scope.max_disc().is_some()
@@ -29,11 +30,15 @@ impl Question for ByDiscriminant {
                 && scope.subfield() != Subfield::Quintic
         },
         raises: true,
+        gap: None,
+        has_parts: true,
         task_size: 10u64.pow(9),
         manifest_version: 4,
         checkpoint_versions: &[4],
         certificate_version: Some(3),
-        ..*Native::KIND
+        pieces: &["parts"],
+        polynomials: "candidates",
+        counts_exactly: false,
     };
 
     const KNOWN_UNITS: &[[&str; 3]] = known_units!("discriminant/imaginary", "discriminant/real");
@@ -45,7 +50,7 @@ impl Question for ByDiscriminant {
             let own = || Bands::rough_estimate(field, most.to_f64(), wanted);
             super::native::size(scope.may_contain(field).then(own).unwrap_or_default())
         };
-        Estimate::new(Discriminant::KIND, scope.base_fields(), roughly)
+        Estimate::new(Self::KIND, scope.base_fields(), roughly)
     }
 
     fn search(scope: &Scope, base_field: &BaseField) -> Result<Search, String> {

@@ -43,20 +43,25 @@ use martinet::native::{Region, Report, Unit};
 
 use super::NativeV1;
 use crate::error::{Error, Result};
-use crate::method::native::{Native, mistaken};
+use crate::method::native::mistaken;
 use crate::method::{Files, Kind, Listing};
 
 impl Files for NativeV1 {
     const KIND: &'static Kind = &Kind {
         name: "version 1 native",
+        flag: "--native",
         recognises: |text| Unit::version(text) == Ok(1) || Report::version(text) == Ok(1),
         answers: |_| false,
         raises: false,
+        gap: None,
+        has_parts: true,
         task_size: 10u64.pow(13),
         manifest_version: 2,
         checkpoint_versions: &[2],
         certificate_version: Some(1),
-        ..*Native::KIND
+        pieces: &["parts"],
+        polynomials: "candidates",
+        counts_exactly: false,
     };
 
     type Unit = Region;

@@ -9,7 +9,6 @@ use martinet::quintic::{Report, Search, Unit};
 
 use super::Quintic;
 use crate::error::{Error, Result};
-use crate::method::native::Native;
 use crate::method::{BlockLine, Files, Kind, Listing};
 use crate::scope::Subfield;
 
@@ -23,14 +22,19 @@ pub struct Opened {
 impl Files for Quintic {
     const KIND: &'static Kind = &Kind {
         name: "quintic",
+        flag: "--native",
         recognises: Unit::recognises,
         answers: |scope| scope.subfield() == Subfield::Quintic,
         raises: true,
+        gap: None,
+        has_parts: true,
         task_size: 10u64.pow(10),
         manifest_version: 5,
         checkpoint_versions: &[5],
         certificate_version: Some(3),
-        ..*Native::KIND
+        pieces: &["parts"],
+        polynomials: "candidates",
+        counts_exactly: false,
     };
 
     type Unit = Opened;
