@@ -149,7 +149,7 @@ impl Certificate {
 fn confirm_fields(certificate: &Certificate, names: &Spool<String>, pari: &Pari) -> Result<usize> {
     let mut quadratic = 0;
     let step = pari.monitor.step("confirming", "fields", names.len() as u64);
-    let (scope, mut fields, mut distinct) = (certificate.scope(), Spool::default(), Sorter::new());
+    let (scope, mut fields, distinct) = (certificate.scope(), Spool::default(), Sorter::new());
     for batch in batches(polynomials(names), Pari::batch_size()) {
         let names = batch?;
         let described = described(&names, pari, certificate.binds_a_table())?;

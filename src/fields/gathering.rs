@@ -47,7 +47,7 @@ impl<'a> Gathering<'a> {
             let (decic, files) = (same[0].0, same.iter().map(|it| it.1).collect());
             match Named::proved(&decic) {
                 Some(named) => self.add_named(named, files),
-                None => self.decics.share(&pari::key(&decic), &files),
+                None => self.decics.push(&pari::key(&decic), &files),
             }
         })
     }
@@ -55,14 +55,14 @@ impl<'a> Gathering<'a> {
     fn add_named(&self, named: Named, files: Files) -> Result<()> {
         let field = match named {
             Named::Field(field) => field,
-            Named::Name(name) => return self.names.share(&pari::key(&name), &files),
+            Named::Name(name) => return self.names.push(&pari::key(&name), &files),
         };
         if let Some(why) = self.scope.and_then(|scope| field.foreign_to(scope)) {
             let name = field.polynomial();
             self.blame(&files, format!("it holds the field of {name}, {why}: not in this search"));
         } else if self.scope.is_none_or(|scope| field.is_within(scope)) {
             // A search up to a bound also meets some fields beyond it, but not all of them.
-            self.rows.share(&field.key(), &(field, files))?;
+            self.rows.push(&field.key(), &(field, files))?;
         }
         Ok(())
     }

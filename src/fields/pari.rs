@@ -139,7 +139,7 @@ impl Pari {
     }
 
     fn kept(&self, function: &str) -> Result<Sorter<String>> {
-        let (mut sorter, mut sorted) = (Sorter::new(), Ok(()));
+        let (sorter, mut sorted) = (Sorter::new(), Ok(()));
         if let Some(path) = &self.names {
             cache::each(path, function, |call, answer| {
                 if sorted.is_ok() {

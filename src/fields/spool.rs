@@ -186,12 +186,8 @@ impl<T: Serialize + DeserializeOwned> Sorter<T> {
         Self(builder.chunk_creator(Runs).build().into(), PhantomData)
     }
 
-    pub fn push(&mut self, key: &str, item: &T) -> Result<()> {
-        self.share(key, item)
-    }
-
-    /// The same from any thread.
-    pub fn share(&self, key: &str, item: &T) -> Result<()> {
+    /// From any thread.
+    pub fn push(&self, key: &str, item: &T) -> Result<()> {
         let item = serde_json::to_vec(item).map_err(temporary)?;
         self.0.lock().expect(POISONED).insert(key, item).map_err(unsorted)
     }
@@ -287,7 +283,7 @@ mod tests {
     #[test]
     fn threads_keep_the_order_of_a_long_list() {
         let (sorter, count) = (Sorter::new(), 2 * BATCH + 7);
-        let push = |i: usize| sorter.share(&format!("{:09}", i / 2), &i);
+        let push = |i: usize| sorter.push(&format!("{:09}", i / 2), &i);
         (0..2 * count).into_par_iter().try_for_each(push).unwrap();
         let join = |pair: Vec<usize>| Ok(Some(pair[0] + pair[1]).filter(|sum| sum % 100 != 1));
         let spool = sorter.joined(join).unwrap();
@@ -297,7 +293,7 @@ mod tests {
 
     #[test]
     fn equal_keys_keep_their_order_through_several_runs() {
-        let (mut sorter, padding) = (Sorter::new(), "k".repeat(RUN / 400));
+        let (sorter, padding) = (Sorter::new(), "k".repeat(RUN / 400));
         for i in 0..1000usize {
             sorter.push(&format!("{}{padding}", i * 7 % 10), &i).unwrap();
         }

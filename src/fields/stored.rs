@@ -100,7 +100,7 @@ impl Merge<'_> {
                 if as_it_stands && row.has_invariants() {
                     let field = row.invariants().and_then(|it| row.field(decic, it));
                     let field = field.map_err(|why| row.error(input, why))?;
-                    sorter.share(&field.key(), &field)?;
+                    sorter.push(&field.key(), &field)?;
                 } else {
                     open.push((decic, row));
                 }
@@ -132,7 +132,7 @@ impl Merge<'_> {
             let field = field.and_then(|it| row.agrees_with(&it).and(Ok(it)));
             let field = field.map_err(|why| row.error(input, why))?;
             reduced += usize::from(field.polynomial() != *decic);
-            into.share(&field.key(), &field)?;
+            into.push(&field.key(), &field)?;
         }
         Ok(reduced)
     }
