@@ -11,7 +11,7 @@ use crate::directory::{Folders, OutDir, SearchDirectory, Shard, generate, header
 use crate::engine::Devices;
 use crate::error::{Error, Result};
 use crate::fields::{Column, FieldCounter, Format, Pari, Sources, Table};
-use crate::method::{Estimate, KINDS, Kind, quickest};
+use crate::method::{Estimate, Kind, quickest};
 use crate::monitor::Monitor;
 use crate::os::durable::Destination;
 use crate::run::Run;
@@ -98,7 +98,7 @@ impl Search {
 
     /// A method goes on with a search that it began, also in an earlier version or with a lower bound.
     fn header_in(&self, directory: &Path) -> Result<Header> {
-        let flag = self.kind.unwrap_or(KINDS[0]).flag;
+        let flag = self.kind.unwrap_or(Kind::USUAL).flag;
         let go_on = |old: Header| {
             Header::new(self.scope.clone(), old.kind, self.task_size).ok()?.after(&old)
         };

@@ -185,11 +185,6 @@ pub trait Searching: Files {
     /// The cost that suits the back end for its next batch.
     fn batch_cost(backend: &Self::Backend) -> f64;
 
-    /// What has been found at the start of a unit.
-    fn nothing() -> Self::Found {
-        Self::Found::default()
-    }
-
     /// Cuts what comes after `found` into batches.
     fn batches(unit: &Self::Unit, found: &Self::Found) -> Batches<Self>;
 
@@ -198,10 +193,6 @@ pub trait Searching: Files {
         batch: Self::Batch,
         control: &'a Control,
     ) -> Result<Pending<'a, Self>>;
-
-    fn append(found: &mut Self::Found, next: Self::Found) {
-        found.append(next);
-    }
 
     fn done(unit: &Self::Unit, found: &Self::Found) -> Done;
 

@@ -66,7 +66,7 @@ pub fn search_whole<M: Checking>(
     cost: Option<f64>,
     control: &Control,
 ) -> Result<M::Report> {
-    let mut found = M::nothing();
+    let mut found = M::Found::default();
     let mut batches = M::batches(unit, &found);
     while let Some(cut) = batches(backend, cost.unwrap_or_else(|| M::batch_cost(backend))) {
         found.append(M::start(backend, cut.batch, control)?()?);

@@ -2,6 +2,7 @@
 
 use martinet::BaseField;
 
+use super::native::Native;
 use super::quintic::Quintic;
 use super::{Files, Kind};
 use crate::error::Result;
@@ -25,13 +26,13 @@ macro_rules! with_method {
         }
     };
     (listing $($rule:tt)*) => {
-        // The list. The last method takes every file that no other recognises.
+        // The list. A file belongs to the last method that recognises it, so none need know of those after it.
         $crate::with_method!($($rule)* [
+            $crate::method::getdecics::GetDecics,
             $crate::method::native::Native,
             $crate::method::discriminant::Discriminant,
-            $crate::method::quintic::Quintic,
             $crate::method::native_v1::NativeV1,
-            $crate::method::getdecics::GetDecics
+            $crate::method::quintic::Quintic
         ])
     };
     ($kind:expr, $M:ident => $body:expr) => {{
@@ -45,6 +46,9 @@ macro_rules! with_method {
 pub const KINDS: &[&Kind] = with_method!(listing @kinds);
 
 impl Kind {
+    /// That which stands for a search before its method is chosen.
+    pub const USUAL: &'static Self = Native::KIND;
+
     /// The method that a search of this kind takes over one of its base fields.
     pub fn over(&'static self, base_field: &BaseField) -> &'static Self {
         if base_field.is_rational() { Quintic::KIND } else { self }
@@ -68,5 +72,5 @@ pub fn quickest<P>(
 
 /// The kind of a unit or of a result, by how its text opens.
 pub fn kind_of(text: &str) -> &'static Kind {
-    KINDS.iter().find(|kind| (kind.recognises)(text)).unwrap_or(&KINDS[KINDS.len() - 1])
+    KINDS.iter().rfind(|kind| (kind.recognises)(text)).unwrap_or(&KINDS[0])
 }

@@ -123,7 +123,7 @@ impl<M: Method> RunningUnit<M> {
         self.save_after(reason)?;
         let mut found = self.job.found();
         if reason.is_faulty_card() {
-            (found, self.inherited, self.cursor) = (M::nothing(), Amount::default(), 0);
+            (found, self.inherited, self.cursor) = (M::Found::default(), Amount::default(), 0);
         }
         self.job = Arc::new(Job::new(self.job.unit().clone(), found));
         Ok(())

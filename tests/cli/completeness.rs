@@ -6,7 +6,7 @@ use std::path::Path;
 
 use getdecics::engine::CheckpointFile;
 use getdecics::method::native::Native;
-use getdecics::method::{Files, Searching};
+use getdecics::method::{Files, Findings, Searching};
 use martinet::native;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -220,7 +220,7 @@ fn a_partial_table_has_the_fields_of_checkpoints() {
     let (sieve, control) = (getdecics_cpu::native::Sieve::default(), martinet::Control::default());
     let mut batches = Native::batches(&region, &checkpoint.found);
     while let Some(cut) = batches(&sieve, 1e6) {
-        Native::append(
+        Findings::append(
             &mut checkpoint.found,
             Native::start(&sieve, cut.batch, &control).unwrap()().unwrap(),
         );

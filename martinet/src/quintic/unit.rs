@@ -102,7 +102,8 @@ impl Report {
         if text.trim_start().starts_with('{') {
             return Err(SyntaxError::of_line(1, "this looks like a workunit, not a result"));
         }
-        let (unit, parts, seconds) = report::read_with_unit(text, OPENING, Unit::parse, Unit::parts)?;
+        let (unit, parts, seconds) =
+            report::read_with_unit(text, OPENING, Unit::parse, Unit::parts)?;
         Ok(Self { unit, parts, seconds })
     }
 

@@ -50,7 +50,7 @@ struct Body<F> {
 impl<M: Method> Checkpoint<M> {
     /// The state of a search that has not begun.
     pub fn start() -> Self {
-        Self { found: M::nothing(), elapsed: Duration::ZERO, finished: false }
+        Self { found: M::Found::default(), elapsed: Duration::ZERO, finished: false }
     }
 
     pub(super) fn encode(&self, fingerprint: &[u8; 32]) -> String {

@@ -6,7 +6,7 @@ use martinet::native::bands::Bands;
 use martinet::native::v2::Search;
 use rug::Integer;
 
-use super::native::{Question, Ranged, has_bands, is_ranged};
+use super::native::{Question, Ranged, is_native};
 use super::size::{beyond, in_range};
 use super::{Estimate, Kind, known_units};
 use crate::scope::{Bound, Scope, Subfield, fifth_power};
@@ -23,7 +23,7 @@ impl Question for ByDiscriminant {
     const KIND: &'static Kind = &Kind {
         name: "discriminant",
         flag: "--native",
-        recognises: |text| is_ranged(text) && has_bands(text),
+        recognises: |text| is_native(text) && text.contains(r#""bands""#),
         answers: |scope| {
             scope.max_disc().is_some()
                 && scope.num_primes().is_none()

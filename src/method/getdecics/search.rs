@@ -127,7 +127,8 @@ impl Searching for GetDecics {
         Ok(Box::new(move || {
             let result = pending()?;
             Stage::FieldTests.enter();
-            let mut found = Found { next: batch.end(), next_a3: batch.end_a3(), ..Self::nothing() };
+            let mut found =
+                Found { next: batch.end(), next_a3: batch.end_a3(), ..Found::default() };
             found.counts.inspected = result.inspected;
             for quintic in &result.passed {
                 control.check()?;

@@ -4,7 +4,7 @@ use martinet::BaseField;
 use martinet::native::v2::Search;
 use martinet::native::{self, CANDIDATES_A_SECOND, Tuning};
 
-use super::files::{has_bands, is_ranged};
+use super::files::is_native;
 use super::plan::size;
 use super::ranged::Question;
 use crate::method::size::{beyond, in_range};
@@ -20,7 +20,7 @@ impl Question for ByPrimes {
     const KIND: &'static Kind = &Kind {
         name: "native",
         flag: "--native",
-        recognises: |text| is_ranged(text) && !has_bands(text),
+        recognises: is_native,
         answers: |scope| !scope.primes().is_empty() && scope.subfield() != Subfield::Quintic,
         raises: false,
         gap: None,

@@ -50,17 +50,9 @@ impl<Q: Question> Files for Ranged<Q> {
     }
 }
 
-/// Whether a text opens as a unit or a result of version 2 does, or as one that is damaged or of an
-/// unknown version.
-pub fn is_ranged(text: &str) -> bool {
-    let is_unit = AnyUnit::is_native(text) && !martinet::quintic::Unit::recognises(text);
-    is_unit && AnyUnit::version(text) != Ok(1)
-        || AnyReport::is_native(text) && AnyReport::version(text) != Ok(1)
-}
-
-/// Whether such a text is of a search by discriminant.
-pub fn has_bands(text: &str) -> bool {
-    text.contains(r#""bands""#)
+/// Whether a text opens as a native unit or result does, even if it is damaged or of an unknown version.
+pub fn is_native(text: &str) -> bool {
+    AnyUnit::is_native(text) || AnyReport::is_native(text)
 }
 
 /// Fails if a result is given where a `workunit` is wanted, or the other way round.

@@ -15,7 +15,7 @@ mod tests;
 
 pub(super) use self::by_primes::rough_estimate;
 pub(super) use self::check::{check_parts, parts_difference};
-pub(super) use self::files::{has_bands, is_ranged, mistaken};
+pub(super) use self::files::{is_native, mistaken};
 pub(super) use self::plan::size;
 pub use self::ranged::{Question, Ranged};
 pub use self::survey::Survey;

@@ -58,7 +58,8 @@ impl Unit {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         check_version(text, VERSION)?;
         let file: File<Vec<StoredSlice>> = serde_json::from_str(text).map_err(syntax_error)?;
-        let field = check::field(file.field, &file.primes).map_err(|cause| SyntaxError::of_line(1, cause))?;
+        let field = check::field(file.field, &file.primes)
+            .map_err(|cause| SyntaxError::of_line(1, cause))?;
         if file.slices.is_empty() {
             return Err(SyntaxError::of_line(1, "the unit has no slice"));
         }

@@ -34,7 +34,10 @@ impl Report {
 
     /// Reads a complete result, and checks it against its closing checksum.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let (unit, blocks, seconds) = report::read_with_unit(text, (OPENING, VERSION), Unit::parse, |unit| unit.blocks.len())?;
+        let (unit, blocks, seconds) =
+            report::read_with_unit(text, (OPENING, VERSION), Unit::parse, |unit| {
+                unit.blocks.len()
+            })?;
         Ok(Self { unit, blocks, seconds })
     }
 

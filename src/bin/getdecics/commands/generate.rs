@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use getdecics::directory::admit;
 use getdecics::method::getdecics::GetDecics;
-use getdecics::method::{Files, KINDS, Kind, Planning};
+use getdecics::method::{Files, Kind, Planning};
 use getdecics::{Devices, Result, Scope, Search, with_method};
 
 use crate::flags::{SearchFlags, ThreadFlag};
@@ -64,7 +64,7 @@ fn parse_units(text: &str) -> Result<Range<usize>, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<u8> {
-    let kind = if args.getdecics { GetDecics::KIND } else { KINDS[0] };
+    let kind = if args.getdecics { GetDecics::KIND } else { Kind::USUAL };
     let mut devices = Devices::cpu();
     devices.threads = args.threads.get();
     let (search, scope) = (args.search.search()?.devices(devices), args.search.scope()?);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use getdecics::Result;
 use getdecics::fields::Pari;
-use getdecics::method::KINDS;
+use getdecics::method::Kind;
 use getdecics::run::Run;
 use log::info;
 
@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<u8> {
     let search = args.search.search()?.devices(devices).monitor(monitor.clone());
     let (Some(path), false) = (&args.out_dir, args.dry_run) else {
         generate::dry_run(&search, args.out_dir.as_deref())?;
-        return generate::conclude(&args.search.scope()?, KINDS[0]);
+        return generate::conclude(&args.search.scope()?, Kind::USUAL);
     };
     let search = search.checkpoint_interval(checkpoint_interval);
     let has_bar = io::stderr().is_terminal();

@@ -34,7 +34,7 @@ fn test_all(options: &BackendOptions) -> Result<u8> {
         writeln!(io::stdout(), "{}; {}", gpu.properties(), gpu.properties().version)?;
         failures += report("discriminants", discriminant::self_test(gpu))?;
     }
-    for kind in KINDS.iter().rev() {
+    for kind in KINDS {
         failures += with_method!(kind, M => test::<M>(options, gpu.as_ref()))?;
     }
     match failures {

@@ -52,7 +52,7 @@ fn random_native(rng: &mut fastrand::Rng) -> Checkpoint<Native> {
 
 fn random_getdecics(rng: &mut fastrand::Rng) -> Checkpoint<GetDecics> {
     let [a5, a2, a3] = [(); 3].map(|()| Element::new(number(rng), number(rng)));
-    let mut found = GetDecics::nothing();
+    let mut found = Checkpoint::<GetDecics>::start().found;
     found.next = Position { vector: rng.u64(..), a5, a2 };
     (found.next_a3, found.decics) = (rng.bool().then_some(a3), decics(rng));
     let unramified = found.decics.len() as u64;

@@ -59,8 +59,8 @@ pub fn measure(
 ) -> Result<(f64, String)> {
     let time = |repeats| {
         // Each job prepares its unit anew, as a real one does.
-        let jobs = (0..repeats)
-            .map(|_| Arc::new(Job::<GetDecics>::new(known.unit(), GetDecics::nothing())));
+        let jobs =
+            (0..repeats).map(|_| Arc::new(Job::<GetDecics>::new(known.unit(), Default::default())));
         let (start, confirm) =
             (Instant::now(), |job: Arc<Job<_>>| known.confirm(&job.report(Duration::ZERO)));
         run_jobs((backend, threads), None, &Control::default(), jobs, confirm)

@@ -111,9 +111,9 @@ impl Plans {
 fn search(units: Vec<Unit>, backend: &Backend, threads: usize) -> Result<(Duration, Vec<Report>)> {
     let units: Vec<_> = units.into_iter().map(Arc::new).collect();
     // A real search prepares a long slice once for many units, so that is not timed. A batch holds its slice.
-    let first = |unit| Native::batches(unit, &Native::nothing())(backend, backend.batch_cost());
+    let first = |unit| Native::batches(unit, &Default::default())(backend, backend.batch_cost());
     let _held: Vec<_> = units.par_iter().map(first).collect();
-    let jobs = units.into_iter().map(|it| Arc::new(Job::<Native>::new(it, Native::nothing())));
+    let jobs = units.into_iter().map(|it| Arc::new(Job::<Native>::new(it, Default::default())));
     let (start, all) = (Instant::now(), Mutex::new(Vec::new()));
     run_jobs((backend, threads), None, &Control::default(), jobs, |job| {
         all.lock().unwrap().push(job.report(Duration::ZERO));
