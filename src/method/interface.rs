@@ -86,12 +86,12 @@ pub trait Planning: Files {
     /// If the method is not [ranged](Kind::is_ranged), gives the units of a task size over one base
     /// field. The estimate must have had no refusal.
     fn plan(_: &Scope, _: u64, _: &BaseField, _: Take) -> Result<()> {
-        unreachable!("a {} search is cut on demand", Self::KIND)
+        Err(Error::Failed(format!("a {} search is cut on demand", Self::KIND)))
     }
 
     /// If it is ranged, what cuts the search over a base field into about so many units.
     fn cutter(_: &Scope, _: &BaseField, _: u64) -> Result<Box<dyn Cutter>> {
-        unreachable!("a {} search has no ranges", Self::KIND)
+        Err(Error::Failed(format!("a {} search has no ranges", Self::KIND)))
     }
 
     /// The text and the extent of the unit that a text is, or is the whole result of, if the method
