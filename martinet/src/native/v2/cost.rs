@@ -2,7 +2,6 @@
 //! ends and the ideals of the blocks, which a unit states. The result of a unit does not rest on them.
 
 use super::choices::is_unlisted;
-use super::prepare::Preparer;
 use super::targets::{Role, Target, Targets};
 use crate::native::choices::Choice;
 use crate::native::limits::{MAX_CONGRUENCES, MAX_FAMILY_CLASSES};
@@ -10,7 +9,7 @@ use crate::native::plan::cost::{Size, Volume, descend};
 use crate::native::symmetry::Symmetry;
 use crate::native::tuning::Tuning;
 use crate::ramification::structure::Structure;
-use crate::{Element, ideal};
+use crate::{Element, QuadraticField, ideal};
 
 // Seconds on one core with AVX2. A *sheet* is the planes of a family that share their a4.
 const SLICE: f64 = 3e-4;
@@ -129,12 +128,13 @@ pub(super) struct Picks {
 
 impl<'a> Model<'a> {
     pub fn new(
-        preparer: &'a Preparer,
+        field: QuadraticField,
+        targets: &'a Targets,
         target: &'a Target,
         a1: Element,
         symmetries: &[Symmetry],
+        tuning: Tuning,
     ) -> Self {
-        let Preparer { field, ref targets, tuning, .. } = *preparer;
         let share = tuning.magnification / symmetries.len() as f64;
         let mut volume =
             Volume::new(field.discriminant() as f64, target.bound(field), share.recip());

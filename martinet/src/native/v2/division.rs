@@ -1,6 +1,6 @@
 //! How a search divides its fields: into targets, or into [bands](crate::native::bands).
 
-use super::cost::{Model, Rough};
+use super::cost::Rough;
 use super::prepare::Preparer;
 use super::ruler::{ENDS, Ruler};
 use super::survey::Prospect;
@@ -76,11 +76,11 @@ impl Division for Preparer {
     }
 
     fn rough(&self, (target, share): Reach, a1: Element, symmetries: &[Symmetry]) -> Rough {
-        Model::new(self, &self.targets.list[target].up_to(share), a1, symmetries).rough()
+        self.model(&self.targets.list[target].up_to(share), a1, symmetries).rough()
     }
 
     fn survey_seconds(&self, (target, share): Reach, a1: Element, symmetries: &[Symmetry]) -> f64 {
-        Model::new(self, &self.targets.list[target].up_to(share), a1, symmetries).survey_seconds()
+        self.model(&self.targets.list[target].up_to(share), a1, symmetries).survey_seconds()
     }
 
     fn prepare(&self, (target, share): Reach, a1: Element, ideals: usize) -> Option<Ruler> {

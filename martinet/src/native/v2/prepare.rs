@@ -97,10 +97,20 @@ impl Preparer {
         entry
     }
 
+    /// The cost of the slice with this a1, which these symmetries fix.
+    pub fn model<'a>(
+        &'a self,
+        target: &'a Target,
+        a1: Element,
+        symmetries: &[Symmetry],
+    ) -> Model<'a> {
+        Model::new(self.field, &self.targets, target, a1, symmetries, self.tuning)
+    }
+
     /// The slice with at least so many ideals, and its ruler. `None` if it has no witness.
     pub fn prepare(&self, target: &Target, a1: Element, ideals: usize) -> Option<Ruler> {
         let Self { field, ref targets, tuning, .. } = *self;
-        let model = Model::new(self, target, a1, &Symmetry::fixing(field, a1));
+        let model = self.model(target, a1, &Symmetry::fixing(field, a1));
         let (fewest, seconds) =
             (fewest_ideals(&targets.ideals, target.bound(field)), model.rough().seconds);
         let longest =
