@@ -23,5 +23,5 @@ pub(super) fn centred(field: QuadraticField, g: &Quintic) -> [Element; 4] {
 /// The quintic whose decic names the field of g. A rational g has a square for its decic, so its
 /// roots are moved by w.
 pub(super) fn generator(field: QuadraticField, g: &Quintic) -> Quintic {
-    if g.0.iter().all(|a| a.v == 0) { g.shifted(field, Element::new(0, 1)) } else { *g }
+    if g.is_rational() { g.shifted(field, Element::new(0, 1)) } else { *g }
 }

@@ -5,7 +5,7 @@
 
 use super::power_test::PowerTest;
 use crate::primes::is_prime;
-use crate::{Element, QuadraticField};
+use crate::{Element, QuadraticField, powers};
 
 /// So many points of a row are sieved together.
 pub(in crate::native) const SEGMENT: usize = 512;
@@ -120,9 +120,7 @@ impl Logarithms {
     }
 }
 
+/// For a reduced base, and an exponent that is not 0.
 fn power(base: u32, exponent: u32, modulus: u32) -> u32 {
-    let bits = (0..32 - exponent.leading_zeros()).rev();
-    bits.fold(1, |x, bit| {
-        x * x % modulus * if exponent >> bit & 1 == 1 { base } else { 1 } % modulus
-    })
+    powers::power(base, exponent.into(), |x, y| x * y % modulus)
 }
