@@ -124,8 +124,10 @@ impl Search {
         let (header, monitor) = (self.header_in(directory)?, &self.run.monitor);
         let [units, results] = [UNITS, RESULTS].map(|folder| directory.join(folder));
         let folders = Folders { units: &units, results: Some(&results) };
-        let whole = self.install(|| header.estimate(monitor))?;
-        self.install(|| left(&header, &whole, folders, monitor)).map(|left| (whole, left))
+        self.install(|| {
+            let whole = header.estimate(monitor)?;
+            left(&header, &whole, folders, monitor).map(|left| (whole, left))
+        })
     }
 
     /// Only writes the units and their manifest, for other machines to search, and gives their size.
